@@ -1,0 +1,1 @@
+"""The cinema assistant: its memory, its step loop and the purchase guard."""

@@ -1,0 +1,1 @@
+"""The simulated world in which a policy is trained and measured."""

@@ -1,0 +1,1 @@
+"""From a customer's text to meanings, and from acts to replies."""

@@ -1,0 +1,20 @@
+"""A message with its labels: what a tagger predicts, and what it is trained on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    slot: str
+    start: int  # character offsets, the end exclusive
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Tagged:
+    text: str
+    spans: tuple[Span, ...] = ()
+    acts: tuple[str, ...] = ()
+
+    def words(self, span: Span) -> str:
+        return self.text[span.start : span.end]

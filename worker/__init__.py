@@ -1,0 +1,1 @@
+"""Browsers that carry out the bot's actions."""

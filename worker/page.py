@@ -1,0 +1,87 @@
+"""What a browser shows and what can be done in it: all that the policy knows of a site."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+Kind = Literal["text", "link", "button", "field", "select", "choice"]
+Verb = Literal["click", "type", "select", "back", "home"]
+Fault = Literal["", "stale", "blocked", "failed"]
+
+
+class Element(NamedTuple):
+    """One control, or one text node outside any control.
+
+    A link or button is one element with all its text, unless it wraps headings or paragraphs, as a
+    card does: then each text inside is an element of that kind. A `choice` is a radio or a checkbox.
+    """
+
+    tag: str
+    kind: Kind
+    text: str  # whitespace folded; empty for fields, selects and choices
+    path: tuple[int, ...]  # its ancestors below <body>, outermost first, numbered in document order
+    value: str = ""  # a field's content, a select's chosen option's text, a choice's value
+    served: str = ""  # `value` as the page arrived: the two differ until the form is sent
+    label: str = ""  # from <label>, aria-label, placeholder or title
+    id: str = ""
+    classes: str = ""
+    href: str = ""  # absolute
+    options: tuple[str, ...] = ()  # the texts of a select's enabled options
+    input_type: str = ""
+    maximum: str = ""  # a field's max attribute
+    required: bool = False
+    disabled: bool = False
+    current: bool = False  # aria-current, aria-selected, aria-pressed or checked
+    heading: int = 0  # 1-6 in h1-h6; 7 in th, caption, legend, dt or summary
+    column: int = -1  # index of the element that heads its table column
+    region: str = ""  # the nearest header, nav, main, aside, footer or dialog
+    form: int = -1  # index in `Page.forms`
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    method: str  # "get" or "post"
+    action: str  # absolute
+    hidden: tuple[tuple[str, str], ...] = ()  # its hidden fields, an idempotency key among them
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    snapshot: str  # a digest of the address and the elements, so equal pages have equal ones
+    url: str
+    title: str
+    elements: tuple[Element, ...]
+    forms: tuple[Form, ...] = ()
+    status: int = 200
+    # Why the action did nothing: the page had changed, a request had no permit, or it was impossible.
+    fault: Fault = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(element.text or element.value for element in self.elements)
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """`type` replaces a field's content, and presses Enter where its GET form has no button."""
+
+    verb: Verb
+    snapshot: str = ""
+    element: int = -1  # index in that snapshot's elements
+    text: str = ""  # what to type, or the text of the option to select
+
+
+class BrowserUnavailableError(Exception):
+    """No worker or no site answered. Whether a permitted request went out is unknown."""
+
+
+class Browser(Protocol):
+    """One conversation's tab, confined to the site's origin."""
+
+    def observe(self) -> Page:
+        """The page now; at first the home page, or where a stored session left off."""
+
+    def act(self, action: Action, permit: Form | None = None) -> Page:
+        """Do it and return the page that follows. Only GETs and the permitted form leave the browser."""
+
+    def open(self, url: str) -> Page:
+        """GET an address of the site: for the crawl, and to reopen a checkout after a crash."""
