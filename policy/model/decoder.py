@@ -1,0 +1,167 @@
+"""The act-sequence decoder that every domain's network speaks through: an LSTM with attention."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+Tokens = tuple[str, ...]
+Check = Callable[[Tokens], bool]
+
+# One index marks both ends: it is the first input and the last output.
+BOUNDARY = 0
+MAX_LENGTH = 50
+# The search gives up on a prefix once it is this many nats less likely than the best whole sequence.
+HOPELESS = 25.0
+
+
+class _Source(NamedTuple):
+    """What stays the same while a sequence is decoded."""
+
+    context: Tensor  # [B, 1, H]
+    keys: Tensor  # [B, T, H]
+    values: Tensor  # [B, T, H]
+    hidden: Tensor  # [B, 1, T], true where attention must not look
+
+
+class ActDecoder(nn.Module):
+    """Decodes from a context [B, C], attending over a memory [B, T, M] where its mask [B, T] is true."""
+
+    def __init__(
+        self,
+        tokens: Sequence[str],
+        context_size: int,
+        memory_size: int,
+        hidden_size: int,
+        embedding_size: int,
+    ) -> None:
+        super().__init__()
+        self.tokens = tuple(tokens)
+        self._index = {token: index for index, token in enumerate(self.tokens, start=1)}
+        self.embedding = nn.Embedding(len(self.tokens) + 1, embedding_size)
+        self.start = nn.Linear(context_size, 3 * hidden_size)
+        self.remember = nn.Linear(memory_size, 2 * hidden_size)
+        self.lstm = nn.LSTM(embedding_size, hidden_size, batch_first=True)
+        self.mix = nn.Linear(2 * hidden_size, hidden_size)
+        self.output = nn.Linear(hidden_size, len(self.tokens) + 1)
+
+    def log_probs(
+        self, context: Tensor, memory: Tensor, mask: Tensor, sequences: Sequence[Sequence[str]]
+    ) -> Tensor:
+        """The log-probability [B] of each whole sequence, by teacher forcing."""
+        lengths = torch.tensor([len(sequence) for sequence in sequences], device=context.device)
+        longest = int(lengths.max())
+        rows = [[BOUNDARY, *self._indices(row)] + [BOUNDARY] * (longest + 1 - len(row)) for row in sequences]
+        padded = torch.tensor(rows, device=context.device)
+        source, (hidden, cell) = self._begin(context, memory, mask)
+        states, _ = self.lstm(
+            self.embedding(padded[:, :-1]), (hidden[None].contiguous(), cell[None].contiguous())
+        )
+        chosen = self._predict(states, source).gather(2, padded[:, 1:, None]).squeeze(2)
+        counted = torch.arange(longest + 1, device=context.device) <= lengths[:, None]
+        return (chosen * counted).sum(1)
+
+    def greedy(self, context: Tensor, memory: Tensor, mask: Tensor) -> list[Tokens]:
+        return self._unroll(context, memory, mask, lambda scores: scores.argmax(1))
+
+    def sample(self, context: Tensor, memory: Tensor, mask: Tensor) -> list[Tokens]:
+        return self._unroll(context, memory, mask, lambda scores: torch.multinomial(scores.exp(), 1)[:, 0])
+
+    @torch.inference_mode()
+    def beam(
+        self,
+        context: Tensor,
+        memory: Tensor,
+        mask: Tensor,
+        width: int = 10,
+        count: int = 5,
+        valid: Check = bool,
+        allowed: Check | None = None,
+    ) -> list[tuple[Tokens, float]]:
+        """Up to `count` valid sequences with their probabilities, best first, for a batch of one.
+
+        `allowed` sees each prefix before it takes a place in the beam. It is only asked about a prefix
+        whose own prefixes it allowed, so it may look at the last token alone.
+        """
+        source, state = self._begin(context, memory, mask)
+        prefixes: list[Tokens] = [()]
+        last = torch.full((1,), BOUNDARY, device=context.device)
+        totals = context.new_zeros(1)
+        found: list[tuple[float, Tokens]] = []
+        floor = -math.inf
+        for _ in range(MAX_LENGTH + 1):
+            state = self._advance(last, state)
+            # The beam lies along the time axis, so that all of it attends over the one memory.
+            scores = self._predict(state[0][None], source)[0] + totals[:, None]
+            ends = zip(scores[:, BOUNDARY].tolist(), prefixes, strict=True)
+            found += [(score, prefix) for score, prefix in ends if score > floor and valid(prefix)]
+            found = sorted(found, reverse=True)[:count]
+            if found:
+                floor = found[-1][0] if len(found) == count else found[0][0] - HOPELESS
+            kept = self._extend(prefixes, scores[:, 1:], width, floor, allowed)
+            if not kept:
+                break
+            prefixes = list(kept)
+            parents, last = torch.tensor(list(kept.values()), device=context.device).unbind(1)
+            totals = scores[parents, last]
+            state = (state[0][parents], state[1][parents])
+        return [(tokens, math.exp(score)) for score, tokens in found]
+
+    def _extend(
+        self, prefixes: Sequence[Tokens], scores: Tensor, width: int, floor: float, allowed: Check | None
+    ) -> dict[Tokens, tuple[int, int]]:
+        """The best longer prefixes, each with its parent's place in the beam and its last token's index."""
+        flat = scores.flatten()
+        _, places = flat.topk(int((flat > floor).sum()))
+        kept: dict[Tokens, tuple[int, int]] = {}
+        for place in places.tolist():
+            parent, token = divmod(place, len(self.tokens))
+            prefix = (*prefixes[parent], self.tokens[token])
+            if allowed is None or allowed(prefix):
+                kept[prefix] = (parent, token + 1)
+                if len(kept) == width:
+                    break
+        return kept
+
+    @torch.no_grad()
+    def _unroll(
+        self, context: Tensor, memory: Tensor, mask: Tensor, choose: Callable[[Tensor], Tensor]
+    ) -> list[Tokens]:
+        source, state = self._begin(context, memory, mask)
+        last = torch.full((len(context),), BOUNDARY, device=context.device)
+        running = torch.ones_like(last, dtype=torch.bool)
+        columns = []
+        while running.any() and len(columns) < MAX_LENGTH:
+            state = self._advance(last, state)
+            last = choose(self._predict(state[0][:, None], source)[:, 0]) * running
+            running = last != BOUNDARY
+            columns.append(last)
+        rows = torch.stack(columns, 1).tolist()
+        return [tuple(self.tokens[index - 1] for index in row if index != BOUNDARY) for row in rows]
+
+    def _indices(self, sequence: Sequence[str]) -> list[int]:
+        try:
+            return [self._index[token] for token in sequence]
+        except KeyError as error:
+            raise ValueError(f"this model has no act token {error}") from error
+
+    def _begin(self, context: Tensor, memory: Tensor, mask: Tensor) -> tuple[_Source, tuple[Tensor, Tensor]]:
+        hidden, cell, constant = self.start(context).chunk(3, dim=1)
+        keys, values = self.remember(memory).chunk(2, dim=2)
+        source = _Source(constant[:, None], keys / math.sqrt(keys.shape[2]), values, ~mask.bool()[:, None])
+        return source, (hidden.tanh(), cell)
+
+    def _advance(self, last: Tensor, state: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        # For a single step the bare cell is several times faster than the module.
+        weights = self.lstm.parameters()
+        hidden, cell = torch.lstm_cell(self.embedding(last), state, *weights)
+        return hidden, cell
+
+    def _predict(self, states: Tensor, source: _Source) -> Tensor:
+        """The next token's log-probabilities [B, L, V] after each of the LSTM's states [B, L, H]."""
+        attention = (states @ source.keys.transpose(1, 2)).masked_fill(source.hidden, -1e9).softmax(2)
+        mixed = self.mix(torch.cat([states, attention @ source.values], 2)) + source.context
+        scores: Tensor = self.output(mixed.tanh())
+        return scores.log_softmax(2)

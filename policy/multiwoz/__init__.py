@@ -1,0 +1,1 @@
+"""Restaurants and hotels: a multi-domain, multi-action policy trained on MultiWOZ."""

@@ -1,0 +1,1 @@
+"""Teaching a policy by picking among its best replies and rating them, in any domain."""

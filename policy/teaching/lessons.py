@@ -1,0 +1,111 @@
+"""What a trainer teaches, and the JSON Lines file that carries it to the fine-tuner."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from policy.assistant import Choice, Json
+from policy.language.tagged import Tagged
+
+FORMAT_VERSION = 1
+RATINGS = range(1, 6)
+LOWEST_GOOD_RATING = 4
+
+# picked: one of the best replies. composed: a reply built from single acts. element: an action on the
+# page. demonstration: a step of an operator or a wizard. tags: a message with corrected labels.
+Kind = Literal["picked", "composed", "element", "demonstration", "tags"]
+
+
+class LessonError(ValueError):
+    """Lessons cannot be read or learnt from; the message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """A `tags` lesson has a `message`. Every other kind has a `state` and a `choice`."""
+
+    assistant: str
+    kind: Kind
+    state: Json = field(default_factory=dict)  # `Dialogue.dump()` just before the decision
+    choice: Choice | None = None
+    rating: int | None = None
+    message: Tagged | None = None
+    trainer: str = ""
+    dialogue: str = ""
+
+    def __post_init__(self) -> None:
+        if self.rating is not None and self.rating not in RATINGS:
+            raise LessonError(f"a rating is from 1 to 5, not {self.rating}")
+        if self.kind == "tags":
+            _check_message(self.message)
+        elif not (self.state and self.choice and (self.choice.tokens or self.choice.action)):
+            raise LessonError(f"a {self.kind} lesson needs a state and a choice")
+
+    @property
+    def teaches_policy(self) -> bool:
+        """A rating above 3 counts. So does a step that a person made up themselves and did not rate."""
+        if self.kind == "tags":
+            return False
+        return self.kind != "picked" if self.rating is None else self.rating >= LOWEST_GOOD_RATING
+
+    def dump(self) -> Json:
+        return {"format_version": FORMAT_VERSION, **_SHAPE.dump_python(self, mode="json")}
+
+    @classmethod
+    def load(cls, stored: object) -> Self:
+        if not isinstance(stored, dict) or "format_version" not in stored:
+            raise LessonError("this is not a lesson: it has no format_version")
+        if (version := stored["format_version"]) != FORMAT_VERSION:
+            raise LessonError(
+                f"the lesson has format version {version}; this Usher reads version {FORMAT_VERSION}"
+            )
+        try:
+            lesson: Self = _SHAPE.validate_python(stored)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            cause = first["msg"].removeprefix("Value error, ")
+            raise LessonError(f"{place}: {cause}" if place else cause) from error
+        return lesson
+
+
+_SHAPE = TypeAdapter(Lesson)
+
+
+def _check_message(message: Tagged | None) -> None:
+    if message is None:
+        raise LessonError("a tags lesson needs a message")
+    for span in message.spans:
+        if not 0 <= span.start < span.end <= len(message.text):
+            raise LessonError(f"the {span.slot} span {span.start}-{span.end} lies outside its message")
+
+
+def write_lessons(path: Path, lessons: Iterable[Lesson]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(lesson.dump()) + "\n" for lesson in lessons)
+
+
+def read_lessons(path: Path) -> list[Lesson]:
+    try:
+        content = path.read_bytes()
+        text = content.decode(json.detect_encoding(content))
+    except OSError as error:
+        raise LessonError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise LessonError(f"{path} is not Unicode text: save it as UTF-8") from error
+    lessons = []
+    # `str.splitlines` would also split at separators that JSON allows inside a string.
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
+        try:
+            if line.strip():
+                lessons.append(Lesson.load(json.loads(line)))
+        except json.JSONDecodeError as error:
+            raise LessonError(f"{path}, line {number}: not one JSON object a line ({error.msg})") from error
+        except LessonError as error:
+            raise LessonError(f"{path}, line {number}: {error}") from error
+    return lessons
