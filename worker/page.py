@@ -1,7 +1,9 @@
 """What a browser shows and what can be done in it: all that the policy knows of a site."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from hashlib import blake2b
+from typing import Any, Literal, NamedTuple, Protocol
 
 Kind = Literal["text", "link", "button", "field", "select", "choice"]
 Verb = Literal["click", "type", "select", "back", "home"]
@@ -85,3 +87,49 @@ class Browser(Protocol):
 
     def open(self, url: str) -> Page:
         """GET an address of the site: for the crawl, and to reopen a checkout after a crash."""
+
+
+def digest(url: str, elements: Iterable[Element]) -> str:
+    """A page's snapshot id."""
+    lines = [f"{e.kind}|{e.text}|{e.value}|{e.label}|{e.href}|{e.current}|{e.disabled}" for e in elements]
+    return blake2b("\n".join([url, *lines]).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def form_to_json(form: Form) -> dict[str, Any]:
+    return {"method": form.method, "action": form.action, "hidden": [list(pair) for pair in form.hidden]}
+
+
+def form_from_json(data: Mapping[str, Any]) -> Form:
+    return Form(data["method"], data["action"], tuple((name, value) for name, value in data["hidden"]))
+
+
+def page_to_json(page: Page) -> dict[str, Any]:
+    """Fields go by name and defaults are left out, so a stored page survives the addition of a field."""
+    return {
+        "snapshot": page.snapshot,
+        "url": page.url,
+        "title": page.title,
+        "elements": [
+            {
+                name: value
+                for (name, default), value in zip(_DEFAULTS, element, strict=True)
+                if value != default
+            }
+            for element in page.elements
+        ],
+        "forms": [form_to_json(form) for form in page.forms],
+        "status": page.status,
+        "fault": page.fault,
+    }
+
+
+def page_from_json(data: Mapping[str, Any]) -> Page:
+    elements = tuple(
+        Element(**{**each, "path": tuple(each["path"]), "options": tuple(each.get("options", ()))})
+        for each in data["elements"]
+    )
+    forms = tuple(form_from_json(form) for form in data["forms"])
+    return Page(data["snapshot"], data["url"], data["title"], elements, forms, data["status"], data["fault"])
+
+
+_DEFAULTS = tuple((name, Element._field_defaults.get(name)) for name in Element._fields)

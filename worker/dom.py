@@ -1,0 +1,141 @@
+"""The little that reading a page needs from a document tree, and what its controls hold.
+
+Attributes that start with a colon carry what HTML cannot: `:value` and `:checked` are a control's
+state since the page arrived, and `:form` ties a control to its form where the markup is misnested.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Protocol
+
+Attributes = Mapping[str, str | None]
+
+TEXT = "-text"
+HEADINGS = {
+    **{f"h{level}": level for level in range(1, 7)},
+    **dict.fromkeys(("th", "caption", "legend", "dt", "summary"), 7),
+}
+UNREAD = frozenset(
+    ("-comment", "script", "style", "template", "noscript", "svg", "math", "iframe", "object", "datalist")
+) | {"canvas", "video", "audio", "title"}
+# These may mark up part of a word; any other element parts words.
+_WITHIN_WORDS = frozenset(("b", "i", "u", "em", "strong", "mark", "sub", "sup", "abbr", "font", "wbr"))
+_CARD_PARTS = frozenset(("p", "h1", "h2", "h3", "h4", "h5", "h6"))
+_NO_WORDS = UNREAD | {"select", "textarea", "button"}
+
+
+class Node(Protocol):
+    """selectolax's nodes fit as they are; Chromium's are rebuilt from a snapshot."""
+
+    @property
+    def tag(self) -> str | None: ...
+
+    @property
+    def attributes(self) -> Attributes: ...
+
+    @property
+    def text_content(self) -> str | None: ...
+
+    def iter(self, include_text: bool = False, skip_empty: bool = False) -> Iterator["Node"]: ...
+
+
+class Option(NamedTuple):
+    text: str
+    value: str
+    enabled: bool
+    selected: bool
+
+
+class Words(NamedTuple):
+    text: str
+    alt: str  # of the pictures inside
+    is_card: bool
+
+
+def fold(text: str) -> str:
+    return " ".join(text.split())
+
+
+def is_hidden(tag: str | None, attributes: Attributes) -> bool:
+    return "hidden" in attributes or "inert" in attributes or (tag == "dialog" and "open" not in attributes)
+
+
+def words_in(node: Node) -> Words:
+    """The visible text inside a link, a button or a label."""
+    parts: list[str] = []
+    alts: list[str] = []
+    is_card = _gather(node, parts, alts)
+    return Words(fold("".join(parts)), fold(" ".join(alts)), is_card)
+
+
+def _gather(node: Node, parts: list[str], alts: list[str]) -> bool:
+    is_card = False
+    for child in node.iter(True):
+        tag = child.tag
+        if tag == TEXT:
+            parts.append(child.text_content or "")
+        elif tag not in _NO_WORDS and not is_hidden(tag, attributes := child.attributes):
+            if tag == "img":
+                alts.append(attributes.get("alt") or "")
+            gap = "" if tag in _WITHIN_WORDS else " "
+            parts.append(gap)
+            is_card |= _gather(child, parts, alts) or tag in _CARD_PARTS
+            parts.append(gap)
+    return is_card
+
+
+def raw_text(node: Node) -> str:
+    return "".join(child.text_content or "" for child in node.iter(True) if child.tag == TEXT)
+
+
+def options_of(select: Node, enabled: bool = True) -> list[Option]:
+    """Every option, in the order of the select's own list."""
+    options = []
+    for child in select.iter():
+        attributes = child.attributes
+        usable = enabled and "disabled" not in attributes
+        if child.tag == "optgroup":
+            options += options_of(child, usable)
+        elif child.tag == "option":
+            text = fold(raw_text(child))
+            value = attributes["value"] or "" if "value" in attributes else text
+            options.append(Option(text, value, usable, "selected" in attributes))
+    return options
+
+
+def option_position(select: Node, text: str) -> int:
+    return next(at for at, option in enumerate(options_of(select)) if option.enabled and option.text == text)
+
+
+def served_option(options: list[Option]) -> Option | None:
+    marked = [option for option in options if option.selected]
+    return marked[-1] if marked else next((option for option in options if option.enabled), None)
+
+
+def chosen_option(attributes: Attributes, options: list[Option]) -> Option | None:
+    """A select's `:value` is the position of its chosen option."""
+    if not (position := attributes.get(":value")):
+        return served_option(options)
+    return options[int(position)] if position.isdecimal() and int(position) < len(options) else None
+
+
+def served_value(node: Node, attributes: Attributes) -> str:
+    return raw_text(node) if node.tag == "textarea" else attributes.get("value") or ""
+
+
+def field_value(node: Node, attributes: Attributes) -> str:
+    return attributes[":value"] or "" if ":value" in attributes else served_value(node, attributes)
+
+
+def choice_value(attributes: Attributes) -> str:
+    return attributes["value"] or "" if "value" in attributes else "on"
+
+
+def is_checked(attributes: Attributes) -> bool:
+    return attributes[":checked"] == "true" if ":checked" in attributes else "checked" in attributes
+
+
+def control_type(tag: str | None, attributes: Attributes) -> str:
+    stated = (attributes.get("type") or "").lower()
+    if tag == "button":
+        return stated if stated in ("button", "reset") else "submit"
+    return stated or "text" if tag == "input" else ""

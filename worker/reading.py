@@ -1,0 +1,332 @@
+"""Turns a document tree into a Page. Both browsers read through here, so they see pages alike."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import urljoin
+
+from worker import dom
+from worker.dom import HEADINGS, TEXT, UNREAD, Attributes, Node
+from worker.page import Element, Form, Kind, Page, digest
+
+# A page is cut off beyond these, so that no site can exhaust a worker.
+MAX_ELEMENTS = 3000
+MAX_DEPTH = 150
+_MAX_SPAN = 100
+
+_REGIONS = frozenset(("header", "nav", "main", "aside", "footer", "dialog"))
+_CONTROLS = frozenset(("a", "button", "input", "select", "textarea"))
+_SPECIAL = _REGIONS | set(HEADINGS) | {"form", "label", "table", "tr", "fieldset", "details"}
+_BUTTON_TEXTS = {"submit": "Submit", "reset": "Reset", "button": "", "image": ""}
+_has_word = re.compile(r"[^\W_]").search
+_new_tuple: Any = tuple.__new__  # four times as fast as a named tuple's own constructor
+
+
+class Reading(NamedTuple):
+    page: Page
+    nodes: Sequence[Node]  # for each element: the control, or the text's parent
+
+
+@dataclass(slots=True)
+class _Table:
+    heads: dict[int, int] = field(default_factory=dict)  # column -> element
+    rows_left: dict[int, int] = field(default_factory=dict)  # column -> rows that a cell above still fills
+
+
+class _Scope(NamedTuple):
+    """What an element inherits from its ancestors."""
+
+    heading: int = 0
+    column: int = -1
+    region: str = ""
+    form: str = ""  # the key of the enclosing form
+    label: str = ""
+    disabled: bool = False
+    card: Element | None = None  # the link or button whose texts are being split
+    table: _Table | None = None
+
+
+def read_page(body: Node, url: str, title: str, status: int, base: str = "") -> Reading:
+    """`base` is the address that links are relative to, where it is not the page's own."""
+    reader = _Reader(url, base or url)
+    reader.walk(body, "body", body.attributes, (), _Scope())
+    elements = reader.labelled_elements()
+    page = Page(digest(url, elements), url, dom.fold(title), elements, reader.forms(), status)
+    return Reading(page, reader.nodes)
+
+
+class _Reader:
+    def __init__(self, url: str, base: str) -> None:
+        self.url, self.base = url, base
+        self.root = resolve(base, "/").removesuffix("/")
+        self.elements: list[Element] = []
+        self.nodes: list[Node] = []
+        self.count = 0
+        self.labels: dict[str, str] = {}  # by the id that they are for
+        self.labellable: list[int] = []
+        self.form_attributes: dict[str, Attributes] = {}
+        self.hidden_fields: dict[str, list[tuple[str, str]]] = {}
+        # A button with its own method or action makes a form of its own.
+        self.form_indexes: dict[tuple[str, str, str], int] = {}
+
+    def labelled_elements(self) -> tuple[Element, ...]:
+        for index in self.labellable:
+            if label := self.labels.get(self.elements[index].id):
+                self.elements[index] = self.elements[index]._replace(label=label)
+        return tuple(self.elements[:MAX_ELEMENTS])
+
+    def forms(self) -> tuple[Form, ...]:
+        forms = []
+        for key, own_method, own_action in self.form_indexes:
+            attributes = self.form_attributes.get(key, {})
+            method = "post" if (own_method or attributes.get("method") or "").lower() == "post" else "get"
+            action = own_action or attributes.get("action")
+            address = self.absolute(action).partition("#")[0] if action else self.url
+            forms.append(Form(method, address, tuple(self.hidden_fields.get(key, ()))))
+        return tuple(forms)
+
+    def absolute(self, href: str) -> str:
+        return self.root + href if href[:1] == "/" and href[1:2] != "/" else resolve(self.base, href)
+
+    def form_index(self, key: str, method: str = "", action: str = "") -> int:
+        return self.form_indexes.setdefault((key, method, action), len(self.form_indexes)) if key else -1
+
+    def walk(
+        self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
+    ) -> None:
+        for child in node.iter(True, True):
+            child_tag = child.tag or ""
+            if child_tag != TEXT:
+                self.visit(child, child_tag, path, scope)
+            elif _has_word(text := child.text_content or ""):
+                self.add_text(node, tag, attributes, " ".join(text.split()), path, scope)
+
+    def visit(self, node: Node, tag: str, path: tuple[int, ...], scope: _Scope) -> None:
+        if tag in UNREAD or len(path) > MAX_DEPTH or len(self.elements) >= MAX_ELEMENTS:
+            return
+        attributes = node.attributes
+        if (attributes or tag == "dialog") and dom.is_hidden(tag, attributes):
+            self.note_unseen(node, scope.form, len(path))
+            return
+        self.count += 1
+        if tag in _CONTROLS or "onclick" in attributes or attributes.get("role") == "button":
+            self.visit_control(node, tag, attributes, path, scope)
+        else:
+            self.visit_container(node, tag, attributes, (*path, self.count), scope)
+
+    def visit_container(
+        self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
+    ) -> None:
+        if tag not in _SPECIAL:
+            self.walk(node, tag, attributes, path, scope)
+        elif tag == "tr":
+            self.walk_row(node, path, scope)
+        elif tag == "details" and "open" not in attributes:
+            for child in node.iter():
+                if child.tag == "summary":
+                    self.visit(child, "summary", path, scope)
+                else:
+                    self.note_unseen(child, scope.form, len(path))
+        else:
+            self.walk(node, tag, attributes, path, self.enter(node, tag, attributes, scope))
+
+    def enter(self, node: Node, tag: str, attributes: Attributes, scope: _Scope) -> _Scope:
+        if tag in HEADINGS:
+            return _new_tuple(_Scope, (HEADINGS[tag], *scope[1:]))  # type: ignore[no-any-return]
+        if tag in _REGIONS:
+            return scope._replace(region=tag)
+        if tag == "form":
+            return scope._replace(form=self.note_form(attributes))
+        if tag == "table":
+            return scope._replace(table=_Table())
+        if tag == "label":
+            text = dom.words_in(node).text
+            if target := attributes.get("for"):
+                self.labels.setdefault(target, text)
+            return scope._replace(label=text)
+        return scope._replace(disabled=True) if tag == "fieldset" and "disabled" in attributes else scope
+
+    def walk_row(self, row: Node, path: tuple[int, ...], scope: _Scope) -> None:
+        table = scope.table or _Table()
+        children = list(row.iter())
+        tags = [child.tag for child in children if child.tag in ("td", "th")]
+        heads_columns = len(tags) > 1 and "td" not in tags[1:]  # its corner may be a plain cell
+        if heads_columns:
+            table.heads.clear()
+        column = 0
+        for child in children:
+            if child.tag not in ("td", "th"):
+                self.visit(child, child.tag or "", path, scope)
+                continue
+            while table.rows_left.get(column):
+                column += 1
+            first, attributes = len(self.elements), child.attributes
+            self.visit(child, child.tag, path, scope._replace(column=table.heads.get(column, -1)))
+            for _ in range(_span(attributes.get("colspan"))):
+                table.rows_left[column] = _span(attributes.get("rowspan"))
+                if heads_columns and len(self.elements) > first:
+                    table.heads[column] = first
+                column += 1
+        table.rows_left = {column: rows - 1 for column, rows in table.rows_left.items() if rows > 1}
+
+    def note_form(self, attributes: Attributes) -> str:
+        key = attributes.get(":form") or attributes.get("id") or f" {len(self.form_attributes)}"
+        self.form_attributes[key] = attributes
+        return key
+
+    def note_hidden_field(self, attributes: Attributes, form: str) -> None:
+        if (name := attributes.get("name")) and "disabled" not in attributes:
+            fields = self.hidden_fields.setdefault(_owner(attributes, form), [])
+            fields.append((name, attributes.get("value") or ""))
+
+    def note_unseen(self, node: Node, form: str, depth: int) -> None:
+        """Forms and their hidden fields count wherever they are."""
+        if node.tag == "form":
+            form = self.note_form(node.attributes)
+        elif node.tag == "input" and dom.control_type("input", node.attributes) == "hidden":
+            self.note_hidden_field(node.attributes, form)
+        if depth < MAX_DEPTH:
+            for child in node.iter():
+                self.note_unseen(child, form, depth + 1)
+
+    def add_text(
+        self, parent: Node, tag: str, attributes: Attributes, text: str, path: tuple[int, ...], scope: _Scope
+    ) -> None:
+        name, classes = attributes.get("id") or "", attributes.get("class") or ""
+        if card := scope.card:
+            fields = (tag, card.kind, text, path, *card[4:7], name, classes, *card[9:16])
+            form = card.form
+        else:
+            current = bool(attributes) and _is_current(attributes)
+            fields = (
+                tag,
+                "text",
+                text,
+                path,
+                "",
+                "",
+                "",
+                name,
+                classes,
+                "",
+                (),
+                "",
+                "",
+                False,
+                False,
+                current,
+            )
+            form = self.form_index(scope.form) if scope.form else -1
+        self.elements.append(_new_tuple(Element, (*fields, scope.heading, scope.column, scope.region, form)))
+        self.nodes.append(parent)
+
+    def visit_control(
+        self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
+    ) -> None:
+        if tag in ("input", "select", "textarea"):
+            self.add_input(node, tag, attributes, path, scope)
+            return
+        is_link = tag == "a" and "href" in attributes
+        scripted = "onclick" in attributes or attributes.get("role") == "button"
+        # A scripted container keeps its own structure; a click on any text in it reaches the script.
+        if not (is_link or tag == "button" or (scripted and next(node.iter(), None) is None)):
+            self.visit_container(node, tag, attributes, (*path, self.count), scope)
+            return
+        words = dom.words_in(node)
+        kind: Kind = "link" if is_link else "button"
+        element = self.control(tag, kind, words.text, attributes, path, scope, words.alt)
+        if words.is_card and _has_word(words.text):
+            self.walk(node, tag, attributes, (*path, self.count), scope._replace(card=element))
+        else:
+            self.elements.append(element)
+            self.nodes.append(node)
+
+    def add_input(
+        self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
+    ) -> None:
+        input_type = dom.control_type(tag, attributes)
+        if input_type == "hidden":
+            self.note_hidden_field(attributes, scope.form)
+            return
+        if input_type in _BUTTON_TEXTS:
+            text = dom.fold(attributes.get("value") or _BUTTON_TEXTS[input_type])
+            element = self.control(tag, "button", text, attributes, path, scope, attributes.get("alt") or "")
+        else:
+            element = self.control(tag, "field", "", attributes, path, scope, "")
+            element = _with_content(element, node, attributes, scope.label)
+            self.labellable.append(len(self.elements))
+        self.elements.append(element)
+        self.nodes.append(node)
+
+    def control(
+        self,
+        tag: str,
+        kind: Kind,
+        text: str,
+        attributes: Attributes,
+        path: tuple[int, ...],
+        scope: _Scope,
+        alt: str,
+    ) -> Element:
+        get = attributes.get
+        label = get("aria-label") or get("placeholder") or get("title") or alt
+        disabled = get("aria-disabled") == "true"
+        if kind == "link":
+            href, input_type, form = self.absolute(get("href") or ""), "", self.form_index(scope.form)
+        else:
+            href, input_type = "", dom.control_type(tag, attributes)
+            form = self.form_index(
+                _owner(attributes, scope.form), get("formmethod") or "", get("formaction") or ""
+            )
+            disabled = disabled or scope.disabled or "disabled" in attributes or "readonly" in attributes
+        naming = (label and dom.fold(label), get("id") or "", get("class") or "", href)
+        state = ((), input_type, "", False, disabled, _is_current(attributes))
+        place = (scope.heading, scope.column, scope.region, form)
+        element: Element = _new_tuple(Element, (tag, kind, text, path, "", "", *naming, *state, *place))
+        return element
+
+
+def _with_content(element: Element, node: Node, attributes: Attributes, label: str) -> Element:
+    element = element._replace(label=label or element.label, required="required" in attributes)
+    if element.tag == "select":
+        options = dom.options_of(node)
+        chosen, served = dom.chosen_option(attributes, options), dom.served_option(options)
+        return element._replace(
+            kind="select",
+            value=chosen.text if chosen else "",
+            served=served.text if served else "",
+            options=tuple(option.text for option in options if option.enabled),
+        )
+    if element.input_type in ("radio", "checkbox"):
+        value = dom.choice_value(attributes)
+        return element._replace(kind="choice", value=value, served=value, current=dom.is_checked(attributes))
+    return element._replace(
+        value=dom.field_value(node, attributes),
+        served=dom.served_value(node, attributes),
+        maximum=attributes.get("max") or "",
+    )
+
+
+def _owner(attributes: Attributes, enclosing: str) -> str:
+    return attributes.get(":form") or attributes.get("form") or enclosing
+
+
+def _is_current(attributes: Attributes) -> bool:
+    state = (
+        attributes.get("aria-current") or attributes.get("aria-selected") or attributes.get("aria-pressed")
+    )
+    return state not in (None, "", "false")
+
+
+def _span(stated: str | None) -> int:
+    return max(1, min(int(stated[:6]), _MAX_SPAN)) if stated and stated.isdecimal() else 1
+
+
+@lru_cache(maxsize=4096)
+def resolve(base: str, href: str) -> str:
+    try:
+        return urljoin(base, href.strip())
+    except ValueError:
+        return href
