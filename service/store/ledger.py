@@ -1,0 +1,80 @@
+"""Purchases, from consent to outcome."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from policy.assistant import Attempt, Json, Outcome
+from service.store.database import Database
+from service.store.log import Edit, Log
+from service.store.records import Lease, LeaseLostError
+from service.store.schema import leases, purchases
+
+
+class SqlLedger:
+    """The `Ledger` of one conversation, for whoever has its lease.
+
+    `heard_seq` gives the message that the dialogue is answering, and `operator` who is acting, if
+    not the bot.
+    """
+
+    def __init__(
+        self, database: Database, log: Log, lease: Lease, heard_seq: Callable[[], int], operator: str = ""
+    ) -> None:
+        self._database, self._log, self._lease = database, log, lease
+        self._heard_seq, self._operator = heard_seq, operator
+        self._mine = purchases.c.conversation_id == lease.conversation_id
+
+    def consent(self, key: str, order: Json) -> None:
+        with self._locked() as edit:
+            if edit.connection.scalar(select(purchases.c.key).where(self._of(key))) is None:
+                row = {"key": key, "summary": order, "consent_seq": self._heard_seq(), "outcome": "confirmed"}
+                owner = {"conversation_id": self._lease.conversation_id, "updated_at": time.time()}
+                edit.connection.execute(insert(purchases), row | owner)
+
+    def submit(self, key: str, checkout: Json) -> bool:
+        with self._locked() as edit:
+            if edit.conversation.holder != self._operator:
+                return False
+            claim = update(purchases).where(
+                self._of(key),
+                purchases.c.outcome == "confirmed",
+                purchases.c.consent_seq == edit.conversation.last_message_seq,
+            )
+            values = {"outcome": "submitting", "checkout": checkout, "updated_at": time.time()}
+            return bool(edit.connection.execute(claim.values(values)).rowcount)
+
+    def settle(self, key: str, outcome: Outcome, code: str = "") -> None:
+        values = {"outcome": outcome, "code": code, "updated_at": time.time()}
+        with self._locked() as edit:
+            edit.connection.execute(update(purchases).where(self._of(key)).values(values))
+
+    def lookup(self, key: str) -> Attempt | None:
+        query = select(purchases.c.outcome, purchases.c.checkout).where(self._of(key))
+        with self._database.read() as connection:
+            row = connection.execute(query).first()
+        return Attempt(row.outcome, row.checkout) if row else None
+
+    def went_out(self) -> bool:
+        """Whether the message being answered has led to a purchase, or may have."""
+        query = select(purchases.c.key).where(
+            self._mine,
+            purchases.c.consent_seq == self._heard_seq(),
+            purchases.c.outcome.in_(("submitting", "booked", "unknown")),
+        )
+        with self._database.read() as connection:
+            return connection.scalar(query) is not None
+
+    def _of(self, key: str) -> ColumnElement[bool]:
+        return self._mine & (purchases.c.key == key)
+
+    @contextmanager
+    def _locked(self) -> Iterator[Edit]:
+        """Storing a message takes the same lock, so it comes wholly before or wholly after."""
+        epoch = select(leases.c.epoch).filter_by(conversation_id=self._lease.conversation_id)
+        with self._log.edit(self._lease.conversation_id) as edit:
+            if edit.connection.scalar(epoch.with_for_update()) != self._lease.epoch:
+                raise LeaseLostError(self._lease.conversation_id)
+            yield edit

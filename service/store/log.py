@@ -1,0 +1,233 @@
+"""Conversations and their append-only logs."""
+
+import hashlib
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from policy.assistant import GoalCard
+from service.store.database import Database
+from service.store.records import (
+    PUBLIC_TYPES,
+    Conversation,
+    Entry,
+    Event,
+    Lease,
+    LeaseLostError,
+    Snapshot,
+    Source,
+    Turn,
+    UnknownConversationError,
+)
+from service.store.schema import conversations, events, leases, turns
+
+# Statements on the path of every turn are built once.
+_CONVERSATION = select(conversations).where(conversations.c.id == bindparam("of"))
+_LOCK = _CONVERSATION.with_for_update(key_share=True)
+_CHANGE = update(conversations).where(conversations.c.id == bindparam("of"))
+_EVENTS = (
+    select(events.c.seq, events.c.type, events.c.at, events.c.payload)
+    .where(events.c.conversation_id == bindparam("of"), events.c.seq > bindparam("after"))
+    .order_by(events.c.seq)
+)
+_MESSAGE = select(events.c.seq).where(
+    events.c.conversation_id == bindparam("of"), events.c.message_id == bindparam("message")
+)
+_TURNS = (
+    select(*(turns.c[name] for name in Turn.__slots__))
+    .where(turns.c.conversation_id == bindparam("of"))
+    .order_by(turns.c.seq, turns.c.id)
+)
+_FINISH = delete(turns).where(turns.c.id == bindparam("turn"))
+_SAVE = update(leases).where(leases.c.conversation_id == bindparam("of"), leases.c.epoch == bindparam("held"))
+_APPEND, _ENQUEUE = insert(events), insert(turns)
+
+
+def _digest(channel: str, key: str) -> str:
+    return hashlib.sha256(f"{channel}:{key}".encode(errors="surrogatepass")).hexdigest()
+
+
+class Edit:
+    """Changes to one locked conversation, which are stored together or not at all."""
+
+    def __init__(self, connection: Connection, conversation: Conversation) -> None:
+        self.connection = connection
+        self.conversation = conversation  # as it was before these changes
+        self.last_seq = conversation.last_seq
+        self._of = {"of": conversation.id}
+        self._rows: list[dict[str, Any]] = []
+        self._columns: dict[str, Any] = {}
+
+    def append(self, entry: Entry) -> int:
+        self.last_seq += 1
+        self._rows.append(
+            {
+                "conversation_id": self.conversation.id,
+                "seq": self.last_seq,
+                "type": entry.type,
+                "at": time.time(),
+                "message_id": entry.payload["id"] if entry.type == "user" else None,
+                "payload": entry.payload,
+                "before": entry.before,
+            }
+        )
+        return self.last_seq
+
+    def set(self, **columns: Any) -> None:
+        self._columns |= columns
+
+    def message_seq(self, message_id: str) -> int | None:
+        seq: int | None = self.connection.scalar(_MESSAGE, {**self._of, "message": message_id})
+        return seq
+
+    def add_message(self, message_id: str, text: str) -> int:
+        seq = self.append(Entry("user", {"id": message_id, "text": text}))
+        self.set(messages=self.conversation.messages + 1, last_message_seq=seq)
+        return seq
+
+    def enqueue(self, seq: int, message_id: str | None = None, text: str = "", replies_seen: int = 0) -> None:
+        values = {"seq": seq, "message_id": message_id, "text": text, "replies_seen": replies_seen}
+        owner = {"conversation_id": self.conversation.id, "at": time.time()}
+        self.connection.execute(_ENQUEUE, owner | values)
+
+    def finish(self, turn: Turn) -> None:
+        self.connection.execute(_FINISH, {"turn": turn.id})
+        if turn.message_id is not None:
+            self.append(Entry("idle", {"reply_to": turn.message_id}))
+
+    def save(self, lease: Lease, snapshot: bytes | None) -> None:
+        """Store the state, unless the lease has passed to someone else."""
+        values = {**self._of, "held": lease.epoch, "snapshot": snapshot}
+        if not self.connection.execute(_SAVE, values).rowcount:
+            raise LeaseLostError(lease.conversation_id)
+
+    def flush(self) -> bool:
+        if not (self._rows or self._columns):
+            return False
+        if self._rows:
+            self.connection.execute(_APPEND, self._rows)
+        stamps = {"last_seq": self.last_seq, "updated_at": time.time()}
+        self.connection.execute(_CHANGE, self._of | self._columns | stamps)
+        return True
+
+
+class Log:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.on_change: Callable[[str], None] = lambda conversation_id: None
+
+    def create(
+        self,
+        key: str,
+        *,
+        source: Source,
+        assistant: str,
+        model: str,
+        channel: str = "chat",
+        goal: GoalCard | None = None,
+        holder: str = "",
+        snapshot: Snapshot | None = None,
+    ) -> Conversation:
+        """`key` will open it on that channel. With no snapshot, its first turn is the greeting."""
+        conversation_id, now = uuid.uuid4().hex, time.time()
+        row = {
+            "id": conversation_id,
+            "key_hash": _digest(channel, key),
+            "source": source,
+            "channel": channel,
+            "assistant": assistant,
+            "model": model,
+            "created_at": now,
+            "updated_at": now,
+            "holder": holder,
+            "goal": asdict(goal) if goal else None,
+            "achieved": False if goal else None,
+            "replies_seen": snapshot.replies if snapshot else 0,
+        }
+        state = {"conversation_id": conversation_id, "snapshot": snapshot.pack() if snapshot else None}
+        with self._database.write() as connection:
+            created = connection.execute(insert(conversations).returning(conversations), row).one()
+            connection.execute(insert(leases), state)
+            edit = Edit(connection, Conversation.from_row(created))
+            if goal:
+                edit.append(Entry("goal", {"lines": list(goal.lines)}))
+            if snapshot is None:
+                edit.enqueue(0)
+            edit.flush()
+        self.on_change(conversation_id)
+        return edit.conversation
+
+    @contextmanager
+    def edit(self, conversation_id: str) -> Iterator[Edit]:
+        with self._database.write() as connection:
+            row = connection.execute(_LOCK, {"of": conversation_id}).first()
+            if row is None:
+                raise UnknownConversationError(conversation_id)
+            edit = Edit(connection, Conversation.from_row(row))
+            yield edit
+            changed = edit.flush()
+        if changed:
+            self.on_change(conversation_id)
+
+    def erase(self, conversation_id: str) -> bool:
+        with self._database.write() as connection:
+            erased = connection.execute(delete(conversations).where(conversations.c.id == conversation_id))
+        self.on_change(conversation_id)
+        return bool(erased.rowcount)
+
+    def get(self, conversation_id: str) -> Conversation:
+        with self._database.read() as connection:
+            row = connection.execute(_CONVERSATION, {"of": conversation_id}).first()
+        if row is None:
+            raise UnknownConversationError(conversation_id)
+        return Conversation.from_row(row)
+
+    def find(self, key: str, channel: str = "chat") -> Conversation | None:
+        query = select(conversations).where(conversations.c.key_hash == _digest(channel, key))
+        with self._database.read() as connection:
+            row = connection.execute(query).first()
+        return Conversation.from_row(row) if row else None
+
+    def events(self, conversation_id: str, after: int = 0) -> list[Event]:
+        with self._database.read() as connection:
+            rows = connection.execute(_EVENTS, {"of": conversation_id, "after": after})
+            return [Event(*row) for row in rows]
+
+    def public_events(self, conversation_id: str, after: int = 0) -> list[Event]:
+        return [event for event in self.events(conversation_id, after) if event.type in PUBLIC_TYPES]
+
+    def snapshot(self, conversation_id: str, before: int | None = None) -> Snapshot | None:
+        """The state now, or just before a `heard` or `decision` event."""
+        query = select(leases.c.snapshot).where(leases.c.conversation_id == conversation_id)
+        if before is not None:
+            query = select(events.c.before).filter_by(conversation_id=conversation_id, seq=before)
+        with self._database.read() as connection:
+            packed = connection.scalar(query)
+        return Snapshot.unpack(packed) if packed else None
+
+    def turns(self, conversation_id: str) -> list[Turn]:
+        """The unfinished ones, oldest first."""
+        with self._database.read() as connection:
+            return [Turn(*row) for row in connection.execute(_TURNS, {"of": conversation_id})]
+
+    def changed_since(self, moment: float) -> dict[str, float]:
+        query = select(conversations.c.id, conversations.c.updated_at)
+        with self._database.read() as connection:
+            return dict(connection.execute(query.where(conversations.c.updated_at > moment)).all())
+
+    def renew_holds(self, operator: str, until: float) -> None:
+        held = update(conversations).where(conversations.c.held_until > 0, conversations.c.holder == operator)
+        with self._database.write() as connection:
+            connection.execute(held.values(held_until=until))
+
+    def lapsed_holds(self) -> Sequence[tuple[str, str]]:
+        """Pairs of a conversation and the operator who has left it."""
+        query = select(conversations.c.id, conversations.c.holder)
+        with self._database.read() as connection:
+            rows = connection.execute(query.where(conversations.c.held_until < time.time()))
+            return [(row.id, row.holder) for row in rows]

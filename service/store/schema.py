@@ -1,0 +1,126 @@
+"""The tables. Times are seconds since the epoch. Erasing a conversation cascades to all that is its."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+
+def _conversation(primary_key: bool = True) -> Column[str]:
+    target = ForeignKey("conversations.id", ondelete="CASCADE")
+    return Column("conversation_id", String(64), target, primary_key=primary_key, nullable=False)
+
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", String(64), primary_key=True),
+    Column("key_hash", String(64), unique=True),  # of its token, or of its id on a Rasa channel
+    Column("source", String(16), nullable=False),
+    Column("channel", String(16), nullable=False, default="chat"),
+    Column("assistant", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("last_seq", Integer, nullable=False, default=0),
+    Column("messages", Integer, nullable=False, default=0),  # from the customer
+    Column("last_message_seq", Integer, nullable=False, default=0),
+    Column("replies_seen", Integer, nullable=False, default=0),  # by a message stored now
+    Column("stage", Text, nullable=False, default=""),
+    Column("wishes", JSON, nullable=False, default=dict),
+    Column("needs_help", Text, nullable=False, default=""),
+    Column("holder", Text, nullable=False, default=""),
+    Column("held_until", Double),
+    Column("helped", Boolean, nullable=False, default=False),
+    Column("goal", JSON(none_as_null=True)),
+    Column("achieved", Boolean),
+    Column("booked", Boolean, nullable=False, default=False),
+    Column("rating", Integer),
+    Index("conversations_by_update", "updated_at"),
+    Index("conversations_by_creation", "created_at"),
+    Index("conversations_by_source", "source", "updated_at"),
+    Index("conversations_by_model", "model", "updated_at"),
+    Index("conversations_by_need", "needs_help", "updated_at"),
+    Index("conversations_by_hold", "held_until"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    _conversation(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("type", String(16), nullable=False),
+    Column("at", Double, nullable=False),
+    Column("message_id", Text),  # on `user` events, so that a resent message is stored once
+    Column("payload", JSON, nullable=False),
+    Column("before", LargeBinary),  # a packed Snapshot, on `heard` and `decision` events
+    Index("events_by_message", "conversation_id", "message_id", unique=True),
+)
+
+# Work that is still to do. A row leaves in the transaction that ends its turn.
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _conversation(primary_key=False),
+    Column("seq", Integer, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("message_id", Text),
+    Column("text", Text, nullable=False, default=""),
+    Column("replies_seen", Integer, nullable=False, default=0),
+    Index("turns_by_conversation", "conversation_id", "seq"),
+    sqlite_autoincrement=True,
+)
+
+# Who may advance a conversation, and the state to advance it from.
+leases = Table(
+    "leases",
+    metadata,
+    _conversation(),
+    Column("owner", Text),
+    Column("epoch", Integer, nullable=False, default=0),
+    Column("expires_at", Double, nullable=False, default=0),
+    Column("snapshot", LargeBinary),
+    Index("leases_by_owner", "owner"),
+)
+
+purchases = Table(
+    "purchases",
+    metadata,
+    _conversation(),
+    Column("key", Text, primary_key=True),
+    Column("outcome", String(16), nullable=False),
+    Column("consent_seq", Integer, nullable=False),
+    Column("summary", JSON, nullable=False),
+    Column("checkout", JSON, nullable=False, default=dict),
+    Column("code", Text, nullable=False, default=""),
+    Column("updated_at", Double, nullable=False),
+)
+
+frames = Table(
+    "frames",
+    metadata,
+    _conversation(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),  # of its `page` event
+    Column("picture", LargeBinary, nullable=False),
+    Column("layout", LargeBinary, nullable=False),
+)
+
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("name", String(64), primary_key=True),
+    Column("value", Text, nullable=False),
+)
