@@ -1,0 +1,123 @@
+"""Frozen word vectors from the lower layers of all-MiniLM-L6-v2.
+
+The forward pass is written out because importing a general model library takes several seconds,
+and a service that was killed has to be back sooner than that.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional
+
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
+WIDTH = 384
+_FILES = ("vocab.txt", "model.safetensors")
+_LAYERS = 4
+_HEADS = 12
+_PIECES_A_WORD = 4
+_BATCH = 128
+_HUB_TIMEOUT_S = 4
+
+
+class EncoderError(OSError):
+    """The encoder cannot be had; the message says why."""
+
+
+class Encoder:
+    def __init__(self, vocabulary: Sequence[str], weights: dict[str, Tensor]) -> None:
+        self._ids = {piece: index for index, piece in enumerate(vocabulary)}
+        self._weights = weights
+
+    @classmethod
+    def load(cls) -> "Encoder":
+        """From the folder that USHER_ENCODER names, else from the hub's local cache, else from the hub."""
+        folder = os.environ.get("USHER_ENCODER")
+        vocabulary, weights = (Path(folder) / name if folder else _fetch(name) for name in _FILES)
+        try:
+            encoder = cls(vocabulary.read_text(encoding="utf-8").split("\n"), load_file(weights))
+            encoder.encode([["ready"]])
+        except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+            raise EncoderError(f"{weights.parent} does not hold a usable {NAME}: {error}") from error
+        return encoder
+
+    @torch.no_grad()
+    def encode(self, messages: Sequence[Sequence[str]]) -> list[Tensor]:
+        """For each message of lower-case words, one row for the whole of it and then one a word."""
+        pieces = [[[self._ids["[CLS]"]], *map(self._pieces, words)] for words in messages]
+        flat = [[piece for word in words for piece in word] + [self._ids["[SEP]"]] for words in pieces]
+        by_length = defaultdict(list)
+        for index, ids in enumerate(flat):
+            by_length[len(ids)].append(index)
+        rows = {}
+        for indexes in by_length.values():
+            for start in range(0, len(indexes), _BATCH):
+                batch = indexes[start : start + _BATCH]
+                states = self._forward(torch.tensor([flat[index] for index in batch])).half()
+                for index, state in zip(batch, states, strict=True):
+                    rows[index] = state[[0, *accumulate(map(len, pieces[index][:-1]))]]
+        return [rows[index] for index in range(len(messages))]
+
+    def _pieces(self, word: str) -> list[int]:
+        """WordPiece: the longest known prefix, again and again."""
+        ids: list[int] = []
+        while word and len(ids) < _PIECES_A_WORD:
+            mark = "##" if ids else ""
+            size = next((n for n in range(min(len(word), 20), 0, -1) if mark + word[:n] in self._ids), 0)
+            if not size:
+                return [self._ids["[UNK]"]]
+            ids.append(self._ids[mark + word[:size]])
+            word = word[size:]
+        return ids
+
+    def _forward(self, ids: Tensor) -> Tensor:
+        states = self._norm(
+            "embeddings",
+            self._weights["embeddings.word_embeddings.weight"][ids]
+            + self._weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
+            + self._weights["embeddings.token_type_embeddings.weight"][0],
+        )
+        for number in range(_LAYERS):
+            layer = f"encoder.layer.{number}"
+            query, key, value = (
+                self._linear(f"{layer}.attention.self.{part}", states)
+                .view(*ids.shape, _HEADS, -1)
+                .transpose(1, 2)
+                for part in ("query", "key", "value")
+            )
+            attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+            states = self._residual(f"{layer}.attention.output", attended, states)
+            widened = functional.gelu(self._linear(f"{layer}.intermediate.dense", states))
+            states = self._residual(f"{layer}.output", widened, states)
+        return states
+
+    def _residual(self, name: str, update: Tensor, states: Tensor) -> Tensor:
+        return self._norm(name, self._linear(f"{name}.dense", update) + states)
+
+    def _linear(self, name: str, states: Tensor) -> Tensor:
+        return functional.linear(states, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+
+    def _norm(self, name: str, states: Tensor) -> Tensor:
+        weight, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return functional.layer_norm(states, (WIDTH,), weight, bias, eps=1e-12)
+
+
+def _fetch(name: str) -> Path:
+    # Imported here because a machine with USHER_ENCODER never needs it, and it is slow to import.
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(NAME, name)
+    if isinstance(cached, str):
+        return Path(cached)
+    try:
+        # A download retries for a long time, so first see quickly whether the hub answers at all.
+        get_hf_file_metadata(hf_hub_url(NAME, name), timeout=_HUB_TIMEOUT_S)
+        return Path(hf_hub_download(NAME, name))
+    except Exception as error:  # The hub's client raises its HTTP library's errors, which vary by release.
+        raise EncoderError(f"cannot download {NAME} ({error}); USHER_ENCODER may name a copy") from error
