@@ -47,7 +47,18 @@ def mean(samples: Sequence[float]) -> Estimate:
     """A mean with its Student interval. Fewer than two samples show no spread, so it has no width."""
     count = len(samples)
     value = statistics.fmean(samples) if count else 0.0
-    margin = _student(count - 1) * statistics.stdev(samples) / math.sqrt(count) if count > 1 else 0.0
+    return _around(value, statistics.stdev(samples) if count > 1 else 0.0, count)
+
+
+def mean_of_sums(total: float, squares: float, count: int) -> Estimate:
+    """The same, from the samples' sum and the sum of their squares, as a database gives them."""
+    value = total / count if count else 0.0
+    spread = math.sqrt(max(0.0, squares - total * value) / (count - 1)) if count > 1 else 0.0
+    return _around(value, spread, count)
+
+
+def _around(value: float, spread: float, count: int) -> Estimate:
+    margin = _student(count - 1) * spread / math.sqrt(count) if count > 1 else 0.0
     return Estimate(value, value - margin, value + margin, count)
 
 

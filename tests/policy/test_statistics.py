@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from policy.statistics import mean, proportion
+from policy.statistics import mean, mean_of_sums, proportion
 
 
 def test_wilson_interval_of_known_counts():
@@ -30,3 +30,9 @@ def test_few_samples_widen_a_mean_as_student_says():
 def test_too_few_samples_raise_nothing():
     assert str(mean([])) == str(proportion(0, 0)) == "n/a"
     assert mean([4]).high == 4
+
+
+@pytest.mark.parametrize("samples", [[], [3], [1, 2, 5], [0.1] * 7])
+def test_sums_give_the_same_estimate_as_samples(samples):
+    from_sums = mean_of_sums(sum(samples), sum(each**2 for each in samples), len(samples))
+    assert str(from_sums) == str(mean(samples))
