@@ -1,0 +1,160 @@
+"""A layout's phrases, and its way of writing dates, times and money."""
+
+import datetime as dt
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from functools import cache, lru_cache
+from importlib.resources import files
+from random import Random
+from typing import NamedTuple
+
+from sitemirror.catalogue import STANDARD, Film, Showing
+from sitemirror.layouts.layout import Layout
+from sitemirror.orders import Order
+
+_WORDING = tomllib.loads((files(__package__) / "wording.toml").read_text("utf-8"))
+FORMATS: Mapping[str, list[str]] = _WORDING["formats"]
+PHRASES: Mapping[str, list[str]] = _WORDING["phrases"]
+DECOYS: Mapping[str, list[str]] = _WORDING["decoys"]
+
+# Spelled out, because strftime would follow the machine's locale.
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+# A phrase's placeholders are named for the roles that they give it, but for these.
+PLACEHOLDER_ROLES = {"count": "tickets", "query": "", "page": "", "pages": ""}
+
+
+class Text(NamedTuple):
+    """The words of one text node or control, and its true roles, separated by spaces."""
+
+    words: str
+    roles: str = ""
+
+    def also(self, role: str) -> "Text":
+        return Text(self.words, f"{self.roles} {role}".strip())
+
+
+def join(separator: str, texts: Iterable[Text]) -> Text:
+    present = [text for text in texts if text.words]
+    roles = " ".join([text.roles for text in present if text.roles])
+    return Text(separator.join([text.words for text in present]), roles)
+
+
+class Words:
+    def __init__(self, layout: Layout, phrases: Mapping[str, str] | None = None) -> None:
+        self.layout = layout
+        self.phrases = phrases or _choose_phrases(layout.wording)
+
+    def say(self, phrase: str, role: str = "", /, **values: object) -> Text:
+        template = self.phrases[phrase]
+        if not values:
+            return Text(template, role)
+        return Text(template.format_map(values), f"{role} {_roles_in(template)}".strip())
+
+    def date(self, day: dt.date) -> str:
+        return _write_date(self.layout.date_format, day)
+
+    def tab(self, day: dt.date, today: dt.date) -> str:
+        written = _write_date(self.layout.tab_format, day)
+        ahead = (day - today).days
+        if self.layout.relative_days == "none" or ahead not in (0, 1):
+            return written
+        relative = ("Today", "Tomorrow")[ahead]
+        return relative if self.layout.relative_days == "instead" else f"{relative}, {written}"
+
+    def time(self, time: dt.time) -> str:
+        return _write_time(self.layout.time_format, time)
+
+    def money(self, amount: Decimal) -> str:
+        return self.layout.money_format.format(f"{amount:.2f}")
+
+    def format(self, format: str) -> str:
+        if format == STANDARD:
+            return self.phrases["standard"]
+        return " ".join([_format_word(word) for word in format.split()])
+
+    def tickets(self, count: int) -> str:
+        return f"{count} {self.phrases['ticket']}{'' if count == 1 else 's'}"
+
+    def showing(self, showing: Showing) -> dict[str, str]:
+        """Its values by role, to fill phrases with."""
+        place = {"movie": showing.film.title, "theatre": showing.theatre.name, "city": showing.theatre.city}
+        return place | self._screening(showing)
+
+    def order(self, order: Order) -> dict[str, str]:
+        place = {"movie": order.movie, "theatre": order.theatre, "city": order.city}
+        return place | self._screening(order) | self.amounts(order.price, order.tickets)
+
+    def amounts(self, price: Decimal, count: int) -> dict[str, str]:
+        return {"count": str(count), "tickets": self.tickets(count), "total": self.money(price * count)}
+
+    def _screening(self, what: Showing | Order) -> dict[str, str]:
+        return {
+            "date": self.date(what.day),
+            "time": self.time(what.time),
+            "format": self.format(what.format),
+            "price": self.money(what.price),
+        }
+
+    def fact(self, film: Film, name: str) -> str:
+        if name != "runtime":
+            return str(getattr(film, name))
+        if not film.runtime:
+            return ""
+        hours, minutes = divmod(film.runtime, 60)
+        template = self.layout.runtime_format if hours else "{total} min"
+        return template.format(hours=hours, minutes=minutes, total=film.runtime)
+
+
+def _choose_phrases(seed: int) -> dict[str, str]:
+    draw = Random(seed).random
+    return {name: options[int(draw() * len(options)) if seed else 0] for name, options in PHRASES.items()}
+
+
+def _format_word(word: str) -> str:
+    return word.upper() if re.fullmatch(r"imax|xd|rpx|vip|\dd.?", word) else word.capitalize()
+
+
+@cache
+def _roles_in(template: str) -> str:
+    roles = [PLACEHOLDER_ROLES.get(name, name) for name in re.findall(r"{(\w+)}", template)]
+    return " ".join(role for role in roles if role)
+
+
+@lru_cache(maxsize=8192)
+def _write_date(template: str, day: dt.date) -> str:
+    weekday, month = WEEKDAYS[day.weekday()], MONTHS[day.month - 1]
+    ending = "th" if 11 <= day.day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
+    return template.format(
+        weekday=weekday,
+        wd=weekday[:3],
+        WD=weekday[:3].upper(),
+        month=month,
+        mon=month[:3],
+        MON=month[:3].upper(),
+        d=day.day,
+        dd=f"{day.day:02}",
+        dth=f"{day.day}{ending}",
+        m=day.month,
+        mm=f"{day.month:02}",
+        yyyy=day.year,
+    )
+
+
+@lru_cache(maxsize=8192)
+def _write_time(template: str, time: dt.time) -> str:
+    hour, half = time.hour % 12 or 12, "p" if time.hour >= 12 else "a"
+    return template.format(
+        h=hour,
+        hh=f"{hour:02}",
+        HH=f"{time.hour:02}",
+        mm=f"{time.minute:02}",
+        p=half,
+        pm=f"{half}m",
+        PM=f"{half.upper()}M",
+    )

@@ -1,0 +1,140 @@
+"""The ticket site as one function from a request to a response."""
+
+import datetime as dt
+import re
+from random import Random, SystemRandom
+
+from sitemirror import addresses
+from sitemirror.addresses import Address
+from sitemirror.box_office import BoxOffice, Clock
+from sitemirror.browsing import Browsing
+from sitemirror.buying import Buying
+from sitemirror.catalogue import Catalogue, Film, Showing, Theatre
+from sitemirror.http import Request, Response
+from sitemirror.layouts import Layout, renderer_for
+from sitemirror.orders import Ledger
+from sitemirror.pages import CheckoutPage, CountPage, NoticePage, Page, Visit
+
+COOKIE = "marquee_cookies"
+KEPT_PARAMETERS = ("q", "date", "start", "city", "page", "showing", "count", "key")
+_is_local = re.compile(r"/(?![/\\])[!-~]*").fullmatch
+
+
+class Site:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        ledger: Ledger,
+        layout: Layout,
+        clock: Clock,
+        *,
+        annotate: bool = False,
+        chance: Random | None = None,
+    ) -> None:
+        """`annotate` marks each element's true roles, for training. `chance` draws keys and codes."""
+        self.catalogue = catalogue
+        self.ledger = ledger
+        self.layout = layout
+        self._clock = clock
+        self._chance = chance or SystemRandom()
+        self._render = renderer_for(layout, annotate)
+
+    def handle(self, request: Request) -> Response:
+        if request.path == addresses.COOKIES.path:
+            back = {**request.query, **request.form}.get("back", "")
+            return Response(303, location=back if _is_local(back) else "/", cookies={COOKIE: "seen"})
+        office = self._office()
+        query = {name: request.query[name] for name in KEPT_PARAMETERS if request.query.get(name)}
+        address = Address(request.path, query)
+        steps = request.path.removeprefix("/").split("/")
+        outcome = (
+            self._post(steps, Buying(office, self.layout, request.form))
+            if request.method == "POST"
+            else self._get(steps, office, address)
+        )
+        if isinstance(outcome, Address):
+            return Response(303, location=str(outcome))
+        page = outcome or NoticePage("missing")
+        visit = Visit(address, office.now.date(), COOKIE not in request.cookies)
+        return Response(_status(page), self._render(page, visit))
+
+    def now(self) -> dt.datetime:
+        """The site's wall clock, without a time zone."""
+        return self._clock().replace(tzinfo=None)
+
+    @property
+    def films(self) -> list[Film]:
+        return list(self._office().programme.films.values())
+
+    @property
+    def theatres(self) -> list[Theatre]:
+        return list(self._office().programme.theatres.values())
+
+    def showings(
+        self, movie: str | None = None, theatre: str | None = None, day: dt.date | None = None
+    ) -> list[Showing]:
+        """Those that have not started, sold-out ones too, by exact title and name, in order of time."""
+        films = [film for film in self.films if movie in (None, film.title)]
+        theatres = [one for one in self.theatres if theatre in (None, one.name)]
+        return self._office().showings(films, theatres, day or dt.date.min, day or dt.date.max)
+
+    def orders(self) -> list[dict[str, str | int]]:
+        return [order.as_json() for order in self.ledger.orders()]
+
+    def _office(self) -> BoxOffice:
+        return BoxOffice(self.catalogue, self.ledger, self._clock(), self._chance)
+
+    def _get(self, steps: list[str], office: BoxOffice, address: Address) -> Page | Address | None:
+        match steps:
+            case ["tickets"]:
+                return Buying(office, self.layout, address.query).tickets()
+            case ["checkout"]:
+                return Buying(office, self.layout, address.query).checkout()
+            case ["orders", token]:
+                return Buying(office, self.layout, {}).order(token)
+            case ["about"]:
+                return NoticePage("about")
+        return self._browse(steps, Browsing(office, self.layout, address))
+
+    def _browse(self, steps: list[str], browsing: Browsing) -> Page | None:
+        films = browsing.office.programme.films if self.layout.film_page != "none" else {}
+        theatres = browsing.office.programme.theatres
+        match steps:
+            case [""]:
+                return browsing.home()
+            case ["search" | "suggest" as kind] if self.layout.search != "none":
+                return browsing.search(fragment=kind == "suggest")
+            case ["movies"] if self.layout.film_page != "none":
+                return browsing.film_list()
+            case ["movies", film] if film in films:
+                return browsing.film(films[film])
+            case ["movies", film, theatre] if film in films and theatre in theatres:
+                return browsing.film_at(films[film], theatres[theatre])
+            case ["theatres"] if self.layout.theatre_page != "none":
+                return browsing.theatre_list()
+            case ["theatres", theatre] if theatre in theatres and self.layout.theatre_page != "none":
+                return browsing.theatre(theatres[theatre])
+        return None
+
+    def _post(self, steps: list[str], buying: Buying) -> Page | Address | None:
+        match steps:
+            case ["tickets"]:
+                return buying.checkout()
+            case ["checkout"]:
+                return buying.checkout(purchase=True)
+            case ["orders", token, "cancel"]:
+                return buying.cancel(token)
+            case ["newsletter"]:
+                return addresses.ABOUT
+        return None
+
+
+def _status(page: Page) -> int:
+    match page:
+        case NoticePage(kind="missing" | "off_sale"):
+            return 404
+        case CountPage(problem="bad_count" | "too_many"):
+            return 400
+        case CountPage() | CheckoutPage() if page.problem:
+            return 409
+    return 200
