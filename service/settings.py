@@ -76,7 +76,6 @@ class Settings(BaseModel):
     max_connections: PositiveInt = 1000  # to one instance
     max_connections_per_address: PositiveInt = 50
     max_conversations_per_minute: PositiveInt = 30  # new ones, from one address
-    idle_seconds: PositiveFloat = 120  # until a quiet conversation gives its browser back
     survey_seconds: PositiveFloat = 300
     retention_days: NonNegativeInt = 90  # 0 keeps conversations for good
 

@@ -10,8 +10,7 @@ from service.settings import Settings
 from service.store.database import Database
 from service.store.leases import Leases
 from service.store.log import Log
-from service.store.records import Frame, pack, unpack
-from service.store.schema import frames, secrets
+from service.store.schema import secrets
 
 
 class Store:
@@ -26,18 +25,6 @@ class Store:
             connection.execute(insert(secrets), {"name": name, "value": token_urlsafe(32)})
         with self.database.read() as connection:
             return str(connection.scalar(select(secrets.c.value).filter_by(name=name)))
-
-    def add_frame(self, conversation_id: str, seq: int, frame: Frame) -> None:
-        row = {"picture": frame.picture, "layout": pack(frame.layout)}
-        # The conversation may have been erased while the picture was being taken.
-        with suppress(IntegrityError), self.database.write() as connection:
-            connection.execute(insert(frames), {"conversation_id": conversation_id, "seq": seq, **row})
-
-    def frame(self, conversation_id: str, seq: int) -> Frame | None:
-        query = select(frames.c.picture, frames.c.layout).filter_by(conversation_id=conversation_id, seq=seq)
-        with self.database.read() as connection:
-            row = connection.execute(query).first()
-        return Frame(row.picture, unpack(row.layout)) if row else None
 
     def close(self) -> None:
         self.database.engine.dispose()

@@ -1,7 +1,7 @@
 """Purchases, from consent to outcome."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import ColumnElement, insert, select, update
@@ -16,12 +16,12 @@ from service.store.schema import leases, purchases
 class SqlLedger:
     """The `Ledger` of one conversation, for whoever has its lease.
 
-    `heard_seq` gives the message that the dialogue is answering, and `operator` who is acting, if
+    `heard_seq` is the message that the dialogue is answering, and `operator` who is acting, if
     not the bot.
     """
 
     def __init__(
-        self, database: Database, log: Log, lease: Lease, heard_seq: Callable[[], int], operator: str = ""
+        self, database: Database, log: Log, lease: Lease, heard_seq: int, operator: str = ""
     ) -> None:
         self._database, self._log, self._lease = database, log, lease
         self._heard_seq, self._operator = heard_seq, operator
@@ -30,7 +30,7 @@ class SqlLedger:
     def consent(self, key: str, order: Json) -> None:
         with self._locked() as edit:
             if edit.connection.scalar(select(purchases.c.key).where(self._of(key))) is None:
-                row = {"key": key, "summary": order, "consent_seq": self._heard_seq(), "outcome": "confirmed"}
+                row = {"key": key, "summary": order, "consent_seq": self._heard_seq, "outcome": "confirmed"}
                 owner = {"conversation_id": self._lease.conversation_id, "updated_at": time.time()}
                 edit.connection.execute(insert(purchases), row | owner)
 
@@ -61,7 +61,7 @@ class SqlLedger:
         """Whether the message being answered has led to a purchase, or may have."""
         query = select(purchases.c.key).where(
             self._mine,
-            purchases.c.consent_seq == self._heard_seq(),
+            purchases.c.consent_seq == self._heard_seq,
             purchases.c.outcome.in_(("submitting", "booked", "unknown")),
         )
         with self._database.read() as connection:

@@ -3,7 +3,7 @@
 import hashlib
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -19,12 +19,15 @@ from service.store.records import (
     Event,
     Lease,
     LeaseLostError,
+    Scenes,
     Snapshot,
     Source,
     Turn,
     UnknownConversationError,
+    pack,
+    unpack,
 )
-from service.store.schema import conversations, events, leases, turns
+from service.store.schema import conversations, events, frames, leases, turns
 
 # Statements on the path of every turn are built once.
 _CONVERSATION = select(conversations).where(conversations.c.id == bindparam("of"))
@@ -43,7 +46,7 @@ _TURNS = (
     .where(turns.c.conversation_id == bindparam("of"))
     .order_by(turns.c.seq, turns.c.id)
 )
-_FINISH = delete(turns).where(turns.c.id == bindparam("turn"))
+_FINISH = delete(turns).where(turns.c.id == bindparam("turn")).returning(turns.c.message_id)
 _SAVE = update(leases).where(leases.c.conversation_id == bindparam("of"), leases.c.epoch == bindparam("held"))
 _APPEND, _ENQUEUE = insert(events), insert(turns)
 
@@ -81,9 +84,12 @@ class Edit:
     def set(self, **columns: Any) -> None:
         self._columns |= columns
 
-    def message_seq(self, message_id: str) -> int | None:
-        seq: int | None = self.connection.scalar(_MESSAGE, {**self._of, "message": message_id})
-        return seq
+    def has_message(self, message_id: str) -> bool:
+        return self.connection.scalar(_MESSAGE, {**self._of, "message": message_id}) is not None
+
+    def replies_after(self, seq: int) -> int:
+        later = self.connection.execute(_EVENTS, {**self._of, "after": min(seq, self.last_seq)})
+        return sum(event.type == "bot" for event in later)
 
     def add_message(self, message_id: str, text: str) -> int:
         seq = self.append(Entry("user", {"id": message_id, "text": text}))
@@ -95,10 +101,30 @@ class Edit:
         owner = {"conversation_id": self.conversation.id, "at": time.time()}
         self.connection.execute(_ENQUEUE, owner | values)
 
-    def finish(self, turn: Turn) -> None:
-        self.connection.execute(_FINISH, {"turn": turn.id})
-        if turn.message_id is not None:
-            self.append(Entry("idle", {"reply_to": turn.message_id}))
+    def finish(self, turn: Turn, reply: Entry | None = None) -> None:
+        """End a turn. If it was postponed meanwhile, it has had its `idle` and the reply stands alone."""
+        message_id = self.connection.scalar(_FINISH, {"turn": turn.id})
+        if reply:
+            self.append(Entry(reply.type, {**reply.payload, "reply_to": message_id}))
+        if message_id is not None:
+            self.append(Entry("idle", {"reply_to": message_id}))
+
+    def postpone(self, stored_before: float, excuse: Entry | None) -> None:
+        """Give old messages their `idle` now, but keep the work."""
+        for turn in self.connection.execute(_TURNS, self._of).all():
+            if turn.message_id is not None and turn.at < stored_before:
+                self.connection.execute(update(turns).where(turns.c.id == turn.id).values(message_id=None))
+                if excuse:
+                    self.append(Entry(excuse.type, {**excuse.payload, "reply_to": turn.message_id}))
+                self.append(Entry("idle", {"reply_to": turn.message_id}))
+
+    def add_scenes(self, seq: int, scenes: Scenes) -> None:
+        row = {
+            "conversation_id": self.conversation.id,
+            "seq": seq,
+            "scenes": pack({"page": scenes.page, "after": scenes.after, "used": scenes.used}),
+        }
+        self.connection.execute(insert(frames), row)
 
     def save(self, lease: Lease, snapshot: bytes | None) -> None:
         """Store the state, unless the lease has passed to someone else."""
@@ -215,6 +241,18 @@ class Log:
         with self._database.read() as connection:
             return [Turn(*row) for row in connection.execute(_TURNS, {"of": conversation_id})]
 
+    def awaited_since(self, moment: float) -> list[str]:
+        """Conversations with a message from before that moment that has had no `idle`."""
+        query = select(turns.c.conversation_id).where(turns.c.at < moment, turns.c.message_id.is_not(None))
+        with self._database.read() as connection:
+            return list(connection.scalars(query.distinct()))
+
+    def scenes(self, conversation_id: str, seq: int) -> Scenes | None:
+        query = select(frames.c.scenes).filter_by(conversation_id=conversation_id, seq=seq)
+        with self._database.read() as connection:
+            packed = connection.scalar(query)
+        return Scenes(**unpack(packed)) if packed else None
+
     def changed_since(self, moment: float) -> dict[str, float]:
         query = select(conversations.c.id, conversations.c.updated_at)
         with self._database.read() as connection:
@@ -225,9 +263,7 @@ class Log:
         with self._database.write() as connection:
             connection.execute(held.values(held_until=until))
 
-    def lapsed_holds(self) -> Sequence[tuple[str, str]]:
-        """Pairs of a conversation and the operator who has left it."""
-        query = select(conversations.c.id, conversations.c.holder)
+    def lapsed_holds(self) -> list[str]:
+        query = select(conversations.c.id).where(conversations.c.held_until < time.time())
         with self._database.read() as connection:
-            rows = connection.execute(query.where(conversations.c.held_until < time.time()))
-            return [(row.id, row.holder) for row in rows]
+            return list(connection.scalars(query))

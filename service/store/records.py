@@ -49,6 +49,7 @@ class Conversation:
     messages: int
     last_message_seq: int
     replies_seen: int
+    operator_spoke_last: bool
     stage: str
     wishes: dict[str, str]
     needs_help: str
@@ -131,6 +132,9 @@ class Lease:
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
-    picture: bytes  # JPEG
-    layout: Json  # the page's snapshot id, size, and elements with their boxes
+class Scenes:
+    """What is kept of a `page` event, from which its pictures can be drawn."""
+
+    page: Json
+    after: str
+    used: str  # the page before, with the element that was used highlighted; may be empty

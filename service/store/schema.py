@@ -38,6 +38,7 @@ conversations = Table(
     Column("messages", Integer, nullable=False, default=0),  # from the customer
     Column("last_message_seq", Integer, nullable=False, default=0),
     Column("replies_seen", Integer, nullable=False, default=0),  # by a message stored now
+    Column("operator_spoke_last", Boolean, nullable=False, default=False),
     Column("stage", Text, nullable=False, default=""),
     Column("wishes", JSON, nullable=False, default=dict),
     Column("needs_help", Text, nullable=False, default=""),
@@ -114,8 +115,7 @@ frames = Table(
     metadata,
     _conversation(),
     Column("seq", Integer, primary_key=True, autoincrement=False),  # of its `page` event
-    Column("picture", LargeBinary, nullable=False),
-    Column("layout", LargeBinary, nullable=False),
+    Column("scenes", LargeBinary, nullable=False),  # packed; a worker draws them when someone looks
 )
 
 secrets = Table(

@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("messages", sa.Integer(), nullable=False),
         sa.Column("last_message_seq", sa.Integer(), nullable=False),
         sa.Column("replies_seen", sa.Integer(), nullable=False),
+        sa.Column("operator_spoke_last", sa.Boolean(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("wishes", sa.JSON(), nullable=False),
         sa.Column("needs_help", sa.Text(), nullable=False),
@@ -64,8 +65,7 @@ def upgrade() -> None:
         "frames",
         sa.Column("conversation_id", sa.String(length=64), nullable=False),
         sa.Column("seq", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("picture", sa.LargeBinary(), nullable=False),
-        sa.Column("layout", sa.LargeBinary(), nullable=False),
+        sa.Column("scenes", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("conversation_id", "seq"),
     )

@@ -1,0 +1,103 @@
+"""The models that are in use, each loaded once and acquainted with the site."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from policy.assistant import Assistant, Surroundings
+from service.settings import Settings
+from service.survey import Surveyor
+from worker.page import BrowserUnavailableError
+
+Loader = Callable[[str, Path | None, Surroundings, Path | None], Assistant]
+KEPT = 4
+
+logger = logging.getLogger(__name__)
+
+
+class NotReadyError(Exception):
+    """The model has not yet been able to look at the site."""
+
+
+class ModelSource(Protocol):
+    def live(self) -> str:
+        """The model that new conversations get."""
+
+    def folder(self, name: str) -> Path | None:
+        """Where it lies; None for the configured or shipped one."""
+
+
+class _OnlyShipped:
+    def live(self) -> str:
+        return "shipped"
+
+    def folder(self, name: str) -> Path | None:
+        return None
+
+
+class Assistants:
+    def __init__(self, settings: Settings, load: Loader, surveyor: Surveyor) -> None:
+        self._settings, self._load, self._surveyor = settings, load, surveyor
+        self.source: ModelSource = _OnlyShipped()
+        self.problem = "the model is loading"  # empty once it can serve
+        self._ready: dict[str, Assistant] = {}
+        self._unsurveyed: dict[str, Assistant] = {}
+        self._used_at: dict[str, float] = {}
+        self._surveyed_at = time.monotonic()
+        self._loading = threading.Lock()
+
+    @property
+    def uses_browser(self) -> bool:
+        loaded = [*self._ready.values(), *self._unsurveyed.values()]
+        return loaded[0].uses_browser if loaded else self._settings.assistant == "cinema"
+
+    def get(self, name: str | None = None) -> Assistant:
+        """That model, or the live one. The first call loads it, and may raise NotReadyError."""
+        name = name or self.source.live()
+        self._used_at[name] = time.monotonic()
+        if assistant := self._ready.get(name):
+            return assistant
+        with self._loading:
+            return self._ready.get(name) or self._prepare(name)
+
+    def keep_fresh(self) -> None:
+        """Have the live model ready before a customer needs it, and look at the site again when due."""
+        try:
+            self.get()
+        except (NotReadyError, ValueError, OSError) as error:
+            if not self._ready and self.problem != str(error):
+                self.problem = str(error)
+                logger.warning("not ready: %s", error)
+            return
+        if time.monotonic() > self._surveyed_at + self._settings.survey_seconds:
+            try:
+                for assistant in list(self._ready.values()):
+                    self._survey(assistant)
+            except NotReadyError as error:
+                logger.warning("keeping the last survey: %s", error)
+            else:
+                self._surveyed_at = time.monotonic()
+
+    def _prepare(self, name: str) -> Assistant:
+        settings = self._settings
+        if name not in self._unsurveyed:
+            folder = self.source.folder(name) or settings.model
+            surroundings = Surroundings(settings.now, settings.city)
+            self._unsurveyed[name] = self._load(settings.assistant, folder, surroundings, settings.corpus)
+        self._survey(self._unsurveyed[name])
+        if len(self._ready) >= KEPT:
+            del self._ready[min(self._ready, key=self._used_at.__getitem__)]
+        assistant = self._ready[name] = self._unsurveyed.pop(name)
+        self.problem = ""
+        logger.info("model ready", extra={"fields": {"model": name}})
+        return assistant
+
+    def _survey(self, assistant: Assistant) -> None:
+        try:
+            if assistant.uses_browser:
+                self._surveyor.survey(assistant)
+        except BrowserUnavailableError as error:
+            raise NotReadyError(f"the site could not be read: {error}") from error

@@ -1,0 +1,68 @@
+"""How gunicorn runs the service: `gunicorn -c python:service.gunicorn_config --bind HOST:PORT`."""
+
+import os
+import resource
+import signal
+import sys
+import threading
+from typing import Any
+
+from service.settings import Settings, SettingsError
+
+try:
+    threads = Settings.from_environment().threads
+except SettingsError as error:
+    sys.exit(f"Error: {error}")
+
+wsgi_app = "service.app:create_app()"
+worker_class = "gthread"
+workers = 1  # scale out with more instances; each has its own metrics and limits
+worker_connections = threads * 2
+graceful_timeout = 15
+timeout = 60
+control_socket_disable = True
+forwarded_allow_ips = ""  # USHER_TRUSTED_PROXIES decides whose headers count
+logconfig_dict = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "service.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"level": "WARNING", "handlers": ["stderr"]},
+    "loggers": {
+        "service": {"level": "INFO"},
+        "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
+        "gunicorn.access": {"level": "WARNING", "handlers": []},  # addresses may hold tokens
+    },
+}
+
+
+def post_fork(server: Any, worker: Any) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = worker_connections * 2
+    if allowed != resource.RLIM_INFINITY and allowed < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if most < 0 else min(wanted, most), most))
+
+
+def post_worker_init(worker: Any) -> None:
+    """On SIGTERM: fail readiness, finish the turns under way, then send the clients elsewhere."""
+
+    def drain() -> None:
+        _stop(worker)
+        worker.handle_exit(signal.SIGTERM, None)
+
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=drain, daemon=True).start())
+
+
+def worker_exit(server: Any, worker: Any) -> None:
+    # Also reached when the master has been killed, and open sockets would keep this process alive.
+    if worker.pid == os.getpid() and getattr(worker, "wsgi", None):
+        _stop(worker, seconds=0)
+
+
+def _stop(worker: Any, **patience: float) -> None:
+    from service.web.sockets import hang_up
+
+    worker.wsgi.extensions["usher"].stop(**patience)
+    hang_up(worker.wsgi.extensions["socketio"])

@@ -1,0 +1,116 @@
+"""Takes a conversation's unfinished turns to their end, waiting out whatever is down or busy."""
+
+import logging
+import threading
+import time
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from service import metrics
+from service.assistants import NotReadyError
+from service.runner import entries
+from service.runner.sitting import InterruptedStepError, Sitting
+from service.store.records import LeaseLostError, Turn, UnknownConversationError
+from worker.client import BrowsersBusyError
+from worker.page import BrowserUnavailableError
+
+RETRY_SECONDS = 0.25
+GIVE_UP_SECONDS = 300.0
+
+logger = logging.getLogger(__name__)
+
+
+class Line:
+    """The conversations on this instance that wait for a browser, first come first served."""
+
+    def __init__(self) -> None:
+        self._waiting: list[str] = []
+        self._moved = threading.Condition()
+
+    def __contains__(self, conversation_id: str) -> bool:
+        return conversation_id in self._waiting
+
+    def join(self, conversation_id: str) -> int:
+        with self._moved:
+            self._waiting.append(conversation_id)
+            metrics.QUEUED.inc()
+            return len(self._waiting)
+
+    def leave(self, conversation_id: str) -> None:
+        with self._moved:
+            if conversation_id in self._waiting:
+                self._waiting.remove(conversation_id)
+                metrics.QUEUED.dec()
+                self._moved.notify_all()
+
+    def may_try(self, conversation_id: str) -> bool:
+        """Waits a moment for the head of the line."""
+        with self._moved:
+            return self._moved.wait_for(lambda: conversation_id not in self._waiting[1:], RETRY_SECONDS)
+
+
+class Answering:
+    def __init__(self, sitting: Sitting, line: Line, stopped: threading.Event) -> None:
+        self._sitting, self._line, self._stopped = sitting, line, stopped
+        self._trouble = ""
+
+    def run(self) -> None:
+        try:
+            while not self._stopped.is_set() and (turns := self._sitting.turns()):
+                if self._line.may_try(self._sitting.id):
+                    self._try(turns)
+        finally:
+            self._line.leave(self._sitting.id)
+
+    def _try(self, turns: list[Turn]) -> None:
+        try:
+            self._advance(turns[0])
+        except InterruptedStepError:
+            pass
+        except (BrowserUnavailableError, NotReadyError) as error:
+            self._wait_out(error, turns)
+            return
+        except (LeaseLostError, UnknownConversationError, SQLAlchemyError):
+            raise
+        except Exception:
+            logger.exception("the assistant failed")
+            self._sitting.apologise(turns[0])
+        self._line.leave(self._sitting.id)
+
+    def _advance(self, turn: Turn) -> None:
+        sitting = self._sitting
+        if not sitting.greeted:
+            sitting.greet(turn)
+        elif turn.text and turn.seq > sitting.snapshot.heard_seq:
+            sitting.hear(turn, turn.text)
+        elif not (sitting.conversation.bot_may_act and sitting.snapshot.owes_reply):
+            with sitting.edit() as edit:
+                if not (edit.conversation.bot_may_act and sitting.snapshot.owes_reply):
+                    edit.finish(turn)
+        elif sitting.step(turn).reply:
+            seconds = time.time() - turn.at
+            metrics.TURN_SECONDS.observe(seconds)
+            logger.info("turn answered", extra={"fields": {"seconds": round(seconds, 3)}})
+
+    def _wait_out(self, error: Exception, turns: list[Turn]) -> None:
+        sitting, turn = self._sitting, turns[0]
+        metrics.RETRIES.inc()
+        if str(error) != self._trouble:
+            self._trouble = str(error)
+            logger.warning("waiting: %s", error)
+        if isinstance(error, BrowsersBusyError) and sitting.id not in self._line:
+            with sitting.edit() as edit:
+                edit.append(entries.notice("queued", place=self._line.join(sitting.id)))
+        if turn.at < time.time() - GIVE_UP_SECONDS:
+            sitting.apologise(turn)
+        elif len(turns) > 1 and self._may_yield(turn):
+            with sitting.edit() as edit:
+                edit.finish(turn)
+        self._stopped.wait(RETRY_SECONDS)
+        sitting.refresh()
+
+    def _may_yield(self, turn: Turn) -> bool:
+        """Work that nobody awaits gives way to a newer message, which may need no browser."""
+        sitting = self._sitting
+        heard = sitting.greeted and (not turn.text or turn.seq <= sitting.snapshot.heard_seq)
+        return turn.message_id is None and heard and not sitting.ledger().went_out()

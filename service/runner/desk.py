@@ -1,0 +1,165 @@
+"""What an operator can do in a conversation."""
+
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from policy.assistant import Choice, Dialogue, Reply, Step
+from policy.language.tagged import Tagged
+from service.assistants import NotReadyError
+from service.limits import RefusedError, checked_text, mask_cards
+from service.runner import entries
+from service.runner.runner import Runner
+from service.runner.sitting import InterruptedStepError, Sitting, Workplace
+from service.store.log import Edit
+from service.store.records import Conversation, Entry, LeaseLostError, Turn
+from worker.page import BrowserUnavailableError
+
+HOLD_SECONDS = 120.0
+WAIT_SECONDS = 20.0
+POLL_SECONDS = 0.03
+
+
+class DeskError(Exception):
+    """It could not be done; the message tells the operator why."""
+
+
+class Desk:
+    def __init__(self, place: Workplace, runner: Runner) -> None:
+        self._place, self._runner, self._log = place, runner, place.store.log
+
+    def hold(self, conversation_id: str, operator: str) -> bool:
+        """Silence the bot. False if another operator holds the conversation."""
+        with self._log.edit(conversation_id) as edit:
+            conversation = edit.conversation
+            if conversation.holder not in ("", operator):
+                return False
+            until = None if conversation.source == "teaching" else time.time() + HOLD_SECONDS
+            edit.set(holder=operator, held_until=until)
+            if conversation.bot_may_act:
+                edit.set(helped=True, needs_help="")
+                edit.append(entries.notice("joined"))
+        return True
+
+    def renew(self, operator: str) -> None:
+        self._log.renew_holds(operator, time.time() + HOLD_SECONDS)
+
+    def release(self, conversation_id: str, operator: str) -> None:
+        """Hand back. The bot speaks if a message or an action on the page still awaits its reply."""
+        with self._log.edit(conversation_id) as edit:
+            _check_holder(edit.conversation, operator)
+            _hand_back(edit)
+        self._runner.wake(conversation_id)
+
+    def release_lapsed(self) -> None:
+        for conversation_id in self._log.lapsed_holds():
+            with self._log.edit(conversation_id) as edit:
+                if (until := edit.conversation.held_until) and until < time.time():
+                    _hand_back(edit)
+            self._runner.wake(conversation_id)
+
+    def say(self, conversation_id: str, operator: str, text: str) -> None:
+        text = self._checked(text)
+        with self._log.edit(conversation_id) as edit:
+            _check_holder(edit.conversation, operator)
+            edit.set(operator_spoke_last=True)
+            if edit.conversation.source == "wizard":  # the participant must take the wizard for the bot
+                edit.append(entries.bot(Reply(text)))
+            else:
+                edit.append(Entry("operator", {"name": operator, "text": text}))
+
+    def perform(self, conversation_id: str, operator: str, choice: Choice | None) -> Step:
+        """One step, through the purchase guard; with no choice, the policy's own."""
+        with self._seated(conversation_id, operator) as sitting:
+            return sitting.step(None, operator, choice)
+
+    def look(self, conversation_id: str, operator: str) -> None:
+        with self._seated(conversation_id, operator) as sitting:
+            sitting.look()
+
+    def hear(self, conversation_id: str, operator: str, message: str | Tagged) -> Tagged:
+        """A trainer's message, in the customer's place."""
+        text = self._checked(message if isinstance(message, str) else message.text)
+        message_id = uuid.uuid4().hex
+        with self._seated(conversation_id, operator, teaching=True) as sitting:
+            with sitting.edit() as edit:
+                seq = edit.add_message(message_id, text)
+                edit.append(Entry("idle", {"reply_to": message_id}))
+            turn = Turn(0, seq, time.time(), message_id, text, sitting.snapshot.replies)
+            return sitting.hear(turn, text if isinstance(message, str) else _masked(message))
+
+    def rehear(self, conversation_id: str, operator: str, labels: Tagged) -> Tagged:
+        """Go back to just before the last message, and hear it with these labels."""
+        with self._seated(conversation_id, operator, teaching=True) as sitting:
+            heard = [event for event in self._log.events(conversation_id) if event.type == "heard"]
+            if not (before := heard and self._log.snapshot(conversation_id, before=heard[-1].seq)):
+                raise DeskError("There is no message to correct yet.")
+            seq, message_id = sitting.snapshot.heard_seq, heard[-1].payload["message_id"]
+            turn = Turn(0, seq, time.time(), message_id, labels.text, before.replies)
+            return sitting.hear(turn, _masked(labels), replacing=before)
+
+    def dialogue(self, conversation_id: str) -> Dialogue:
+        """A copy of the dialogue as it stands."""
+        conversation = self._log.get(conversation_id)
+        for _ in _patiently():
+            if snapshot := self._log.snapshot(conversation_id):
+                with _explained():
+                    return self._place.assistants.get(conversation.model).open(snapshot.dialogue)
+        raise DeskError("This conversation has no state to go on from.")
+
+    @contextmanager
+    def _seated(self, conversation_id: str, operator: str, teaching: bool = False) -> Iterator[Sitting]:
+        """The lease, once the customer's messages have all been heard."""
+        for _ in _patiently():
+            conversation = self._log.get(conversation_id)
+            _check_holder(conversation, operator)
+            if teaching and conversation.source != "teaching":
+                raise DeskError("Only in a teaching conversation can you speak for the customer.")
+            if not self._log.turns(conversation_id):
+                with _explained(), self._runner.sitting(conversation_id) as sitting:
+                    if sitting:
+                        yield sitting
+                        return
+        raise DeskError("The conversation is busy. Try again in a moment.")
+
+    def _checked(self, text: str) -> str:
+        try:
+            return checked_text(text, self._place.settings.max_message_length)
+        except RefusedError as error:
+            raise DeskError(str(error)) from error
+
+
+def _check_holder(conversation: Conversation, operator: str) -> None:
+    if conversation.holder != operator:
+        holder = conversation.holder
+        raise DeskError(
+            f"{holder} holds this conversation." if holder else "Take the conversation over first."
+        )
+
+
+def _hand_back(edit: Edit) -> None:
+    edit.set(holder="", held_until=None)
+    if edit.conversation.source in ("customer", "study"):
+        edit.enqueue(edit.append(entries.notice("left")))
+
+
+def _masked(labels: Tagged) -> Tagged:
+    return Tagged(mask_cards(labels.text), labels.spans, labels.acts)
+
+
+def _patiently() -> Iterator[None]:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (BrowserUnavailableError, NotReadyError) as error:
+        raise DeskError(f"That cannot be done right now: {error}") from error
+    except (InterruptedStepError, LeaseLostError) as error:
+        raise DeskError("The conversation has changed hands.") from error

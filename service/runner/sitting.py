@@ -1,0 +1,200 @@
+"""One spell of work on a conversation, under one lease."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from policy.assistant import Choice, Dialogue, Reply, Step, Tools
+from policy.language.tagged import Tagged
+from service import metrics
+from service.assistants import Assistants
+from service.runner import entries
+from service.settings import Settings
+from service.store import Store
+from service.store.ledger import SqlLedger
+from service.store.log import Edit
+from service.store.records import Lease, Scenes, Snapshot, Turn
+from worker.client import BrowserPool, RemoteBrowser
+from worker.page import Page, page_to_json
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """What every sitting needs."""
+
+    settings: Settings
+    store: Store
+    assistants: Assistants
+    browsers: BrowserPool
+    anyone_there: Callable[[], bool]
+
+
+class InterruptedStepError(Exception):
+    """The conversation changed hands during a step, which was therefore dropped."""
+
+
+class Sitting:
+    """Each method stores the new state and its events in one transaction, or else changes nothing."""
+
+    def __init__(self, place: Workplace, lease: Lease) -> None:
+        self._place, self._lease, self._log = place, lease, place.store.log
+        self.id = lease.conversation_id
+        self.conversation = self._log.get(self.id)
+        self._packed = lease.snapshot
+        self.snapshot = Snapshot.unpack(self._packed) if self._packed else Snapshot({})
+        self._dialogue: Dialogue | None = None
+        self._tab: RemoteBrowser | None = None
+
+    @property
+    def greeted(self) -> bool:
+        return self._packed is not None
+
+    def refresh(self) -> None:
+        self.conversation = self._log.get(self.id)
+
+    def turns(self) -> list[Turn]:
+        return self._log.turns(self.id)
+
+    def ledger(self, operator: str = "") -> SqlLedger:
+        database = self._place.store.database
+        return SqlLedger(database, self._log, self._lease, self.snapshot.heard_seq, operator)
+
+    @contextmanager
+    def edit(self) -> Iterator[Edit]:
+        """A transaction that stands only if the lease still does."""
+        with self._log.edit(self.id) as edit:
+            self.conversation = edit.conversation
+            yield edit
+            edit.save(self._lease, self._packed)
+
+    def greet(self, turn: Turn) -> None:
+        with self._advancing():
+            self._dialogue, greeting = self._place.assistants.get(self.conversation.model).start()
+            self._capture(replace(self.snapshot, replies=1))
+            with self.edit() as edit:
+                self._describe(edit)
+                edit.set(replies_seen=1)
+                self._say(edit, greeting, None if turn.text else turn)
+
+    def hear(self, turn: Turn, message: str | Tagged, replacing: Snapshot | None = None) -> Tagged:
+        """`replacing` is an earlier state to go back to first."""
+        with self._advancing():
+            if replacing:
+                self.snapshot, self._packed, self._dialogue = replacing, replacing.pack(), None
+            before, dialogue = self._packed, self._open()
+            labels = dialogue.hear(message, turn.replies_seen)
+            self._capture(replace(self.snapshot, heard_seq=turn.seq, owes_reply=True))
+            with self.edit() as edit:
+                self._describe(edit)
+                edit.append(entries.heard(turn.message_id, labels, dialogue.wishes(), before))
+                if replacing:
+                    edit.set(replies_seen=replacing.replies)
+        return labels
+
+    def step(self, turn: Turn | None, operator: str = "", choice: Choice | None = None) -> Step:
+        """One step of the bot's turn, or one by the operator who holds the conversation."""
+        reply_to = turn.message_id if turn else None
+        with self._advancing():
+            before, dialogue, tab = self._packed, self._open(), self._open_tab()
+            step = dialogue.step(Tools(tab, self.ledger(operator)) if tab else None, choice)
+            spoke = step.reply is not None
+            self._capture(replace(self.snapshot, replies=self.snapshot.replies + spoke, owes_reply=not spoke))
+            reply = step.reply and self._with_staff_news(step.reply, operator)
+            with self.edit() as edit:
+                # What was done on the page cannot be taken back, so it is kept whoever holds the chat.
+                if edit.conversation.holder != operator and step.page is None:
+                    raise InterruptedStepError
+                self._describe(edit)
+                edit.append(entries.decision(step, operator, reply_to, dialogue, before))
+                if tab and step.page:
+                    self._show(edit, tab, step.page, step.did)
+                if step.needs_help:
+                    self._call_for_help(edit, step.needs_help)
+                if reply:
+                    edit.set(replies_seen=self.snapshot.replies, operator_spoke_last=False)
+                    self._say(edit, reply, turn)
+        _count(step)
+        return step
+
+    def look(self) -> None:
+        """Log the page as it is now."""
+        with self._advancing():
+            self._open()
+            if tab := self._open_tab():
+                page = tab.observe()
+                self._capture(self.snapshot)
+                with self.edit() as edit:
+                    self._show(edit, tab, page, "")
+
+    def apologise(self, turn: Turn) -> None:
+        """End a turn that cannot be finished."""
+        unsure = self.ledger().went_out()
+        reply = self._with_staff_news(entries.OUTCOME_UNKNOWN if unsure else entries.FAILED, "")
+        with self.edit() as edit:
+            self._call_for_help(edit, "unknown_outcome" if unsure else "stuck")
+            self._say(edit, reply, turn)
+        metrics.FAILED_TURNS.inc()
+
+    def _call_for_help(self, edit: Edit, reason: str) -> None:
+        if edit.conversation.needs_help != "unknown_outcome":  # the gravest reason stays
+            edit.set(needs_help=reason)
+        metrics.HELP_CALLS.labels(reason).inc()
+
+    @contextmanager
+    def _advancing(self) -> Iterator[None]:
+        """After any failure, the next call starts again from what is stored."""
+        stored = self._packed
+        try:
+            yield
+        except BaseException:
+            self._packed, self._dialogue, self._tab = stored, None, None
+            self.snapshot = Snapshot.unpack(stored) if stored else Snapshot({})
+            raise
+
+    def _open(self) -> Dialogue:
+        if self._dialogue is None:
+            self._dialogue = self._place.assistants.get(self.conversation.model).open(self.snapshot.dialogue)
+        return self._dialogue
+
+    def _open_tab(self) -> RemoteBrowser | None:
+        if self._tab is None and self._place.assistants.get(self.conversation.model).uses_browser:
+            self._tab = self._place.browsers.browser(self.id, self._lease.epoch, self.snapshot.session)
+        return self._tab
+
+    def _capture(self, snapshot: Snapshot) -> None:
+        session = self._tab.session if self._tab else snapshot.session
+        self.snapshot = replace(snapshot, dialogue=self._open().dump(), session=session)
+        self._packed = self.snapshot.pack()
+
+    def _describe(self, edit: Edit) -> None:
+        dialogue = self._open()
+        edit.set(stage=dialogue.stage(), wishes=dict(dialogue.wishes()))
+        if goal := edit.conversation.goal:
+            edit.set(achieved=dialogue.achieved(goal))
+
+    def _say(self, edit: Edit, reply: Reply, ending: Turn | None) -> None:
+        acts = tuple(entries.public_act(act, self._place.settings) for act in reply.acts)
+        said = entries.bot(replace(reply, acts=acts))
+        if ending:
+            edit.finish(ending, said)
+        else:
+            edit.append(said)
+        if any(act["act"] == "booked" for act in acts):
+            edit.set(booked=True)
+            metrics.BOOKINGS.inc()
+
+    def _show(self, edit: Edit, tab: RemoteBrowser, page: Page, action: str) -> None:
+        frame = f"/conversations/{self.id}/frames/{edit.last_seq + 1}"
+        seq = edit.append(entries.page(page, action, frame, bool(tab.used_scene), self._place.settings))
+        edit.add_scenes(seq, Scenes(page_to_json(page), tab.scene, tab.used_scene))
+
+    def _with_staff_news(self, reply: Reply, operator: str) -> Reply:
+        if operator or all(act["act"] != "handoff" for act in reply.acts) or self._place.anyone_there():
+            return reply
+        return replace(reply, text=f"{reply.text} {entries.nobody_there(self._place.settings.contact)}")
+
+
+def _count(step: Step) -> None:
+    metrics.STEPS.labels("reply" if step.reply else "action").inc()
+    metrics.OVERRIDES.inc(step.overridden)
+    metrics.GUARD_REFUSALS.inc(bool(step.refusal))

@@ -1,0 +1,74 @@
+"""The parts of one running instance, wired together."""
+
+import threading
+from collections.abc import Callable
+
+from redis import Redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+from sqlalchemy import text
+from sqlalchemy.exc import SQLAlchemyError
+
+from service.assistants import Assistants, Loader
+from service.background import repeat
+from service.changes import Changes
+from service.feed import Feed
+from service.runner.desk import Desk
+from service.runner.runner import Runner
+from service.runner.sitting import Workplace
+from service.settings import Settings
+from service.store import open_store
+from service.survey import Surveyor
+from worker.client import BrowserPool
+
+DRAIN_SECONDS = 10.0
+
+
+class Services:
+    def __init__(self, settings: Settings, load: Loader) -> None:
+        self.settings = settings
+        self.draining = False
+        self.stopped = threading.Event()
+        # Whether an operator is in the console, on any instance. The console replaces it.
+        self.anyone_there: Callable[[], bool] = lambda: False
+        self._redis = Redis.from_url(
+            settings.redis_url, socket_timeout=3, socket_connect_timeout=2, retry=Retry(NoBackoff(), 0)
+        )
+        self.store = open_store(settings)
+        self.browsers = BrowserPool(settings.redis_url, patience_s=5)
+        self.changes = Changes(self.store.log, self._redis, self.stopped)
+        self.feed = Feed(self.store.log)
+        self.assistants = Assistants(settings, load, Surveyor(settings, self.browsers, self._redis))
+        place = Workplace(settings, self.store, self.assistants, self.browsers, lambda: self.anyone_there())
+        self.runner = Runner(place)
+        self.desk = Desk(place, self.runner)
+
+    def start(self) -> None:
+        self.changes.subscribe(self.feed.deliver)
+        self.changes.start()
+        self.runner.start()
+        repeat("models", self.assistants.keep_fresh, 1, self.stopped)
+        repeat("holds", self.desk.release_lapsed, 2, self.stopped)
+
+    def stop(self, seconds: float = DRAIN_SECONDS) -> None:
+        self.draining = True
+        self.runner.drain(seconds)
+        self.feed.deliver_all()
+        self.stopped.set()
+
+    def problems(self) -> list[str]:
+        """What keeps this instance from serving."""
+        found = ["shutting down"] if self.draining else []
+        try:
+            with self.store.database.read() as connection:
+                connection.execute(text("SELECT 1"))
+        except SQLAlchemyError:
+            found.append("the database does not answer")
+        if self.assistants.problem:
+            found.append(self.assistants.problem)
+        workers = self.browsers.readiness()
+        if not workers.redis:
+            found.append("Redis does not answer")
+        elif self.assistants.uses_browser and not workers.ready:
+            found.append("the site does not answer" if workers.workers else "no worker is running")
+        return found

@@ -1,0 +1,100 @@
+import { Connection } from "./connection.js";
+import { byId, element } from "./dom.js";
+import { LivePage } from "./live.js";
+import { Transcript } from "./transcript.js";
+
+const input = byId("message");
+const hasKeyboard = matchMedia("(pointer: fine)").matches;
+const isEmbedded = window.parent !== window;
+let conversationId = "";
+let replayedUpTo = null;
+let isOnline = false;
+let withPerson = false;
+
+const transcript = new Transcript({
+  say,
+  rate: (stars) => connection.rate(stars),
+  ticketFile: (seq, extension) => connection.fetch(`/conversations/${conversationId}/tickets/${seq}.${extension}`),
+});
+const live = byId("live") && new LivePage((path) => connection.fetch(path));
+
+const connection = new Connection({
+  opened({ id, last_seq }) {
+    conversationId = id;
+    replayedUpTo ??= last_seq;
+    isOnline = true;
+    showStatus();
+    showProblem("");
+  },
+  dropped(why) {
+    isOnline = false;
+    showStatus();
+    showProblem(why);
+  },
+  refused(why, text) {
+    showProblem(why);
+    input.value ||= text;
+  },
+  outbox: (messages) => transcript.showOutbox(messages),
+  event(event) {
+    const isLive = event.seq > replayedUpTo;
+    transcript.add(event);
+    if (event.type === "page") live?.add(event, isLive);
+    if (event.type === "user") live?.newTurn();
+    if (event.type === "user" && isLive) showProblem("");
+    if (["joined", "left"].includes(event.kind)) withPerson = event.kind === "joined";
+    if (isLive && ["bot", "operator", "notice"].includes(event.type)) announce(event.text);
+    showStatus();
+  },
+});
+transcript.showOutbox(connection.outbox);
+
+function say(text) {
+  connection.say(text);
+  // The button that was pressed is about to go, and focus must not be lost with it.
+  if (document.activeElement !== input) (hasKeyboard ? input : byId("scroller")).focus();
+}
+
+function showStatus() {
+  const text = !isOnline ? "Reconnecting…" : withPerson ? "Chatting with our staff" : "Booking assistant";
+  if (byId("status").textContent !== text) byId("status").textContent = text;
+  byId("status").classList.toggle("online", isOnline);
+}
+
+function showProblem(text) {
+  byId("problem").textContent = text;
+  byId("problem").hidden = !text;
+}
+
+function announce(text) {
+  const line = element("p", {}, text);
+  byId("announcer").append(line);
+  setTimeout(() => line.remove(), 5000);
+}
+
+byId("composer").addEventListener("submit", (submission) => {
+  submission.preventDefault();
+  const text = input.value.trim();
+  if ([...text].length > input.dataset.limit) {
+    showProblem(`That message is too long: the limit is ${input.dataset.limit} characters.`);
+  } else if (text) {
+    input.value = "";
+    say(text);
+  }
+});
+
+byId("new-chat").addEventListener("click", () => {
+  if (transcript.hasMessages) byId("start-over").showModal();
+  else connection.startOver();
+});
+byId("start-over").addEventListener("submit", ({ submitter }) => {
+  if (submitter.value === "new") connection.startOver();
+});
+byId("show-live")?.addEventListener("click", ({ currentTarget }) => {
+  currentTarget.setAttribute("aria-pressed", document.body.classList.toggle("watching"));
+});
+addEventListener("hashchange", () => location.reload());
+addEventListener("keydown", ({ key }) => {
+  if (isEmbedded && key === "Escape" && !byId("start-over").open) parent.postMessage("usher:close", "*");
+});
+if (hasKeyboard) input.focus();

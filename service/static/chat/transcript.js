@@ -1,0 +1,107 @@
+import { RatingCard, summaryCard, ticketCard } from "./cards.js";
+import { byId, element, withLinks } from "./dom.js";
+
+const CARD_BUTTONS = ["Confirm", "Change"];
+const NEAR_END_PX = 80;
+
+function bubble(kind, speaker, ...content) {
+  const name = element("span", { class: kind === "operator" ? "speaker" : "visually-hidden" }, speaker, " ");
+  return element("li", { class: kind }, name, element("p", { class: "bubble", dir: "auto" }, ...content));
+}
+
+/** Draws the conversation from its events alone, so a replay gives the same page as the live chat did. */
+export class Transcript {
+  #list = byId("transcript");
+  #choices = byId("choices");
+  #scroller = byId("scroller");
+  #unanswered = new Set();
+  #following = true;
+  #actions;
+  #rating;
+
+  /** `actions` has say(text), rate(stars) and ticketFile(seq, extension). */
+  constructor(actions) {
+    this.#actions = actions;
+    this.#rating = new RatingCard(actions.rate);
+    let lastTop = 0;
+    this.#scroller.addEventListener("scroll", () => {
+      const { scrollHeight, scrollTop, clientHeight } = this.#scroller;
+      const nearEnd = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+      this.#following = nearEnd || (this.#following && scrollTop >= lastTop);
+      lastTop = scrollTop;
+    });
+    const observer = new ResizeObserver(() => {
+      if (this.#following) this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    });
+    for (const part of [this.#scroller, ...this.#scroller.children]) observer.observe(part);
+  }
+
+  get hasMessages() {
+    return Boolean(this.#list.querySelector(".user"));
+  }
+
+  add(event) {
+    switch (event.type) {
+      case "user":
+        this.#unanswered.add(event.id);
+        this.#withdrawOffers();
+        this.#list.append(bubble("user", "You:", event.text));
+        break;
+      case "bot":
+        this.#addReply(event);
+        break;
+      case "operator":
+        this.#list.append(bubble("operator", `${event.name} · staff`, ...withLinks(event.text)));
+        break;
+      case "notice":
+        this.#list.append(element("li", { class: "notice" }, event.text));
+        break;
+      case "page":
+        byId("activity").textContent = event.action;
+        break;
+      case "idle":
+        this.#unanswered.delete(event.reply_to);
+        byId("activity").textContent = "";
+        break;
+      case "goal":
+        byId("goal").querySelector("ul").replaceChildren(...event.lines.map((line) => element("li", {}, line)));
+        byId("goal").hidden = false;
+        break;
+      case "rating":
+        this.#rating.show(event.stars);
+        break;
+    }
+    byId("typing").hidden = !this.#unanswered.size;
+  }
+
+  showOutbox(messages) {
+    byId("outbox").replaceChildren(...messages.map(({ text }) => bubble("user unsent", "Sending:", text)));
+    if (!messages.length) return;
+    this.#withdrawOffers();
+    this.#following = true;
+  }
+
+  #addReply({ seq, text, acts, choices }) {
+    const { say, ticketFile } = this.#actions;
+    const named = (name) => acts.filter(({ act }) => act === name);
+    const summaries = named("confirm").filter(({ order }) => order);
+    const tickets = named("booked").filter(({ order }) => order);
+    this.#withdrawOffers();
+    const reply = bubble("bot", "Usher:", ...withLinks(text));
+    reply.append(...tickets.map((act) => ticketCard(act, (extension) => ticketFile(seq, extension))));
+    reply.append(...summaries.map(({ order }) => summaryCard(order, say)));
+    this.#list.append(reply);
+    if (tickets.length || named("bye").length) this.#list.append(this.#rating.node);
+
+    const offered = choices.filter((choice) => !(summaries.length && CARD_BUTTONS.includes(choice)));
+    const chip = (choice) => element("button", { type: "button", onclick: () => say(choice) }, choice);
+    const hint = offered.length && !this.hasMessages && element("span", {}, "Try one of these, or type your own");
+    this.#choices.replaceChildren(...[hint, ...offered.map(chip)].filter(Boolean));
+  }
+
+  /** Buttons answer the latest reply only: an old Confirm must not agree to a newer summary. */
+  #withdrawOffers() {
+    this.#choices.replaceChildren();
+    for (const actions of this.#list.querySelectorAll(".summary .actions")) actions.remove();
+  }
+}
