@@ -1,0 +1,39 @@
+"""Erasing conversations, on request or for their age."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import delete, or_, select
+
+from service.console.tables import teachings
+from service.store import Store
+from service.store.schema import conversations
+
+DAY = 24 * 3600
+BATCH = 100
+
+
+def erase(store: Store, ids: Sequence[str]) -> int:
+    """With their frames and lessons, and the teaching dialogues that branched from them and quote them."""
+    erased: list[str] = []
+    with store.database.write() as connection:
+        while ids:
+            gone = delete(conversations).where(conversations.c.id.in_(ids)).returning(conversations.c.id)
+            erased += connection.scalars(gone)
+            branches = select(teachings.c.conversation_id).where(teachings.c.origin.in_(ids))
+            ids = connection.scalars(branches).all()
+    for conversation_id in erased:
+        store.log.on_change(conversation_id)
+    return len(erased)
+
+
+def sweep(store: Store, retention_days: int) -> int:
+    """Erase what is past retention, and day-old visits with no message. Trainers' own dialogues stay."""
+    now, stored = time.time(), conversations.c
+    expired = [(stored.messages == 0) & (stored.updated_at < now - DAY)]
+    if retention_days:
+        expired.append(stored.updated_at < now - retention_days * DAY)
+    query = select(stored.id).where(or_(*expired), stored.source != "teaching")
+    with store.database.read() as connection:
+        ids = connection.scalars(query).all()
+    return sum(erase(store, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))

@@ -1,0 +1,7 @@
+"""The one error that the console shows to people as it is."""
+
+
+class ConsoleError(ValueError):
+    """What was asked cannot be done; the message says why."""
+
+    status = 422

@@ -1,0 +1,83 @@
+"""The lessons and ratings that trainers, operators and wizards have given."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from policy.assistant import Json
+from policy.teaching.lessons import Lesson
+from service.console.tables import lessons, turn_ratings
+from service.store import Store
+from service.store.records import pack, unpack
+
+KINDS = {
+    "picked": "Picked replies",
+    "composed": "Composed replies",
+    "element": "Picked elements",
+    "demonstration": "Operators' and wizards' steps",
+    "tags": "Corrected labels",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    given: int = 0
+    kept: int = 0
+
+
+def lesson_row(conversation_id: str, seq: int, lesson: Lesson) -> Json:
+    return {
+        "conversation_id": conversation_id,
+        "seq": seq,
+        "assistant": lesson.assistant,
+        "kind": lesson.kind,
+        "kept": lesson.teaches_policy or lesson.kind == "tags",
+        "lesson": pack(lesson.dump()),
+    }
+
+
+class Lessons:
+    def __init__(self, store: Store, assistant: str) -> None:
+        self._store, self._assistant = store, assistant
+
+    def add(self, seq: int, lesson: Lesson) -> None:
+        """One about the same event is replaced."""
+        with self._store.log.edit(lesson.dialogue) as edit:
+            edit.connection.execute(delete(lessons).filter_by(conversation_id=lesson.dialogue, seq=seq))
+            edit.connection.execute(insert(lessons), lesson_row(lesson.dialogue, seq, lesson))
+            if lesson.rating is not None and lesson.choice and lesson.choice.tokens:
+                _rate(edit.connection, lesson.dialogue, seq, lesson.rating)
+
+    def rate(self, conversation_id: str, seq: int, rating: int) -> None:
+        with self._store.log.edit(conversation_id) as edit:
+            _rate(edit.connection, conversation_id, seq, rating)
+
+    def ratings(self, conversation_id: str) -> dict[int, int]:
+        query = select(turn_ratings.c.seq, turn_ratings.c.rating).filter_by(conversation_id=conversation_id)
+        with self._store.database.read() as connection:
+            return dict(connection.execute(query).all())
+
+    def __iter__(self) -> Iterator[Lesson]:
+        query = select(lessons.c.lesson).filter_by(assistant=self._assistant).order_by(*lessons.primary_key)
+        with self._store.database.read() as connection:
+            for packed in connection.scalars(query.execution_options(yield_per=200)):
+                yield Lesson.load(unpack(packed))
+
+    def tallies(self) -> dict[str, Tally]:
+        groups = (lessons.c.kind, lessons.c.kept)
+        query = select(*groups, func.count()).filter_by(assistant=self._assistant).group_by(*groups)
+        with self._store.database.read() as connection:
+            counts = {(kind, kept): count for kind, kept, count in connection.execute(query)}
+        return {
+            kind: Tally(
+                counts.get((kind, False), 0) + counts.get((kind, True), 0), counts.get((kind, True), 0)
+            )
+            for kind in KINDS
+        }
+
+
+def _rate(connection: Connection, conversation_id: str, seq: int, rating: int) -> None:
+    turn = {"conversation_id": conversation_id, "seq": seq}
+    connection.execute(delete(turn_ratings).filter_by(**turn))
+    connection.execute(insert(turn_ratings), {**turn, "rating": rating})

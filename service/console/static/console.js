@@ -1,0 +1,176 @@
+// What every console page does: keep its live parts fresh, send forms in place, and raise the alarm.
+// The server renders all markup; this file only swaps it in.
+
+const HEARTBEAT_MS = 10_000;
+const REFRESH_GAP_MS = 250;
+const IN_PLACE = { "X-Requested-With": "fetch" };
+const title = document.title;
+const rendered = new WeakMap();
+
+function toast(text, good = false) {
+  const box = document.querySelector(".toast");
+  box.textContent = text;
+  box.classList.toggle("good", good);
+  clearTimeout(toast.timer);
+  toast.timer = setTimeout(() => (box.textContent = ""), 7000);
+}
+
+function signInAgain() {
+  location.assign("/console/login");
+}
+
+function draftsIn(part) {
+  return [...part.querySelectorAll("[data-draft]")].map((field) => [field.id, field.value]);
+}
+
+function fill(drafts) {
+  for (const [id, value] of drafts) {
+    const field = document.getElementById(id);
+    if (field) field.value = value;
+  }
+}
+
+// Keep what the operator was doing: focus, drafts, open details, and the place in the transcript.
+function swap(part, fresh) {
+  if (rendered.get(part) === fresh.innerHTML) return;
+  rendered.set(part, fresh.innerHTML);
+  const focused = part.contains(document.activeElement) && document.activeElement.id;
+  const atEnd = part.scrollHeight - part.scrollTop - part.clientHeight < 80;
+  const drafts = draftsIn(part);
+  const opened = [...part.querySelectorAll("details[id][open]")].map((details) => details.id);
+  part.replaceChildren(...fresh.childNodes);
+  fill(drafts);
+  for (const id of opened) part.querySelector(`#${id}`)?.setAttribute("open", "");
+  const idle = document.activeElement === document.body;
+  ((focused && document.getElementById(focused)) || (idle && part.querySelector("[autofocus]")))?.focus?.();
+  if (atEnd && part.matches(".transcript")) part.scrollTop = part.scrollHeight;
+}
+
+async function fetchLiveParts() {
+  const response = await fetch(location.href, { headers: IN_PLACE });
+  if (response.status === 401) return signInAgain();
+  if (response.status === 404) return location.assign("/console/");
+  if (!response.ok) return;
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    if (fresh) swap(part, fresh);
+  }
+}
+
+// One request at a time, however many changes arrive.
+let refreshing = false;
+let stale = false;
+async function refresh() {
+  stale = Boolean(document.querySelector("[data-live]"));
+  if (refreshing) return;
+  refreshing = true;
+  while (stale) {
+    stale = false;
+    await fetchLiveParts().catch(() => {});
+    await new Promise((resolve) => setTimeout(resolve, REFRESH_GAP_MS));
+  }
+  refreshing = false;
+}
+
+async function send(form, submitter) {
+  if (form.ariaBusy === "true") return;
+  const body = new FormData(form, submitter);
+  body.set("csrf", document.body.dataset.csrf);
+  const drafts = draftsIn(form);
+  fill(drafts.map(([id]) => [id, ""]));
+  form.ariaBusy = "true";
+  try {
+    const response = await fetch(form.getAttribute("action"), { method: "POST", body, headers: IN_PLACE });
+    if (response.status === 401) return signInAgain();
+    const [text, next] = [await response.text(), response.headers.get("Location")];
+    if (!response.ok) throw new Error(text);
+    if (next) return location.assign(next);
+    toast(text, true);
+  } catch (error) {
+    fill(drafts);
+    toast(error instanceof TypeError ? "The service did not answer. Try again." : error.message);
+  } finally {
+    form.ariaBusy = "false";
+  }
+  refresh();
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  if (!form.dataset.confirm || confirm(form.dataset.confirm)) send(form, event.submitter);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.hasAttribute("data-submits")) target.form.requestSubmit();
+  if (target.name === "part") target.form.querySelector("[value=composed]").checked = true;
+});
+
+// A form with `data-previews` shows in its `.preview` what the server makes of its fields so far.
+document.addEventListener("input", async ({ target }) => {
+  const form = target.form;
+  if (!form?.dataset.previews || !["part", "query"].includes(target.name)) return;
+  const asked = (form.asked = `${form.dataset.previews}?${new URLSearchParams(new FormData(form))}`);
+  const response = await fetch(asked, { headers: IN_PLACE });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (response.ok && asked === form.asked) form.querySelector(".preview").replaceChildren(...page.body.childNodes);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input:not([type=radio], [type=checkbox]), textarea, select")) return;
+  const selector = `[data-key="${CSS.escape(event.key)}"]`;
+  const control = event.target.closest("form")?.querySelector(selector) ?? document.querySelector(selector);
+  if (!control) return;
+  event.preventDefault();
+  control.focus();
+  control.click();
+});
+
+// Browsers keep sound off until the first click or key, so the title and the badge carry the alarm too.
+function chime() {
+  chime.audio ??= new AudioContext();
+  const { audio } = chime;
+  audio.resume();
+  [660, 880].forEach((frequency, index) => {
+    const start = audio.currentTime + index * 0.16;
+    const tone = new OscillatorNode(audio, { frequency });
+    const volume = new GainNode(audio, { gain: 0.15 });
+    volume.gain.setTargetAtTime(0, start, 0.1);
+    tone.connect(volume).connect(audio.destination);
+    tone.start(start);
+    tone.stop(start + 0.5);
+  });
+}
+
+let calling = null;
+function showCalls(ids) {
+  if (calling && ids.some((id) => !calling.includes(id))) chime();
+  calling = ids;
+  document.title = ids.length ? `(${ids.length}) Needs help · ${title}` : title;
+  const badge = document.getElementById("calls");
+  badge.textContent = ids.length;
+  badge.hidden = !ids.length;
+}
+
+const socket = io("/console", { transports: ["websocket"], auth: { csrf: document.body.dataset.csrf } });
+const heartbeat = () => socket.emit("heartbeat", (answer) => answer.ok && showCalls(answer.calling));
+socket.on("connect", () => (heartbeat(), refresh()));
+socket.on("disconnect", (reason) => reason === "io server disconnect" && signInAgain());
+socket.on("changed", (change) => {
+  showCalls(change.calling);
+  if (change.conversations.includes(document.querySelector("[data-conversation]")?.dataset.conversation)) refresh();
+  else if (document.querySelector(".list")) stale = true;
+});
+// Other conversations' changes, and the progress of a job, can wait a second.
+setInterval(() => (stale || document.querySelector("[data-polls]")) && refresh(), 1000);
+// Changes are delivered at most once, so the heartbeat also catches up on any that were lost.
+setInterval(() => socket.connected && (heartbeat(), refresh()), HEARTBEAT_MS);
+
+for (const part of document.querySelectorAll("[data-live]")) rendered.set(part, part.innerHTML);
+for (const transcript of document.querySelectorAll(".transcript")) {
+  transcript.scrollTop = transcript.scrollHeight;
+  transcript.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
+}

@@ -1,0 +1,175 @@
+"""Teaching dialogues, and the steps that people choose in any conversation, which become lessons."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sqlalchemy import insert, select, update
+
+from policy.assistant import Choice, GoalCard, Step
+from policy.language.tagged import Span, Tagged
+from policy.teaching.lessons import Kind, Lesson
+from service.console import transcript
+from service.console.errors import ConsoleError
+from service.console.lessons import Lessons
+from service.console.tables import teachings
+from service.services import Services
+from service.store.records import Conversation, Event, Snapshot
+from service.store.schema import conversations
+
+Mode = Literal["teach", "evaluate"]
+MAX_STEPS_A_TURN = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Teaching:
+    trainer: str
+    mode: Mode = "teach"
+    templated: bool = False  # messages are chosen from templates, with true labels
+    reviews_actions: bool = False  # the trainer chooses each action on the page too
+    origin: str = ""
+    origin_seq: int = 0
+    finished: bool = False
+
+
+class Classroom:
+    def __init__(self, services: Services, lessons: Lessons) -> None:
+        self._services, self._lessons = services, lessons
+        self._log, self._database, self._desk = services.store.log, services.store.database, services.desk
+
+    def get(self, conversation_id: str) -> Teaching | None:
+        query = select(*(teachings.c[name] for name in Teaching.__slots__))
+        with self._database.read() as connection:
+            row = connection.execute(query.filter_by(conversation_id=conversation_id)).first()
+        return Teaching(*row) if row else None
+
+    def recent(self, trainer: str, count: int = 10) -> list[tuple[Conversation, Mode, bool]]:
+        """Each with its mode and whether it is finished."""
+        query = select(conversations, teachings.c.mode, teachings.c.finished).join(teachings)
+        query = query.where(conversations.c.source == "teaching", teachings.c.trainer == trainer)
+        with self._database.read() as connection:
+            rows = connection.execute(query.order_by(conversations.c.updated_at.desc()).limit(count))
+            return [(Conversation.from_row(row), row.mode, row.finished) for row in rows]
+
+    def start(self, teaching: Teaching, model: str) -> str:
+        card = self._services.assistants.get(model).goal_card(random.Random())
+        return self._open(teaching, model, card, None)
+
+    def branch(self, origin: Conversation, seq: int, trainer: str, model: str) -> str:
+        """A teaching dialogue that goes on from just before one step of a logged conversation."""
+        before = self._log.snapshot(origin.id, before=seq)
+        if before is None or origin.assistant != self._services.settings.assistant:
+            raise ConsoleError("This step has no state that can be taught from here.")
+        step = self._log.events(origin.id, after=seq - 1)[0]
+        # Without the customer's cookies, nothing done here can touch their visit to the site.
+        session = {"trail": before.session["trail"]} if "trail" in before.session else {}
+        snapshot = replace(before, session=session, heard_seq=0, owes_reply=step.type == "decision")
+        teaching = Teaching(trainer, reviews_actions=True, origin=origin.id, origin_seq=seq)
+        conversation_id = self._open(teaching, model, origin.goal, snapshot)
+        self._desk.look(conversation_id, trainer)
+        if step.type == "heard":
+            self._desk.hear(conversation_id, trainer, step.payload["text"])
+        return conversation_id
+
+    def _open(self, teaching: Teaching, model: str, card: GoalCard | None, snapshot: Snapshot | None) -> str:
+        conversation, _ = self._services.runner.create("teaching", card, model, teaching.trainer, snapshot)
+        row = {name: getattr(teaching, name) for name in Teaching.__slots__}
+        with self._database.write() as connection:
+            connection.execute(insert(teachings), {"conversation_id": conversation.id, **row})
+        return conversation.id
+
+    def earlier_events(self, teaching: Teaching) -> list[Event]:
+        """What was said in the logged conversation before this one branched off."""
+        log = self._log.events(teaching.origin) if teaching.origin else []
+        heard_later = {
+            e.payload["message_id"] for e in log if e.type == "heard" and e.seq >= teaching.origin_seq
+        }
+        return [e for e in log if e.seq < teaching.origin_seq and e.payload.get("id", "") not in heard_later]
+
+    def owes_reply(self, conversation_id: str) -> bool:
+        snapshot = self._log.snapshot(conversation_id)
+        return bool(snapshot and snapshot.owes_reply)
+
+    def say(self, conversation_id: str, teaching: Teaching, message: str | Tagged) -> None:
+        if self.owes_reply(conversation_id):
+            raise ConsoleError("The last message has no reply yet.")
+        self._desk.hear(conversation_id, teaching.trainer, message)
+        self.advance(conversation_id, teaching)
+
+    def advance(self, conversation_id: str, teaching: Teaching) -> None:
+        """Let the policy take the steps that are not the trainer's to choose."""
+        for _ in range(MAX_STEPS_A_TURN):
+            if not self.owes_reply(conversation_id):
+                return
+            if teaching.mode == "teach" and (
+                teaching.reviews_actions or self._desk.dialogue(conversation_id).wants_to_speak()
+            ):
+                return
+            self._desk.perform(conversation_id, teaching.trainer, None)
+
+    def choose(
+        self, conversation_id: str, by: str, choice: Choice, kind: Kind, rating: int | None = None
+    ) -> Step:
+        """Perform a person's choice and keep it as a lesson, unless it came to nothing."""
+        conversation = self._log.get(conversation_id)
+        step = self._desk.perform(conversation_id, by, choice)
+        if step.refusal:
+            raise ConsoleError(f"The purchase guard refused: {step.refusal}")
+        if step.page and step.page.fault:
+            raise ConsoleError("The page did not take that action. It is shown as it now stands.")
+        logged = self._log.events(conversation_id, after=conversation.last_seq)
+        seq = next(event.seq for event in logged if event.type == "decision" and event.payload["by"] == by)
+        if before := self._log.snapshot(conversation_id, before=seq):
+            lesson = Lesson(conversation.assistant, kind, before.dialogue, step.choice, rating)
+            self._lessons.add(seq, replace(lesson, trainer=by, dialogue=conversation_id))
+        return step
+
+    def correct(
+        self, conversation: Conversation, teaching: Teaching, labels: Sequence[tuple[str, str]]
+    ) -> None:
+        """Hear the last message again, with these pairs of a slot and its words as its spans."""
+        log = self._log.events(conversation.id)
+        heard = transcript.moment(log).heard
+        if heard is None or not self.owes_reply(conversation.id):
+            raise ConsoleError("Labels can be corrected only before the reply is chosen.")
+        if unknown := {slot for slot, _ in labels} - set(
+            self._services.assistants.get(conversation.model).slots
+        ):
+            raise ConsoleError(f"There is no slot named {min(unknown)!r}.")
+        text, message_id = heard.payload["text"], heard.payload["message_id"]
+        message = Tagged(text, spans_of(text, labels), tuple(heard.payload["acts"]))
+        self._desk.rehear(conversation.id, teaching.trainer, message)
+        # Under the message's own number, so that a second correction replaces the first.
+        seq = next(event.seq for event in log if event.type == "user" and event.payload["id"] == message_id)
+        lesson = Lesson(conversation.assistant, "tags", message=message, trainer=teaching.trainer)
+        self._lessons.add(seq, replace(lesson, dialogue=conversation.id))
+        self.advance(conversation.id, teaching)
+
+    def finish(self, conversation_id: str) -> None:
+        with self._log.edit(conversation_id) as edit:
+            edit.connection.execute(
+                update(teachings).filter_by(conversation_id=conversation_id).values(finished=True)
+            )
+            edit.set(holder="")
+
+
+def spans_of(text: str, labels: Sequence[tuple[str, str]]) -> tuple[Span, ...]:
+    """Each label takes the first free place where its words stand, as whole words if they can."""
+    spans: list[Span] = []
+    for slot, words in labels:
+        places = [Span(slot, start, start + len(words)) for start in range(len(text))]
+        free = [
+            place
+            for place in places
+            if text[place.start : place.end].lower() == words.lower()
+            and all(place.end <= taken.start or taken.end <= place.start for taken in spans)
+        ]
+        if not free:
+            raise ConsoleError(f"The message has no unlabelled “{words}”.")
+        spans.append(min(free, key=lambda place: _splits_a_word(text, place)))
+    return tuple(sorted(spans, key=lambda span: span.start))
+
+
+def _splits_a_word(text: str, span: Span) -> bool:
+    return text[span.start - 1 : span.start].isalnum() or text[span.end : span.end + 1].isalnum()

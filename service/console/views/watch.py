@@ -1,0 +1,134 @@
+"""The inbox: watching a conversation, replaying it, and taking it over."""
+
+from contextlib import suppress
+from typing import Any
+
+from flask import Blueprint, abort, jsonify, render_template, request, url_for
+from werkzeug.wrappers import Response
+
+from service.console import erasure, inbox, transcript
+from service.console.context import console
+from service.console.errors import ConsoleError
+from service.console.views import choosing
+from service.console.views.common import done, number, operator
+from service.runner.desk import DeskError
+from service.web.pages import SEQ
+from worker.messages import Picture
+
+MAX_PAGE = 100_000
+ONE = "/conversations/<conversation_id>"
+
+pages = Blueprint("watch", __name__)
+
+
+@pages.get("/")
+def index() -> str:
+    return render_template("console/inbox.html", **_listing())
+
+
+@pages.get(ONE)
+def show(conversation_id: str) -> str:
+    conversation, log = console().log.get(conversation_id), console().log.events(conversation_id)
+    step = number("step", default=0) or None
+    moment = transcript.moment(log, step)
+    mine = conversation.holder == operator() and conversation.source != "teaching"
+    # The goal, and whether it has been met, stay hidden until the wizard has finished.
+    hidden = conversation.source == "wizard" and bool(conversation.needs_help or conversation.holder)
+    return render_template(
+        "console/conversation.html",
+        conversation=conversation,
+        lines=transcript.lines(log),
+        moment=moment,
+        replaying=step is not None,
+        mine=mine,
+        can_hold=_can_hold(conversation_id),
+        goal=None if hidden else conversation.goal,
+        ratings=console().lessons.ratings(conversation_id),
+        screen=choosing.screen(conversation_id, moment),
+        options=choosing.options(conversation_id) if mine and step is None else None,
+        **_listing(),
+    )
+
+
+def _listing() -> dict[str, Any]:
+    given = {
+        name: value for name in ("words", "view", "source", "model") if (value := request.args.get(name))
+    }
+    search = inbox.Search(**given, page=number("page", 1, MAX_PAGE, default=1))
+    console().digester.catch_up()
+    return {
+        "search": search,
+        "query": given | ({"page": str(search.page)} if search.page > 1 else {}),
+        "listing": inbox.find(console().database, search, operator()),
+        "models": [version.name for version in console().registry.versions()],
+        "inbox": inbox,
+    }
+
+
+def _can_hold(conversation_id: str) -> bool:
+    conversation = console().log.get(conversation_id)
+    if conversation.source == "wizard":
+        return bool(conversation.needs_help)
+    # An imported conversation has no state, and no customer at the other end.
+    return conversation.source != "teaching" and console().log.snapshot(conversation_id) is not None
+
+
+@pages.post(f"{ONE}/hold")
+def hold(conversation_id: str) -> Response:
+    if not _can_hold(conversation_id):
+        raise ConsoleError("This conversation cannot be taken over.")
+    if not console().desk.hold(conversation_id, operator()):
+        raise ConsoleError(f"{console().log.get(conversation_id).holder} already holds this conversation.")
+    # An operator is needed most when the site or the browsers are down.
+    with suppress(DeskError):
+        if not any(event.type == "page" for event in console().log.events(conversation_id)):
+            console().desk.look(conversation_id, operator())
+    return done()
+
+
+@pages.post(f"{ONE}/release")
+def release(conversation_id: str) -> Response:
+    console().desk.release(conversation_id, operator())
+    return done()
+
+
+@pages.post(f"{ONE}/resolve")
+def resolve(conversation_id: str) -> Response:
+    """Clears the call for help, which also ends a wizard's conversation."""
+    with console().log.edit(conversation_id) as edit:
+        if edit.conversation.holder not in ("", operator()):
+            raise ConsoleError(f"{edit.conversation.holder} holds this conversation.")
+        edit.set(needs_help="")
+    if edit.conversation.source == "wizard" and edit.conversation.holder:
+        console().desk.release(conversation_id, operator())
+    return done()
+
+
+@pages.post(f"{ONE}/say")
+def say(conversation_id: str) -> Response:
+    console().desk.say(conversation_id, operator(), request.form.get("text", ""))
+    return done()
+
+
+@pages.post(f"{ONE}/erase")
+def erase(conversation_id: str) -> Response:
+    erasure.erase(console().store, [conversation_id])
+    return done(url_for(".index"))
+
+
+@pages.get(f"{ONE}/frames/{SEQ}.jpg")
+def frame(conversation_id: str, seq: int) -> Response:
+    return Response(_picture(conversation_id, seq).jpeg, mimetype="image/jpeg")
+
+
+@pages.get(f"{ONE}/frames/{SEQ}.json")
+def boxes(conversation_id: str, seq: int) -> Response:
+    return jsonify(_picture(conversation_id, seq).model_dump(include={"width", "height", "boxes"}))
+
+
+def _picture(conversation_id: str, seq: int) -> Picture:
+    scenes, used = console().log.scenes(conversation_id, seq), "used" in request.args
+    if not (scene := scenes and (scenes.used if used else scenes.after)):
+        abort(404, "That event has no picture.")
+    picture = console().services.browsers.picture(scene, whole_page=not used)
+    return picture or abort(503, "No browser is free to draw the picture. Try again in a moment.")
