@@ -7,6 +7,7 @@ import sys
 import threading
 from typing import Any
 
+from service.background import repeat
 from service.settings import Settings, SettingsError
 
 try:
@@ -52,11 +53,15 @@ def post_worker_init(worker: Any) -> None:
         _stop(worker)
         worker.handle_exit(signal.SIGTERM, None)
 
+    def stop_if_orphaned() -> None:
+        if os.getppid() != worker.ppid:  # open sockets would keep this process, and its port
+            _stop(worker, seconds=0)
+
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=drain, daemon=True).start())
+    repeat("orphan", stop_if_orphaned, 0.5, worker.wsgi.extensions["usher"].stopped)
 
 
 def worker_exit(server: Any, worker: Any) -> None:
-    # Also reached when the master has been killed, and open sockets would keep this process alive.
     if worker.pid == os.getpid() and getattr(worker, "wsgi", None):
         _stop(worker, seconds=0)
 

@@ -2,8 +2,8 @@
 
 import re
 import threading
-import time
 import unicodedata
+from time import monotonic
 
 from service import metrics
 
@@ -30,7 +30,7 @@ class RateLimit:
         self._lock = threading.Lock()
 
     def allows(self, key: str) -> bool:
-        now = time.monotonic()
+        now = monotonic()
         with self._lock:
             left, then = self._buckets.pop(key, (self._per_minute, now))
             left = min(self._per_minute, left + (now - then) * self._per_minute / 60)

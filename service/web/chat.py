@@ -23,6 +23,7 @@ class ChatChannel:
         self._socketio.on_event("disconnect", self._disconnect, NAMESPACE)
         self._socketio.on_event("say", acknowledged(self._say), NAMESPACE)
         self._socketio.on_event("rate", acknowledged(self._rate), NAMESPACE)
+        self._socketio.server.on("*", _unknown, NAMESPACE)
 
     def _connect(self, auth: Any) -> None:
         self._doorkeeper.check_connection()
@@ -71,3 +72,7 @@ def _credentials(auth: Any) -> tuple[str, int]:
         if isinstance(token, str) and type(after) is int and after >= 0:
             return token, after
     raise RefusedError("malformed", 'auth must be {} or {"token": string, "after": whole number}.')
+
+
+def _unknown(*_: Any) -> dict[str, Any]:
+    return {"ok": False, "error": "The events are `say` and `rate`.", "reason": "malformed"}

@@ -1,15 +1,19 @@
 """The Socket.IO server, and the limits on what connects to it."""
 
 import json
+import socket
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial, wraps
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
 from flask import Flask, request
 from flask_socketio import ConnectionRefusedError, SocketIO
+from simple_websocket import ConnectionClosed
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.wrappers import Response
 
@@ -20,6 +24,7 @@ from service.store.records import UnknownConversationError
 from service.web.security import is_direct_loopback, same_origin
 
 MAX_PACKET_BYTES = 256 * 1024
+PING_SECONDS = 20
 BUSY = "The chat is full right now. Please try again in a minute."
 _OVER_LIMIT = "usher.over_limit"
 
@@ -36,15 +41,30 @@ def create_socketio(app: Flask, settings: Settings) -> SocketIO:
             origin in settings.rasa_origins or same_origin(environ, settings)
         ),
         max_http_buffer_size=MAX_PACKET_BYTES,
-        ping_interval=20,
-        ping_timeout=20,
+        ping_interval=PING_SECONDS,
+        ping_timeout=PING_SECONDS,
     )
-    # Engine.IO checks a message's size only once it has all of it in memory.
     engine = socketio.server.eio
-    bounded = partial(engine._async["websocket"], max_message_size=MAX_PACKET_BYTES)
-    engine._async = {**engine._async, "websocket": bounded}
+    engine._async = {**engine._async, "websocket": _BoundedWebSocket}
     app.wsgi_app = Gate(app.wsgi_app, settings)  # type: ignore[method-assign]
     return socketio
+
+
+class _BoundedWebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
+    """The stock one buffers a message of any size, and waits for ever on a peer that has vanished."""
+
+    def __init__(self, handler: Any, server: Any) -> None:
+        super().__init__(handler, server, max_message_size=MAX_PACKET_BYTES)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Any:
+        if connection := environ.get("gunicorn.socket"):
+            connection.settimeout(3 * PING_SECONDS)
+        return super().__call__(environ, start_response)
+
+    def close(self) -> None:
+        with suppress(OSError, ConnectionClosed):
+            super().close()
+            self.ws.sock.shutdown(socket.SHUT_RDWR)
 
 
 class Gate:

@@ -1,0 +1,101 @@
+"""Operators and trainers in the bot's place."""
+
+import pytest
+
+from policy.assistant import CONFIRM, Choice, GoalCard, InvalidChoiceError
+from policy.language.tagged import Span, Tagged
+from service.runner import desk
+from service.runner.desk import DeskError
+from tests.service.local import acts, of_type
+
+
+def test_the_bot_is_silent_while_held_and_goes_on_afterwards(service):
+    chat = service.chat()
+    assert service.desk.hold(chat.id, "ana") and not service.desk.hold(chat.id, "ben")
+    assert chat.say("book") == []
+    service.desk.say(chat.id, "ana", "One moment.")
+    for act in (service.desk.release, service.desk.look):
+        with pytest.raises(DeskError, match="ana holds"):
+            act(chat.id, "ben")
+    service.desk.release(chat.id, "ana")
+    assert chat.wait_for(lambda event: event.get("choices") == [CONFIRM, "Change"])["reply_to"] is None
+    assert [event["kind"] for event in of_type(chat, "notice")] == ["joined", "left"]
+    assert of_type(chat, "operator")[0]["text"] == "One moment."
+    assert acts(chat.say("yes")) == ["booked"] and service.log.get(chat.id).helped
+
+
+def test_a_turn_under_way_stops_at_once(start):
+    service = start()
+    chat = service.chat()
+    service.assistant.gate.clear()
+    message = chat.send("slow")
+    assert service.assistant.paused.wait(30)
+    service.desk.hold(chat.id, "ana")
+    service.assistant.gate.set()
+    assert chat.replies_to(message) == []
+
+
+def test_the_bot_says_nothing_on_hand_back_when_nothing_is_owed(service):
+    chat = service.chat()
+    service.desk.hold(chat.id, "ana")
+    service.desk.release(chat.id, "ana")
+    chat.say("hello")
+    assert len(of_type(chat, "bot")) == 2
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [("yes", "confirm"), (CONFIRM, "booked")])
+def test_a_yes_to_an_operators_words_is_no_consent_but_the_button_is(service, answer, outcome):
+    chat = service.chat()
+    chat.say("book")
+    service.desk.hold(chat.id, "ana")
+    service.desk.say(chat.id, "ana", "Are you still there?")
+    chat.say(answer)
+    assert service.desk.perform(chat.id, "ana", None).choice.tokens == (outcome,)
+
+
+def test_an_operator_cannot_speak_for_a_customer(service):
+    chat = service.chat()
+    service.desk.hold(chat.id, "ana")
+    with pytest.raises(DeskError, match="teaching"):
+        service.desk.hear(chat.id, "ana", "yes")
+
+
+def test_a_hold_lapses_unless_it_is_renewed(service, monkeypatch):
+    chat = service.chat()
+    service.desk.hold(chat.id, "ana")
+    service.desk.release_lapsed()
+    assert service.log.get(chat.id).holder == "ana"
+    monkeypatch.setattr(desk, "HOLD_SECONDS", -1)
+    service.desk.renew("ana")
+    chat.wait_for(lambda event: event.get("kind") == "left")
+    assert chat.say("hello")
+
+
+def test_a_wizard_passes_for_the_bot_which_itself_never_answers(service):
+    conversation, token = service.services.runner.create("wizard", GoalCard(("See Heat.",)))
+    chat = service.chat(token)
+    assert chat.events[0]["lines"] == ["See Heat."] and chat.say("hello") == []
+    service.desk.hold(conversation.id, "ana")
+    service.desk.say(conversation.id, "ana", "Which film?")
+    assert chat.wait_for(lambda event: event.get("text") == "Which film?")["type"] == "bot"
+    assert not of_type(chat, "notice")
+
+
+def test_a_lesson_is_heard_corrected_answered_and_forked(service):
+    runner, log = service.services.runner, service.log
+    lesson = runner.create("teaching", GoalCard(("See Heat.",)), holder="ana")[0].id
+    service.desk.hear(lesson, "ana", "Heat")
+    labels = Tagged("Heat", (Span("movie", 0, 4),))
+    assert service.desk.rehear(lesson, "ana", labels) == labels
+    assert service.desk.dialogue(lesson).dump()["heard"] == 1
+    with pytest.raises(InvalidChoiceError):
+        service.desk.perform(lesson, "ana", Choice(("shrug",)))
+    service.desk.perform(lesson, "ana", Choice(("confirm",)))
+    service.desk.hear(lesson, "ana", "yes")
+    service.desk.perform(lesson, "ana", None)
+    assert log.get(lesson).achieved and log.get(lesson).booked
+
+    decision = next(event for event in log.events(lesson) if event.type == "decision")
+    assert decision.payload["by"] == "ana"
+    fork = runner.create("teaching", holder="ben", snapshot=log.snapshot(lesson, before=decision.seq))[0]
+    assert service.desk.perform(fork.id, "ben", None).reply.text == "You said Heat"
