@@ -6,7 +6,7 @@ from contextlib import suppress
 from random import Random
 from zoneinfo import ZoneInfo
 
-from sitemirror.catalogue import Catalogue, Film, Showing, Theatre
+from sitemirror.catalogue import Catalogue, Film, Showing, Theatre, showings_beside
 from sitemirror.orders import CodeTakenError, Ledger, Order
 
 Clock = Callable[[], dt.datetime]  # aware, in the site's time zone
@@ -34,7 +34,7 @@ class BoxOffice:
         self, films: Sequence[Film], theatres: Sequence[Theatre], first: dt.date, last: dt.date
     ) -> list[Showing]:
         """Those that have not started, in order of time, each with the seats that are left."""
-        coming = self._coming(films, theatres, first, last)
+        coming = self._coming(self.catalogue.showings(films, theatres, first, last))
         ids = [showing.id for showing in coming]
         sold = self.ledger.sold(ids)
         return [
@@ -44,12 +44,7 @@ class BoxOffice:
 
     def listed(self, id: str) -> Showing | None:
         """A showing that has not started, with all its seats."""
-        try:
-            film, theatre, date, _ = id.split(".", 3)
-            day = dt.date.fromisoformat(date)
-            coming = self._coming([self.programme.films[film]], [self.programme.theatres[theatre]], day, day)
-        except (ValueError, KeyError):
-            return None
+        coming = self._coming(showings_beside(id, self.catalogue, self.programme))
         return next((showing for showing in coming if showing.id == id), None)
 
     def unsold(self, listed: Showing) -> Showing:
@@ -84,16 +79,10 @@ class BoxOffice:
             starts=dt.datetime.combine(showing.day, showing.time, zone).astimezone(dt.UTC),
         )
 
-    def _coming(
-        self, films: Sequence[Film], theatres: Sequence[Theatre], first: dt.date, last: dt.date
-    ) -> list[Showing]:
-        moments = {zone: self._local(zone) for zone in {theatre.timezone for theatre in theatres}}
+    def _coming(self, showings: Sequence[Showing]) -> list[Showing]:
+        moments = {zone: self._local(zone) for zone in {showing.theatre.timezone for showing in showings}}
         clocks = {zone: (moment.date(), moment.time()) for zone, moment in moments.items()}
-        coming = [
-            showing
-            for showing in self.catalogue.showings(films, theatres, first, last)
-            if (showing.day, showing.time) > clocks[showing.theatre.timezone]
-        ]
+        coming = [one for one in showings if (one.day, one.time) > clocks[one.theatre.timezone]]
         return sorted(coming, key=lambda showing: (showing.day, showing.time, showing.format))
 
     def _local(self, timezone: str) -> dt.datetime:

@@ -54,7 +54,11 @@ class Buying:
         order = self.office.ledger.with_token(token) if _is_secret(token) else None
         if not order:
             return NoticePage("missing")
-        return OrderPage(order, can_cancel=not order.cancelled and self.office.now < order.starts)
+        listed = self.office.listed(order.showing)
+        if order.cancelled or not (listed or self.office.now < order.starts):
+            return OrderPage(order, can_cancel=False)
+        moved = listed if listed and (listed.time, listed.format) != (order.time, order.format) else None
+        return OrderPage(order, can_cancel=True, withdrawn=not listed, moved=moved)
 
     def cancel(self, token: str) -> Page | Address:
         page = self.order(token)

@@ -14,6 +14,12 @@ from typing import NamedTuple, Protocol
 
 STANDARD = "standard"
 FILM_FACTS = ("genre", "rating", "runtime", "director", "cast", "released", "score", "synopsis")
+# Spelled out, because strftime would follow the machine's locale.
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 
 
 @lru_cache(maxsize=65_536)
@@ -67,11 +73,8 @@ class Showing(NamedTuple):
 
     @property
     def id(self) -> str:
-        return showing_id(self.film.id, self.theatre.id, self.day, self.time, self.format)
-
-
-def showing_id(film: str, theatre: str, day: dt.date, time: dt.time, format: str) -> str:
-    return f"{film}.{theatre}.{day}.{time.hour:02}{time.minute:02}.{format}"
+        clock = f"{self.time.hour:02}{self.time.minute:02}"
+        return f"{self.film.id}.{self.theatre.id}.{self.day}.{clock}.{self.format}"
 
 
 class Programme:
@@ -99,6 +102,17 @@ class Catalogue(Protocol):
     def showings(
         self, films: Sequence[Film], theatres: Sequence[Theatre], first: dt.date, last: dt.date
     ) -> list[Showing]: ...
+
+
+def showings_beside(id: str, catalogue: Catalogue, programme: Programme) -> list[Showing]:
+    """That day's showings of the film at the theatre that a showing's id names, be it listed or not."""
+    try:
+        film, theatre, date, _ = id.split(".", 3)
+        day = dt.date.fromisoformat(date)
+        films, theatres = [programme.films[film]], [programme.theatres[theatre]]
+    except (ValueError, KeyError):
+        return []
+    return catalogue.showings(films, theatres, day, day)
 
 
 class GeneratedCatalogue(ABC):

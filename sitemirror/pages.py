@@ -110,6 +110,8 @@ class CheckoutPage:
 class OrderPage:
     order: Order
     can_cancel: bool
+    withdrawn: bool = False  # new listings dropped its showing
+    moved: Showing | None = None  # or gave it another time or format
 
 
 @dataclass(frozen=True, slots=True)

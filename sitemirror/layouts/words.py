@@ -10,21 +10,16 @@ from importlib.resources import files
 from random import Random
 from typing import NamedTuple
 
-from sitemirror.catalogue import STANDARD, Film, Showing
+from sitemirror.catalogue import MONTHS, STANDARD, WEEKDAYS, Film, Showing
 from sitemirror.layouts.layout import Layout
 from sitemirror.orders import Order
+from sitemirror.pages import OrderPage
 
 _WORDING = tomllib.loads((files(__package__) / "wording.toml").read_text("utf-8"))
 FORMATS: Mapping[str, list[str]] = _WORDING["formats"]
 PHRASES: Mapping[str, list[str]] = _WORDING["phrases"]
 DECOYS: Mapping[str, list[str]] = _WORDING["decoys"]
 
-# Spelled out, because strftime would follow the machine's locale.
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
 # A phrase's placeholders are named for the roles that they give it, but for these.
 PLACEHOLDER_ROLES = {"count": "tickets", "query": "", "page": "", "pages": ""}
 
@@ -89,6 +84,15 @@ class Words:
     def order(self, order: Order) -> dict[str, str]:
         place = {"movie": order.movie, "theatre": order.theatre, "city": order.city}
         return place | self._screening(order) | self.amounts(order.price, order.tickets)
+
+    def change(self, page: OrderPage) -> str:
+        """What new listings did to the order's showing, if anything."""
+        if page.moved:
+            when = f"{self.time(page.moved.time)} ({self.format(page.moved.format)})"
+            return f"This showing has moved to {when}. Your seats are held for it."
+        return (
+            "This showing is no longer listed. Please ask the theatre, or cancel." if page.withdrawn else ""
+        )
 
     def amounts(self, price: Decimal, count: int) -> dict[str, str]:
         return {"count": str(count), "tickets": self.tickets(count), "total": self.money(price * count)}

@@ -53,6 +53,7 @@ def order_page(pen: Pen, page: OrderPage) -> Html:
     return pen.block(
         "sheet",
         pen.heading(0, pen.say("cancelled" if order.cancelled else "order_title")),
+        pen.line("alert", Text(pen.words.change(page))),
         pen.block("stub void" if order.cancelled else "stub", code),
         _summary(pen, pen.words.order(order)),
         NOTHING if order.cancelled else pen.line("hint", pen.say("collect")),

@@ -1,0 +1,139 @@
+"""Reads names and numbers as people and spreadsheets write them."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import cache
+from zoneinfo import available_timezones
+
+from sitemirror.catalogue import STANDARD, fold
+
+DEFAULT_PRICE = Decimal("12.00")
+DEFAULT_SEATS = 100
+HIGHEST_PRICE = 100_000
+MOST_SEATS = 1_000_000
+LONGEST_RUNTIME = 6_000
+LONGEST_NAME = 200
+LONGEST_TEXT = 4_000
+LONGEST_FORMAT = 40
+LONGEST_NUMBER = 60
+
+UNKNOWN = frozenset({"", "-", "–", "—", "?", "n/a", "na", "tba", "tbc", "tbd", "null", "nan"})
+STANDARD_NAMES = frozenset({"", STANDARD, "2d", "regular", "digital", "normal", "standard 2d", "digital 2d"})
+CURRENCY = r"(?:(?:us|ca?|au?|nz)?\$|[£€¥₹]|usd|eur|gbp|cad|aud|chf|dollars?|euros?|pounds?)"
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|ERROR!|#{2,})")
+INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\ufeff]")
+FULL_WIDTH = {
+    code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), *range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B))
+}
+
+
+class CellError(ValueError):
+    """Its message goes on from "The price “x” …"."""
+
+
+def text(cell: str, longest: int = LONGEST_TEXT) -> str:
+    cleaned = " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", cell)).translate(FULL_WIDTH).split())
+    if len(cleaned) > longest:
+        raise CellError(f"is longer than {longest:,} characters")
+    if SPREADSHEET_ERROR.fullmatch(cleaned):
+        raise CellError("is a spreadsheet error")
+    return cleaned
+
+
+def plain(cell: str) -> str:
+    """For a cell that holds no name: lower case, with ordinary digits and spaces."""
+    return unicodedata.normalize("NFKC", text(cell, LONGEST_NUMBER)).lower()
+
+
+def name(cell: str) -> str:
+    if cleaned := text(cell, LONGEST_NAME):
+        return cleaned
+    raise CellError("is empty")
+
+
+def format(cell: str) -> str:
+    cleaned = re.sub(r"\b([234])[ -]d\b", r"\1d", text(cell, LONGEST_FORMAT).lower().strip(".®™ "))
+    return STANDARD if fold(cleaned) in STANDARD_NAMES else cleaned
+
+
+def price(cell: str) -> Decimal:
+    written = plain(cell)
+    if not written:
+        return DEFAULT_PRICE
+    digits = "0" if written == "free" else re.sub(rf"^{CURRENCY} ?| ?{CURRENCY}$|[.,]-$", "", written)
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        raise CellError("is ambiguous: its separator may mark thousands or decimals. Write it like 12.50")
+    amount = _number(digits, "12.50")
+    if amount > HIGHEST_PRICE:
+        raise CellError(f"is above {HIGHEST_PRICE:,}")
+    cents = amount.quantize(Decimal("0.01"))
+    if abs(amount - cents) > Decimal("1e-6"):  # beyond a float's noise
+        raise CellError("has more than two decimals")
+    return cents
+
+
+def seats(cell: str) -> int:
+    written = plain(cell)
+    if written == "sold out":
+        return 0
+    return _whole(re.sub(" ?seats?$", "", written), MOST_SEATS) if written else DEFAULT_SEATS
+
+
+def runtime(cell: str) -> int:
+    written = plain(cell)
+    if written in UNKNOWN:
+        return 0
+    minutes = r" ?(?:minutes?|mins?\.?|m|')"
+    clock = re.fullmatch(r"(\d\d?):([0-5]\d)(?::00)?", written)
+    if parts := clock or re.fullmatch(rf"(\d\d?) ?(?:hours?|hrs?|h)(?: ?(\d\d?)(?:{minutes})?)?", written):
+        return int(parts[1]) * 60 + int(parts[2] or 0)
+    return _whole(re.sub(f"{minutes}$", "", written), LONGEST_RUNTIME)
+
+
+def score(cell: str) -> str:
+    """Any text, but a bare number is spelled one way."""
+    written = text(cell, LONGEST_NAME)
+    try:
+        return f"{_number(plain(written), '').normalize():f}"
+    except CellError:
+        return "" if written.lower() in UNKNOWN else written
+
+
+def released(cell: str) -> str:
+    """Any text, but a year is spelled one way."""
+    written = text(cell, LONGEST_NAME)
+    try:
+        return str(_whole(plain(written), 9999))
+    except CellError:
+        return "" if written.lower() in UNKNOWN else written
+
+
+def timezone(cell: str) -> str:
+    written = plain(cell).replace(" ", "_")
+    if written and written not in _timezones():
+        raise CellError("is not an IANA time zone, such as America/New_York")
+    return _timezones().get(written, "")
+
+
+@cache
+def _timezones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones()}
+
+
+def _whole(written: str, most: int) -> int:
+    thousands = re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}", written)
+    number = _number(written.replace(thousands[1], "") if thousands else written, "120")
+    if number > most:
+        raise CellError(f"is above {most:,}")
+    if number != int(number):
+        raise CellError("is not a whole number")
+    return int(number)
+
+
+def _number(written: str, example: str) -> Decimal:
+    if grouped := re.fullmatch(r"[1-9]\d{0,2}([ '’.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", written):
+        written = written.replace(grouped[1], "")
+    if re.fullmatch(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d\d?)?", written, re.ASCII):
+        return Decimal(written.replace(",", "."))
+    raise CellError("is negative" if re.match(r"[-−]\W?\d", written) else f"is not a number like {example}")

@@ -1,0 +1,69 @@
+"""Gathers each film and theatre from the rows that mention it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sitemirror.catalogue import FILM_FACTS, Film, Theatre, fold, identify
+from sitemirror.listings import cells
+from sitemirror.listings.faults import MOST_NAMES, Fault, Line, ListingsError, quoted
+
+FILM_COLUMNS = ("movie", *FILM_FACTS)
+THEATRE_COLUMNS = ("theatre", "city", "address", "timezone")
+READERS: Mapping[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("movie", "theatre", "city"), cells.name),
+    **dict.fromkeys(("genre", "rating", "director", "cast", "synopsis", "address"), cells.text),
+    "runtime": cells.runtime,
+    "released": cells.released,
+    "score": cells.score,
+    "timezone": cells.timezone,
+    "format": cells.format,
+    "price": cells.price,
+    "seats": cells.seats,
+}
+
+
+@dataclass
+class Subjects:
+    """The first spelling of a name stands, and the first value given for each fact."""
+
+    warn: Callable[[Line, str], None]
+    fail: Callable[[Line, str], None]
+    _films: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _theatres: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _cities: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def add_film(self, line: Line, values: dict[str, Any]) -> str:
+        # Punctuation counts in a title: "Mother" and "mother!" are two films.
+        id = identify(values["movie"])
+        self._merge(line, self._films, id, values)
+        return id
+
+    def add_theatre(self, line: Line, values: dict[str, Any]) -> str:
+        name, city = (fold(values[column]) or values[column] for column in ("theatre", "city"))
+        self._merge(line, self._cities, city, {"city": values["city"]})
+        id = identify(name, city)
+        self._merge(line, self._theatres, id, values | self._cities[city])
+        return id
+
+    def films(self) -> dict[str, Film]:
+        return {id: Film(id, *values.values()) for id, values in self._films.items()}
+
+    def theatres(self) -> dict[str, Theatre]:
+        return {id: Theatre(id, *values.values()) for id, values in self._theatres.items()}
+
+    def _merge(self, line: Line, known: dict[str, dict[str, Any]], id: str, values: dict[str, Any]) -> None:
+        kept = known.setdefault(id, values)
+        kind, name = next(iter(kept.items()))
+        if len(known) > MOST_NAMES:
+            raise ListingsError([Fault(line, f"The {kind} column has more than {MOST_NAMES:,} names.")])
+        for column, value in values.items():
+            earlier = kept[column] = kept[column] or value
+            if not value or value == earlier:
+                continue
+            subject = f"The {column}" if column == kind else f"For {quoted(name)}, the {column}"
+            clash = f"{subject} is {quoted(str(value))} here but {quoted(str(earlier))} earlier"
+            if column == "timezone":
+                self.fail(line, f"{clash}.")
+            else:
+                self.warn(line, f"{clash}, which is kept.")

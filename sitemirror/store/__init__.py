@@ -1,0 +1,1 @@
+"""The site’s own SQL store: imported listings, orders and sold seats."""

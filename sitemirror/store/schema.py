@@ -1,0 +1,102 @@
+"""The tables as they are now. Their names let them share a database with the service's."""
+
+import datetime as dt
+from typing import Any
+
+import sqlalchemy as sa
+
+
+class Moment(sa.TypeDecorator[dt.datetime]):
+    """Stored in UTC, since SQLite keeps no time zone."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: dt.datetime | None, dialect: sa.Dialect) -> dt.datetime | None:
+        return value and value.astimezone(dt.UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: dt.datetime | None, dialect: sa.Dialect) -> dt.datetime | None:
+        return value and value.replace(tzinfo=dt.UTC)
+
+
+metadata = sa.MetaData()
+
+
+def _keys(*names: str) -> list[sa.Column[int]]:
+    return [sa.Column(name, sa.Integer, primary_key=True, autoincrement=False) for name in names]
+
+
+def _required(kind: type[sa.types.TypeEngine[Any]], *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name in names]
+
+
+notes = sa.Table(
+    "site_notes", metadata, sa.Column("name", sa.Text, primary_key=True), *_required(sa.Text, "value")
+)
+
+# One import. It is loaded beside the one on sale, and takes over when it gets the highest `published`.
+editions = sa.Table(
+    "site_editions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    *_required(sa.Text, "source"),
+    *_required(Moment, "created"),
+    *_required(sa.Integer, "films", "theatres", "showings"),
+    *_required(sa.Date, "first_day", "last_day"),
+    *_required(sa.Boolean, "loaded"),
+    sa.Column("published", sa.Integer),
+    sqlite_autoincrement=True,
+)
+films = sa.Table(
+    "site_films",
+    metadata,
+    *_keys("edition", "number"),
+    *_required(
+        sa.Text, "id", "title", "genre", "rating", "director", "cast", "released", "score", "synopsis"
+    ),
+    *_required(sa.Integer, "runtime", "last_day"),
+)
+theatres = sa.Table(
+    "site_theatres",
+    metadata,
+    *_keys("edition", "number"),
+    *_required(sa.Text, "id", "name", "city", "address", "timezone"),
+    *_required(sa.Integer, "last_day"),
+)
+# Days are ordinals, and films and theatres go by their numbers: these tables are the big ones.
+showings = sa.Table(
+    "site_showings",
+    metadata,
+    *_keys("edition", "film", "day", "theatre", "minute"),
+    sa.Column("format", sa.Text, primary_key=True),
+    *_required(sa.Integer, "cents", "seats"),
+    sa.Index("site_showings_by_theatre", "edition", "theatre", "day", "film"),
+    sqlite_with_rowid=False,
+)
+runs = sa.Table(
+    "site_runs",
+    metadata,
+    *_keys("edition", "film", "theatre"),
+    *_required(sa.Integer, "last_day"),
+    sa.Index("site_runs_by_theatre", "edition", "theatre", "last_day"),
+    sqlite_with_rowid=False,
+)
+
+orders = sa.Table(
+    "site_orders",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    *[sa.Column(name, sa.Text, nullable=False, unique=True) for name in ("code", "token", "key")],
+    *_required(sa.Text, "showing", "movie", "theatre", "city", "format"),
+    *_required(sa.Date, "day"),
+    *_required(sa.Time, "time"),
+    *_required(sa.Integer, "tickets", "cents"),
+    *_required(Moment, "placed", "starts"),
+    *_required(sa.Boolean, "cancelled"),
+    sa.Index("site_orders_by_showing", "showing"),
+    sa.Index("site_orders_by_day", "day"),
+)
+# The row that buyers of one showing contend for.
+sales = sa.Table(
+    "site_sales", metadata, sa.Column("showing", sa.Text, primary_key=True), *_required(sa.Integer, "sold")
+)

@@ -1,0 +1,114 @@
+"""`usher listings`: check a listings file, or put it on sale."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from sitemirror.catalogue import FILM_FACTS, Showing
+from sitemirror.listings import Listings, ListingsError, read_listings
+from sitemirror.settings import SiteError
+from usher.options import data_dir_option, json_option, option
+
+file_argument = click.argument("file", type=click.Path(path_type=Path))
+
+
+@click.group()
+def listings() -> None:
+    """Check or import a CSV or xlsx file of showings."""
+
+
+@listings.command()
+@file_argument
+@json_option
+def check(file: Path, as_json: bool) -> None:
+    """Show what FILE would import, or its faults by line."""
+    read = _read(file, as_json)
+    if not as_json:
+        click.echo(_summary(read))
+        return
+    showings = sorted(read.showings, key=_order)
+    # Written a row at a time, to spare the memory of one string of a million rows.
+    for number, showing in enumerate(showings):
+        sys.stdout.write((",\n" if number else "[\n") + json.dumps(_row(showing)))
+    sys.stdout.write("\n]\n")
+
+
+@listings.command("import")
+@file_argument
+@data_dir_option
+@option("--preview", is_flag=True, help="Only show what would change.")
+@option("--yes", is_flag=True, help="Do not ask, even if orders are affected.")
+def import_(file: Path, data_dir: Path, preview: bool, yes: bool) -> None:
+    """Replace the listings with FILE, even while the site runs. Sold seats stay sold."""
+    from sitemirror.cinema import Cinema  # `check` needs no database
+
+    read = _read(file, as_json=False)
+    try:
+        cinema = Cinema.at(data_dir)
+        edition = cinema.editions.stage(read, click.format_filename(file.name))
+        try:
+            changes = cinema.review(edition)
+            click.echo(
+                "\n".join(filter(None, [_summary(read), cinema.running_out(edition), *map(str, changes)]))
+            )
+            if preview:
+                click.echo("Nothing was changed.")
+                return
+            if changes and not yes:
+                click.confirm("These orders stay sold. Replace the listings? (--yes skips this)", abort=True)
+            for change in cinema.publish(edition):
+                if change not in changes:
+                    click.echo(f"Since the preview: {change}")
+            click.echo("The new listings are on sale.")
+        finally:
+            cinema.editions.discard(edition)  # unless it was published
+    except SiteError as error:
+        raise click.ClickException(str(error)) from error
+
+
+def _read(file: Path, as_json: bool) -> Listings:
+    try:
+        read = read_listings(file)
+    except ListingsError as error:
+        if as_json:
+            faults = [
+                {"line": line.number or None, "error": message}
+                | ({"sheet": line.sheet} if line.sheet else {})
+                for line, message in error.faults
+            ]
+            click.echo(json.dumps({"faults": faults}))
+        raise click.ClickException(f"{click.format_filename(file)} cannot be imported:\n{error}") from error
+    for warning in read.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    return read
+
+
+def _summary(read: Listings) -> str:
+    days = {showing.day for showing in read.showings}
+    counts = (
+        f"Showings: {len(read.showings):,}. Films: {len(read.films):,}. Theatres: {len(read.theatres):,}."
+    )
+    return f"{counts} From {min(days)} to {max(days)}."
+
+
+def _order(one: Showing) -> tuple[object, ...]:
+    return one.film.title, one.theatre.name, one.theatre.city, one.day, one.time, one.format
+
+
+def _row(showing: Showing) -> dict[str, object]:
+    film, theatre = showing.film, showing.theatre
+    return {
+        "movie": film.title,
+        "theatre": theatre.name,
+        "city": theatre.city,
+        "date": showing.day.isoformat(),
+        "time": showing.time.isoformat("minutes"),
+        "format": showing.format,
+        "price": f"{showing.price:.2f}",
+        "seats": showing.seats,
+        **{fact: getattr(film, fact) or None for fact in FILM_FACTS},
+        "address": theatre.address or None,
+        "timezone": theatre.timezone or None,
+    }
