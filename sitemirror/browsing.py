@@ -22,7 +22,7 @@ from sitemirror.pages import (
 from sitemirror.search import LONGEST_QUERY, search
 
 Item = TypeVar("Item")
-SUGGESTIONS = 6
+SUGGESTIONS = 8
 SEARCH_RESULTS = 20
 RELATED_FILMS = 3
 LAST_DAY = dt.date(9000, 1, 1)  # leaves room to add days to any date in an address
@@ -63,12 +63,12 @@ class Browsing:
     def search(self, fragment: bool) -> SearchPage:
         query = self.address.query.get("q", "")[:LONGEST_QUERY].strip()
         limit = SUGGESTIONS if fragment else SEARCH_RESULTS
-        films = search(query, self.films, lambda film: film.title, limit)
         with_pages = self.theatres if self.layout.theatre_page != "none" else []
-        theatres = search(query, with_pages, lambda theatre: f"{theatre.name} {theatre.city}", limit)
+        subjects: list[Film | Theatre] = [*self.films, *with_pages]
+        found = search(query, subjects, _searchable, limit)
         directory = Directory(
-            [(film, addresses.film(film)) for film in films],
-            [(theatre, addresses.theatre(theatre)) for theatre in theatres],
+            [(film, addresses.film(film)) for film in found if isinstance(film, Film)],
+            [(theatre, addresses.theatre(theatre)) for theatre in found if isinstance(theatre, Theatre)],
         )
         return SearchPage(query, directory, fragment)
 
@@ -200,6 +200,10 @@ class Browsing:
 def whole_number(text: str) -> int | None:
     text = text.strip()
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
+
+
+def _searchable(subject: Film | Theatre) -> str:
+    return subject.title if isinstance(subject, Film) else f"{subject.name} {subject.city}"
 
 
 def _in_city(theatres: Sequence[Theatre], cities: CityFilter | None) -> list[Theatre]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sitemirror.layouts.drawing import random_layout
 from sitemirror.layouts.family import FamilyRenderer
 from sitemirror.layouts.held_out import HELD_OUT
+from sitemirror.layouts.held_out.renderer import TemplateRenderer
 from sitemirror.layouts.layout import Layout
 from sitemirror.layouts.named import TRAINED
 from sitemirror.pages import Page, Visit
@@ -20,4 +21,4 @@ def layout_named(name: str) -> Layout:
 
 
 def renderer_for(layout: Layout, annotate: bool) -> Callable[[Page, Visit], str]:
-    return FamilyRenderer(layout, annotate)
+    return (TemplateRenderer if layout.own_templates else FamilyRenderer)(layout, annotate)

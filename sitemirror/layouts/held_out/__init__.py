@@ -1,5 +1,42 @@
-"""Layouts that training and tuning never see, with templates, wording and date formats of their own."""
+"""Layouts that training and tuning never see, with templates, wording and date formats of their own.
+
+Once a failure on one has prompted a change to the policy, it counts as trained: write a new one.
+"""
 
 from sitemirror.layouts.layout import Layout
 
-HELD_OUT: tuple[Layout, ...] = ()
+BOULEVARD = Layout(
+    name="boulevard",
+    own_templates=True,
+    theatre_page="none",
+    search="everywhere",
+    city_filter="none",
+    list_size=12,
+    schedule_size=8,
+    days_shown=10,
+    date_format="{weekday} the {dth} of {month}, {yyyy}",
+    tab_format="{month} {d} ({wd})",
+    time_format="{h}:{mm} {PM}",
+    runtime_format="{total} minutes",
+)
+
+HARBOUR = Layout(
+    name="harbour",
+    own_templates=True,
+    home="theatres",
+    film_page="none",
+    search="none",
+    city_filter="none",
+    list_size=20,
+    schedule_size=3,
+    dates="all",
+    days_shown=7,
+    rows=True,
+    date_format="{wd} {dd}-{mon}-{yyyy}",
+    tab_format="{wd} {dd}-{mon}-{yyyy}",
+    time_format="{HH}:{mm}",
+    money_format="£{}",
+    runtime_format="{hours}h {minutes}m",
+)
+
+HELD_OUT = (BOULEVARD, HARBOUR)

@@ -1,0 +1,43 @@
+"""Renders a layout from the Jinja templates in the folder of its name."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from sitemirror import addresses
+from sitemirror.catalogue import STANDARD
+from sitemirror.layouts.layout import Layout
+from sitemirror.layouts.words import Words
+from sitemirror.pages import Page, Visit
+
+PHRASES = {STANDARD: "Standard", "ticket": "ticket"}
+
+
+class TemplateRenderer:
+    def __init__(self, layout: Layout, annotate: bool) -> None:
+        self.layout = layout
+        self.annotate = annotate
+        self.words = Words(layout, PHRASES)
+
+    def __call__(self, page: Page, visit: Visit) -> str:
+        kind = type(page).__name__.removesuffix("Page").lower()
+        template = _templates(self.layout.name).get_template(f"{kind}.html")
+        return template.render(
+            page=page, visit=visit, words=self.words, limit=self.layout.limit, role=self._role, to=addresses
+        )
+
+    def _role(self, roles: str) -> str:
+        return Markup(' data-role="{}"').format(roles) if self.annotate else ""
+
+
+@cache
+def _templates(name: str) -> Environment:
+    return Environment(
+        loader=PackageLoader(__package__, name),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
