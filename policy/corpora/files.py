@@ -3,11 +3,12 @@
 import gzip
 import json
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from policy.language.meaning import SLOTS
 from policy.language.tagged import Tagged
 
 
@@ -52,3 +53,13 @@ def read_dialogues(path: Path, corpus: str, parse: Callable[[Any], Dialogue]) ->
             cause = f"has no {error}" if isinstance(error, KeyError) else f"is malformed ({error})"
             raise CorpusError(f"{path} is not a {corpus} file: dialogue {number} {cause}") from error
     return dialogues
+
+
+def asked_by(system: Sequence[Act]) -> str:
+    """What the system's acts leave the customer to answer, as `Context.asked` words it."""
+    for act in system:
+        if act.name == "CONFIRM":
+            return "confirm"
+        if act.name in ("REQUEST", "SELECT", "OFFER") and act.slot in SLOTS:
+            return act.slot
+    return ""

@@ -30,6 +30,7 @@ class Intent(StrEnum):
     THERE = "there"  # points at the theatre last named
     CHANGE = "change"  # wants a change without giving the new value
     CANCEL = "cancel"  # drop the order under way, or undo a finished one
+    KEEP = "keep"  # "leave it as it was"; with CANCEL, "never mind"
     RESTART = "restart"
     ANOTHER = "another"  # a second booking
     REPEAT = "repeat"  # "sorry, what?"
@@ -91,5 +92,7 @@ class Context:
 
     now: datetime  # local time
     lexicon: Lexicon
-    asked: str = ""  # the slot of the bot's last request or offer, "confirm" after a summary, or empty
+    # The slot of the bot's last request or offer, "confirm" after a summary, "change" after asking
+    # what to change, or empty.
+    asked: str = ""
     offered: tuple[str, ...] = ()  # the canonical values that the bot last named for that slot

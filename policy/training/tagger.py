@@ -56,9 +56,7 @@ def train_tagger(
 ) -> Tagger:
     """The label sets are those of the examples. With no encoder, this is the baseline biLSTM."""
     settings = settings or TaggerSettings()
-    given = [Example(example) if isinstance(example, Tagged) else example for example in examples]
-    if not given:
-        raise ValueError("there are no messages to train a tagger on")
+    given = _as_examples(examples)
     tagger = Tagger(_configure(given, settings, encoder is not None), encoder)
     rows = _rows(tagger, given)
     random.Random(0).shuffle(rows)
@@ -86,6 +84,21 @@ def train_tagger(
     return tagger
 
 
+def fine_tune_tagger(tagger: Tagger, examples: Sequence[Example | Tagged], run: Run) -> None:
+    """A few gentle passes over corrections, in place. Acts that the tagger lacks are ignored."""
+    given = _as_examples(examples)
+    if unknown := {span.slot for each in given for span in each.tagged.spans} - set(tagger.config.slots):
+        raise ValueError(f"the tagger has no slot named {', '.join(sorted(unknown))}")
+    settings = TaggerSettings(epochs=4, batch=8, learning_rate=TaggerSettings.learning_rate / 10)
+    optimiser = torch.optim.AdamW(tagger.network.to(run.device).parameters())
+    rows = _rows(tagger, given)
+    for epoch in range(settings.epochs):
+        run.report(
+            epoch + 1, settings.epochs, loss=_train_epoch(tagger, optimiser, rows, epoch, settings, run)
+        )
+    tagger.network.cpu().eval()
+
+
 def f1(pairs: Iterable[tuple[Iterable[object], Iterable[object]]]) -> float:
     """Micro-averaged over pairs of true and predicted labels."""
     right = total = 0
@@ -93,6 +106,12 @@ def f1(pairs: Iterable[tuple[Iterable[object], Iterable[object]]]) -> float:
         right += 2 * len(true & predicted)
         total += len(true) + len(predicted)
     return right / total if total else 1.0
+
+
+def _as_examples(examples: Sequence[Example | Tagged]) -> list[Example]:
+    if not examples:
+        raise ValueError("there are no messages to train a tagger on")
+    return [Example(example) if isinstance(example, Tagged) else example for example in examples]
 
 
 def _configure(examples: Sequence[Example], settings: TaggerSettings, pretrained: bool) -> TaggerConfig:

@@ -1,0 +1,56 @@
+"""Time to understand one message on one core, for the shipped tagger and the baseline.
+
+Run it as `python benchmarks/understanding.py`. The target is a median under 30 ms.
+"""
+
+import random
+import statistics
+import time
+from dataclasses import replace
+
+import click
+import torch
+
+from policy.language.bare import tag_bare
+from policy.language.meaning import Context, Lexicon
+from policy.language.speak import speak
+from policy.language.tagger import Tagger
+from policy.language.understand import BASELINE, Understander, interpret
+from policy.model.storage import SHIPPED
+from policy.training.tagger_text import made_up, random_meanings, title
+
+
+def hard_messages(count: int) -> list[tuple[str, Context]]:
+    """Only those that need the network, on a site with about 500 films and 300 theatres."""
+    rng = random.Random(1)
+    films = tuple({title(rng): None for _ in range(600)})
+    site = Lexicon(films, {made_up("theatre", rng): made_up("city", rng) for _ in range(300)})
+    spoken = (
+        (speak(meaning, context, rng).text, replace(context, lexicon=site))
+        for meaning, context in random_meanings(2 * count, rng)
+    )
+    return [message for message in spoken if tag_bare(*message) is None][:count]
+
+
+@click.command()
+@click.option("--messages", default=500, show_default=True)
+def main(messages: int) -> None:
+    torch.set_num_threads(1)
+    sample = hard_messages(messages)
+    for part in ("tagger", BASELINE):
+        started = time.perf_counter()
+        understander = Understander(Tagger.load(SHIPPED, part))
+        loading = time.perf_counter() - started
+        times = []
+        for text, context in sample:
+            started = time.perf_counter()
+            interpret(understander.tag(text, context), context)
+            times.append(1000 * (time.perf_counter() - started))
+        median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        click.echo(
+            f"{part}: median {median:.1f} ms, 95th percentile {slow:.1f} ms, loaded in {loading:.2f} s"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""The tagger's inputs beyond the words: what was asked, and what looks like a name or a value."""
+
+from collections.abc import Iterator
+
+from policy.language import counts, dates, kinds, times
+from policy.language.meaning import Context
+from policy.language.names import exact_matches, known_words
+from policy.language.tagged import Span
+from policy.language.tagger import Cues
+from policy.language.words import Words
+
+_PATTERNS = {
+    "date": dates.PATTERN,
+    "time": times.PATTERN,
+    "tickets": counts.PATTERN,
+    "format": kinds.FORMAT,
+    "genre": kinds.GENRE,
+}
+
+
+def cues_for(text: str, context: Context) -> Cues:
+    words = Words(text)
+    spans = [
+        *_renamed("is", exact_matches(text, context.lexicon)),
+        *_renamed("in", list(known_words(text, context.lexicon))),
+        *(span for slot, pattern in _PATTERNS.items() for _, span in words.find(pattern, f"like:{slot}")),
+    ]
+    return Cues((f"asked:{context.asked}",), tuple(spans))
+
+
+def _renamed(prefix: str, spans: list[Span]) -> Iterator[Span]:
+    return (Span(f"{prefix}:{span.slot}", span.start, span.end) for span in spans)

@@ -1,0 +1,73 @@
+"""Builds the cinema's two taggers: the one with the pretrained encoder, and the baseline."""
+
+import logging
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from policy.corpora.files import Dialogue
+from policy.corpora.sgd import read_sgd
+from policy.corpora.sim_m import read_sim_m
+from policy.language.cues import cues_for
+from policy.language.encoder import Encoder, EncoderError
+from policy.language.interpret import AGREE
+from policy.language.meaning import Lexicon
+from policy.language.speak import speak
+from policy.language.understand import BASELINE
+from policy.training.run import Run
+from policy.training.tagger import Example, TaggerSettings, train_tagger
+from policy.training.tagger_corpora import Labelled, corpus_messages
+from policy.training.tagger_text import random_meanings
+
+MESSAGES = 40_000
+EPOCHS = 5
+# A false yes costs far more than asking again, and so does dropping an order by mistake.
+_THRESHOLDS = {AGREE: 0.8, "cancel": 0.7, "restart": 0.7}
+_LEXICON_DROPOUT = 0.5
+
+log = logging.getLogger(__name__)
+
+
+def train_cinema_taggers(
+    folder: Path,
+    sim_m: Path | None = None,
+    sgd: Path | None = None,
+    *,
+    seed: int = 0,
+    messages: int = MESSAGES,
+    epochs: int = EPOCHS,
+    baseline_only: bool = False,
+) -> None:
+    """Writes both parts into `folder`. Without the encoder, the baseline serves as both."""
+    dialogues = [*(read_sim_m(sim_m) if sim_m else ()), *(read_sgd(sgd) if sgd else ())]
+    examples = cinema_examples(dialogues, messages, random.Random(seed))
+    settings = TaggerSettings(epochs=epochs, thresholds=_THRESHOLDS)
+    tagger = train_tagger(examples, Run(folder, BASELINE, seed), settings)
+    tagger.save(folder, BASELINE)
+    try:
+        if not baseline_only:
+            tagger = train_tagger(examples, Run(folder, "tagger", seed), settings, Encoder.load())
+    except EncoderError as error:
+        log.warning("Trained only the baseline tagger: %s", error)
+    tagger.save(folder)
+
+
+def cinema_examples(dialogues: Sequence[Dialogue], messages: int, rng: random.Random) -> list[Example]:
+    empty = Lexicon()
+    return [
+        Example(
+            tagged,
+            cues_for(
+                tagged.text, replace(context, lexicon=empty) if rng.random() < _LEXICON_DROPOUT else context
+            ),
+            unlabelled,
+        )
+        for source in (_generated(messages, rng), corpus_messages(dialogues, rng))
+        for tagged, context, unlabelled in source
+    ]
+
+
+def _generated(count: int, rng: random.Random) -> Iterator[Labelled]:
+    for meaning, context in random_meanings(count, rng):
+        yield speak(meaning, context, rng), context, frozenset()

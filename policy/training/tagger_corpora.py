@@ -1,0 +1,170 @@
+"""Turns of Sim-M and SGD relabelled as cinema messages, as they are and with other names swapped in."""
+
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from policy.corpora.files import Dialogue, Turn, asked_by
+from policy.language import consent, counts, kinds
+from policy.language.interpret import AGREE
+from policy.language.meaning import SLOTS, Context
+from policy.language.names import NAME_SLOTS
+from policy.language.tagged import Span, Tagged
+from policy.language.wording import word
+from policy.language.words import Words, overlap, phrase
+from policy.training.tagger_text import random_context, random_mention
+
+Labelled = tuple[Tagged, Context, frozenset[str]]  # with the acts that the corpus leaves open
+
+_SWAPS = 2
+_OTHER_TRADES = phrase(
+    r"(?:restaurant|table|event|concert|game|match|song|ride|cab|taxi|eat|food|dinner|lunch|play|calendar|music"
+    r"|attraction|subtitle|appointment|schedule|place|fun|something|anything|available|free|shared|trip)\w*"
+)
+_SHARED_ACTS = {
+    "INFORM",
+    "AFFIRM",
+    "NEGATE",
+    "THANK_YOU",
+    "GOODBYE",
+    "AFFIRM_INTENT",
+    "NEGATE_INTENT",
+    "SELECT",
+}
+_FACTS = {"price": "price", "address": "address", "genre": "genre"}
+# The corpora's acts are coarser than ours, so these are read off the words: what shows an act, then
+# what leaves it open.
+_SIGNS = {
+    "greet": ("^(?:hi|hello|hey)", "morning|evening"),
+    "thanks": ("thanks?|thx", r"appreciate\w*|helpful|help"),
+    "bye": (
+        "bye|goodbye|(?:thats|that is|will be|would be) all",
+        "all|good|done|set|it|later|day|night|nothing|else",
+    ),
+    "affirm": ("^(?:yes|yeah|yep|yup|ok|okay|sure|alright|great|perfect)(?! no)", consent.YES.pattern),
+    "deny": ("^(?:no|nope|nah|neither|none)", "no|not|dont|wont|doesnt|wrong|nothing|never"),
+    "book": (
+        "(?<!dont )(?<!not )(?:want|like|need|wanna|love)(?: to)? (?:see|watch|buy|book|purchase|§ tickets|tickets)"
+        "|^(?:please )?(?:buy|book|purchase)|(?:can|could) you (?:buy|book|purchase)",
+        r"tickets|see|watch\w*|buy|book|purchase|reserv\w+|go|take|get|want|need|like",
+    ),
+    "when": (
+        r"what times?|when (?:is|can|does|are)|showtimes|show times|(?:the|what|which) (?:available )?times(?! dont| are)",
+        r"times?|when|show\w*",
+    ),
+    "browse": (
+        r"(?:find|search|look|looking|what|any|which)(?: \S+){0,6} (?:movies|films)|(?:find|search|looking)(?: \S+){0,4} (?:movie|film)",
+        r"movies?|films?|find|search|look\w*|something|shows?|playing|showing",
+    ),
+    "more": (
+        r"what else|(?:any|some|what) others?|(?:something|anything) else(?= \?|$)",
+        r"others?|else|more|another|keep",
+    ),
+    "near_me": ("near me|nearby|around here", r"near\w*|close|area|local\w*|here"),
+    "what_about": ("(?:what|how) about", "about"),
+    "cancel": ("never ?mind|forget it|cancel", "never|dont"),
+    "keep": ("never ?mind|forget it", "never"),
+    "playing": ("^is § (?:playing|showing)", "playing|showing|available|there"),
+}
+_OPEN = {
+    "that_one": "it|that|this",
+    "there": "there|that|this",
+    "hesitate": "later|yet|now|maybe|think|guess",
+    "where": "where|theaters?|theatres?",
+    "ask_synopsis": "about",
+    "any": "any|anything|care|matter",
+    **{f"other_{slot}": "another|different|other" for slot in SLOTS},
+}
+
+
+def corpus_messages(dialogues: Iterable[Dialogue], rng: random.Random) -> Iterator[Labelled]:
+    turns = {turn.tagged.text: turn for dialogue in dialogues for turn in dialogue if _usable(turn)}
+    catalogues = [random_context(rng) for _ in range(200)]
+    for turn in turns.values():
+        spans = _spans(turn)
+        if spans is None or (not spans and not turn.about_movies and rng.random() < 0.5):
+            continue
+        acts, unlabelled = _acts(turn, Words(turn.tagged.text, spans).text)
+        tagged = Tagged(turn.tagged.text, spans, acts)
+        context = replace(rng.choice(catalogues), asked=asked_by(turn.system))
+        yield tagged, _knowing(tagged, context), unlabelled
+        for _ in range(_SWAPS * any(span.slot in ("movie", "theatre") for span in spans)):
+            context = replace(rng.choice(catalogues), asked=context.asked)
+            yield _swapped(tagged, context, rng), context, unlabelled
+
+
+def _usable(turn: Turn) -> bool:
+    if turn.about_movies:
+        return all(span.slot in SLOTS for span in turn.tagged.spans)
+    slots = {act.slot for act in turn.user if act.name == "INFORM"}
+    names = {act.name for act in turn.user} - ({"INFORM_INTENT"} if slots & {"time", "tickets"} else set())
+    shared = names <= _SHARED_ACTS and slots | {s.slot for s in turn.tagged.spans} <= {
+        "date",
+        "time",
+        "tickets",
+        "city",
+    }
+    return shared and not _OTHER_TRADES.search(Words(turn.tagged.text).text)
+
+
+def _spans(turn: Turn) -> tuple[Span, ...] | None:
+    """SGD marks no span for a count or a format. None where one is stated but cannot be found."""
+    spans = list(turn.tagged.spans)
+    for act in turn.user:
+        if act.name == "INFORM" and act.slot in ("tickets", "format") and act.value != "dontcare":
+            found = Words(turn.tagged.text, spans).find(
+                counts.PATTERN if act.slot == "tickets" else kinds.FORMAT, act.slot
+            )
+            stated = [
+                span
+                for match, span in found
+                if act.slot == "format"
+                or ((count := counts.read(match.group())) and count.values == (act.value,))
+            ]
+            if len(stated) != 1:
+                return None
+            spans += stated
+    if any(overlap(first, second) for at, first in enumerate(spans) for second in spans[:at]):
+        return None
+    return tuple(sorted(spans, key=lambda span: span.start))
+
+
+def _acts(turn: Turn, words: str) -> tuple[tuple[str, ...], frozenset[str]]:
+    names = set(turn.tagged.acts)
+    acts = {act for act, (sign, _) in _SIGNS.items() if phrase(sign).search(words)}
+    hints = {act: hint for act, (_, hint) in _SIGNS.items()} | _OPEN
+    acts |= {f"ask_{_FACTS[act.slot]}" for act in turn.user if act.name == "REQUEST" and act.slot in _FACTS}
+    acts |= {f"any_{act.slot}" for act in turn.user if act.value == "dontcare" and act.slot in SLOTS}
+    acts |= {"repeat"} if "CANT_UNDERSTAND" in names else set()
+    acts |= {"deny"} if "NEGATE_INTENT" in names else set()
+    if "NEGATE_INTENT" in names or "ask_genre" in acts:
+        acts -= {"book", "browse"}
+    if any(span.slot == "movie" for span in turn.tagged.spans):
+        acts.discard("browse")
+    accepts = "affirm" in acts or (names & {"AFFIRM", "AFFIRM_INTENT", "SELECT"} and not turn.tagged.spans)
+    if accepts and consent.unconditional(words):
+        acts |= {"affirm", AGREE}
+    unlabelled = {act for act, hint in hints.items() if phrase(hint).search(words)}
+    return tuple(sorted(acts)), frozenset(unlabelled - acts)
+
+
+def _knowing(tagged: Tagged, context: Context) -> Context:
+    """With the message's own names added to the lexicon."""
+    named = {span.slot: tagged.words(span) for span in tagged.spans if span.slot in NAME_SLOTS}
+    lexicon = context.lexicon
+    movies = (*lexicon.movies, named["movie"]) if "movie" in named else lexicon.movies
+    theatres = {**lexicon.theatres, named.get("theatre", "Roxy"): named.get("city", "")}
+    return replace(context, lexicon=replace(lexicon, movies=movies, theatres=theatres)) if named else context
+
+
+def _swapped(tagged: Tagged, context: Context, rng: random.Random) -> Tagged:
+    text, spans, done = "", [], 0
+    for span in tagged.spans:
+        value = tagged.words(span)
+        if span.slot in NAME_SLOTS:
+            other = word(random_mention(span.slot, context, rng), context, rng).text
+            value = other.lower() if value.islower() or rng.random() < 0.15 else other
+        text += tagged.text[done : span.start]
+        spans.append(Span(span.slot, len(text), len(text) + len(value)))
+        text, done = text + value, span.end
+    return Tagged(text + tagged.text[done:], tuple(spans), tagged.acts)

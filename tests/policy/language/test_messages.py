@@ -1,0 +1,65 @@
+"""The shipped taggers on the messages in messages.txt."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from policy.language.tagger import Tagger
+from policy.language.understand import BASELINE, Understander, interpret
+from policy.model.storage import SHIPPED
+
+
+def cases():
+    asked, offered = "", ""
+    for line in Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            asked, _, offered = line.strip("[]").partition(": ")
+        elif " => " in line and not line.startswith("#"):
+            text, expected = line.split(" => ")
+            yield asked, tuple(filter(None, offered.split(", "))), text, set(expected.split("; "))
+
+
+def described(mention):
+    value = "|".join(each.removeprefix("2027-") for each in mention.values) or "~".join(mention.between or ())
+    value = f"{value} {mention.pick}".strip() or ("*" if mention.anything else "?" if mention.text else "")
+    value = f"{mention.shift:+}" if mention.shift else value
+    return "!" * mention.negated + mention.slot + (f"={value}" if value else "")
+
+
+def fault(understander, context, asked, offered, text, expected):
+    context = replace(context, asked=asked, offered=offered)
+    meaning = interpret(understander.tag(text, context), context)
+    exact = {*map(described, meaning.mentions), *(f"ask:{fact}" for fact in meaning.asks)}
+    exact |= {f"#{meaning.ordinal}"} if meaning.ordinal is not None else set()
+    exact |= {"agrees"} if meaning.agrees else set()
+    intents = {intent.value for intent in meaning.intents}
+    absent = {item for item in expected if item.startswith("-")}
+    right = exact <= expected and expected - absent <= exact | intents
+    if not right or any(item[1:] in intents for item in absent):
+        return f"{text!r} was read as {sorted(exact | intents)}, not {sorted(expected)}"
+    return None
+
+
+@pytest.fixture(scope="module")
+def baseline():
+    return Understander(Tagger.load(SHIPPED, BASELINE))
+
+
+def test_the_shipped_tagger_reads_every_message(context):
+    understander = Understander.load(SHIPPED)
+    if not understander.tagger.config.pretrained:
+        pytest.skip("the pretrained encoder cannot be had here")
+    assert list(filter(None, (fault(understander, context, *case) for case in cases()))) == []
+
+
+def test_the_baseline_reads_nearly_every_message(baseline, context):
+    faults = [fault(baseline, context, *case) for case in cases()]
+    assert len(faults) > 250
+    assert sum(map(bool, faults)) <= 0.05 * len(faults), list(filter(None, faults))
+
+
+def test_the_baseline_takes_nothing_but_a_yes_for_consent(baseline, context):
+    context = replace(context, asked="confirm")
+    others = [text for asked, _, text, expected in cases() if asked == "confirm" and "agrees" not in expected]
+    assert [text for text in others if interpret(baseline.tag(text, context), context).agrees] == []
