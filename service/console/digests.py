@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, exists, insert, select
 
-from service.console.tables import digests, excerpts
+from service.console.tables import digests, excerpts, lessons
 from service.store import Store
 from service.store.records import Conversation, Event
 from service.store.schema import conversations, events
@@ -19,6 +19,8 @@ BATCH = 50
 CLOCK_SKEW_SECONDS = 60
 MAX_WORDS_LENGTH = 4000
 SPOKEN = ("user", "bot", "operator")
+# A teaching dialogue that branched from a logged one can hold a lesson before it has a message.
+_BEGUN = (conversations.c.messages > 0) | exists().where(lessons.c.conversation_id == conversations.c.id)
 
 
 def figures_of(conversation: Conversation, log: Sequence[Event], zone: tzinfo | None) -> dict[str, Any]:
@@ -112,7 +114,7 @@ class Digester:
                 select(conversations.c.id)
                 .outerjoin(digests)
                 .where(conversations.c.updated_at > self._fresh_until - CLOCK_SKEW_SECONDS)
-                .where(conversations.c.messages > 0)
+                .where(_BEGUN)
                 .where(digests.c.updated_at.is_distinct_from(conversations.c.updated_at))
             )
             with self._database.read() as connection:
@@ -124,7 +126,7 @@ class Digester:
 
     def digest(self, connection: Connection, ids: Sequence[str]) -> None:
         # Locked in one order, against erasure and against another instance that does the same.
-        chosen = select(conversations).where(conversations.c.id.in_(ids), conversations.c.messages > 0)
+        chosen = select(conversations).where(conversations.c.id.in_(ids), _BEGUN)
         rows = connection.execute(chosen.order_by(conversations.c.id).with_for_update(key_share=True)).all()
         logs = [(Conversation.from_row(row), read_log(connection, row.id)) for row in rows]
         if not logs:

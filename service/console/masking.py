@@ -5,12 +5,10 @@ from typing import Any
 
 # Also as they look in an address, once the bot has typed them into a site's search.
 _EMAIL = re.compile(r"[\w.+%'-]{1,64}(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
-_DATE = r"\d{4}-\d\d-\d\d(?!\d)|\d\d?[-.]\d\d?[-.]\d{4}(?![-.]?\d)"
-_PHONE = re.compile(
-    rf"(?P<date>{_DATE})|(?<![\d/])(?<![^\W\d]\d)[+(]{{0,2}}\d(?:[-.+() \xa0–/]{{0,3}}\d){{6,}}(?![:\d])"
-)
-_IDENTIFIER = re.compile(r"[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_ANY = re.compile(rf"(?P<identifier>\b(?=[\d-]*[a-f])(?:{_IDENTIFIER.pattern})\b)|{_PHONE.pattern}")
+_DIGEST = r"\b(?=\d*[a-f])[0-9a-f]{16,}\b"
+_DATE = r"\d{4}-\d\d-\d\d(?!\d)|\d\d?[-./]\d\d?[-./]\d{4}(?![-./]?\d)"
+_PHONE = r"(?<!\d)\d(?:[-.()/– \xa0]{0,3}\d){6,}(?!:?\d)"  # seven digits or more
+_NUMBERS = re.compile(f"(?P<harmless>{_DIGEST}|{_DATE})|{_PHONE}")
 # Values under these keys tie records together, and a run of digits in them is no phone number.
 _KEYS_OF_IDENTIFIERS = frozenset({"id", "reply_to", "snapshot", "dialogue", "origin"})
 
@@ -19,7 +17,7 @@ def mask_contacts(text: str) -> str:
     """The length stays as it was, so that spans still point at their words."""
     if "@" in text or "%40" in text:
         text = _EMAIL.sub(lambda found: "*" * len(found[0]), text)
-    return _ANY.sub(lambda found: found[0] if found.lastgroup else re.sub(r"\d", "*", found[0]), text)
+    return _NUMBERS.sub(lambda found: found[0] if found.lastgroup else re.sub(r"\d", "*", found[0]), text)
 
 
 def mask_json(value: Any, key: str = "") -> Any:

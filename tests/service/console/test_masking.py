@@ -1,0 +1,60 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from service.console.masking import mask_contacts, mask_json, spreadsheet_cell
+
+
+@pytest.mark.parametrize(
+    "contact",
+    [
+        "jo.o'neil+films@mail.example.org",
+        "zoë@exämple.de",
+        "jo%40example.org",
+        "(415) 555-0199",
+        "+44 20 7946 0958",
+        "4155550199",
+        "555.0199",
+        "06.12.34.56.78",
+        "030/1234567",
+    ],
+)
+@pytest.mark.parametrize("sentence", ["{}", "reach me on {}, thanks", "tel:{}: evenings", "me/{} 7:15"])
+def test_contact_details_are_masked(contact, sentence):
+    start = sentence.index("{}")
+    masked = mask_contacts(sentence.format(contact))[start : start + len(contact)]
+    assert not re.search(r"\w", masked)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2 for 1917 on 2027-03-14 19:15",
+        "3/10/2027 at 7:15, 9:30 or 10:45",
+        "$62.50, code K7Q2MX",
+        "2027-03-14T19:15:00",
+        "/conversations/12345678901234ab34567890123456cd/frames/7",
+        "meet @ 7",
+    ],
+)
+def test_dates_times_and_codes_are_kept(text):
+    assert mask_contacts(text) == text
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("0123456789 @.-+(a%:/", max_size=40))
+def test_masking_only_turns_characters_into_stars(text):
+    assert all(after in (before, "*") for before, after in zip(text, mask_contacts(text), strict=True))
+
+
+def test_identifiers_stay_but_nested_text_does_not():
+    value = {"id": "1700000000000", "turns": [{"text": "a@b.co"}], "n": 4155550199}
+    assert mask_json(value) == {"id": "1700000000000", "turns": [{"text": "******"}], "n": 4155550199}
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\t=1", "a;=1", "a\n=1", 'a;"=1'])
+def test_no_cell_can_start_a_formula(text):
+    assert not re.search(r'(^|[;\t\n])[\s"]*[=+\-@]', spreadsheet_cell(text))
+    assert spreadsheet_cell(text).replace("'", "") == text
