@@ -132,7 +132,7 @@ class ActDecoder(nn.Module):
         source, state = self._begin(context, memory, mask)
         last = torch.full((len(context),), BOUNDARY, device=context.device)
         running = torch.ones_like(last, dtype=torch.bool)
-        columns = []
+        columns: list[Tensor] = []
         while running.any() and len(columns) < MAX_LENGTH:
             state = self._advance(last, state)
             last = choose(self._predict(state[0][:, None], source)[:, 0]) * running

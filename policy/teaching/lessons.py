@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -55,8 +55,8 @@ class Lesson:
     def dump(self) -> Json:
         return {"format_version": FORMAT_VERSION, **_SHAPE.dump_python(self, mode="json")}
 
-    @classmethod
-    def load(cls, stored: object) -> Self:
+    @staticmethod
+    def load(stored: object) -> "Lesson":
         if not isinstance(stored, dict) or "format_version" not in stored:
             raise LessonError("this is not a lesson: it has no format_version")
         if (version := stored["format_version"]) != FORMAT_VERSION:
@@ -64,13 +64,12 @@ class Lesson:
                 f"the lesson has format version {version}; this Usher reads version {FORMAT_VERSION}"
             )
         try:
-            lesson: Self = _SHAPE.validate_python(stored)
+            return _SHAPE.validate_python(stored)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"]))
             cause = first["msg"].removeprefix("Value error, ")
             raise LessonError(f"{place}: {cause}" if place else cause) from error
-        return lesson
 
 
 _SHAPE = TypeAdapter(Lesson)

@@ -1,0 +1,50 @@
+"""`usher train multiwoz` and `usher evaluate multiwoz`."""
+
+from pathlib import Path
+
+import click
+
+from policy.evaluation import multiwoz as experiments
+from policy.multiwoz.corpus import Corpus
+from policy.training import multiwoz as training
+from usher.commands.teaching import experiment_options, explained, run_experiment, seed_option
+from usher.options import FOLDER, option
+
+corpus_option = option("--corpus", type=FOLDER, required=True, help="A folder that holds MultiWOZ 2.1.")
+
+
+@click.command()
+@corpus_option
+@option("--out", type=FOLDER, required=True, help="The new model's folder.")
+@option(
+    "--teaching",
+    type=click.IntRange(0),
+    default=training.TEACHING_DIALOGUES,
+    help="Dialogues with the simulated trainer after pre-training; 0 leaves the pre-trained model.",
+)
+@seed_option
+def train(corpus: Path, out: Path, teaching: int, seed: int) -> None:
+    """Train the restaurant and hotel assistant."""
+    with explained():
+        training.train(Corpus(corpus), out, seed, teaching)
+    click.echo(f"The model is in {out}")
+
+
+@click.command()
+@corpus_option
+@option("--teaching", type=click.IntRange(1), default=300, help="Teaching dialogues a cell.")
+@option("--dialogues", type=click.IntRange(1), default=500, help="Evaluation dialogues a cell.")
+@experiment_options
+def evaluate(
+    corpus: Path, teaching: int, dialogues: int, seed: int, report: Path | None, as_json: bool
+) -> None:
+    """Repeat the teaching experiments on MultiWOZ with a simulated customer and trainer."""
+    run_experiment(
+        lambda work: experiments.evaluate(corpus, work, teaching, dialogues, seed), report, as_json
+    )
+
+
+def ensure_model(corpus: Path, data_dir: Path) -> Path:
+    """For `usher up`: the model in the data folder, which is trained first if there is none."""
+    with explained():
+        return training.ensure_model(data_dir, corpus)
