@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 Attributes = Mapping[str, str | None]
 
 TEXT = "-text"
+MAX_DEPTH = 150  # what lies deeper is not read
 HEADINGS = {
     **{f"h{level}": level for level in range(1, 7)},
     **dict.fromkeys(("th", "caption", "legend", "dt", "summary"), 7),
@@ -45,12 +46,6 @@ class Option(NamedTuple):
     selected: bool
 
 
-class Words(NamedTuple):
-    text: str
-    alt: str  # of the pictures inside
-    is_card: bool
-
-
 def fold(text: str) -> str:
     return " ".join(text.split())
 
@@ -59,28 +54,34 @@ def is_hidden(tag: str | None, attributes: Attributes) -> bool:
     return "hidden" in attributes or "inert" in attributes or (tag == "dialog" and "open" not in attributes)
 
 
-def words_in(node: Node) -> Words:
-    """The visible text inside a link, a button or a label."""
+def words_in(node: Node, unless_card: bool = False) -> tuple[str, str] | None:
+    """The visible text inside a control or a label, and the alternative text of its pictures.
+
+    With `unless_card`, None where it wraps headings or paragraphs.
+    """
     parts: list[str] = []
     alts: list[str] = []
-    is_card = _gather(node, parts, alts)
-    return Words(fold("".join(parts)), fold(" ".join(alts)), is_card)
+    return (fold("".join(parts)), " ".join(alts)) if _gather(node, parts, alts, unless_card) else None
 
 
-def _gather(node: Node, parts: list[str], alts: list[str]) -> bool:
-    is_card = False
+def _gather(node: Node, parts: list[str], alts: list[str], unless_card: bool, depth: int = 0) -> bool:
     for child in node.iter(True):
         tag = child.tag
         if tag == TEXT:
             parts.append(child.text_content or "")
-        elif tag not in _NO_WORDS and not is_hidden(tag, attributes := child.attributes):
+        elif (
+            depth < MAX_DEPTH and tag not in _NO_WORDS and not is_hidden(tag, attributes := child.attributes)
+        ):
             if tag == "img":
                 alts.append(attributes.get("alt") or "")
             gap = "" if tag in _WITHIN_WORDS else " "
             parts.append(gap)
-            is_card |= _gather(child, parts, alts) or tag in _CARD_PARTS
+            if (unless_card and tag in _CARD_PARTS) or not _gather(
+                child, parts, alts, unless_card, depth + 1
+            ):
+                return False
             parts.append(gap)
-    return is_card
+    return True
 
 
 def raw_text(node: Node) -> str:

@@ -3,22 +3,21 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
 
 from worker import dom
-from worker.dom import HEADINGS, TEXT, UNREAD, Attributes, Node
+from worker.addresses import resolve
+from worker.dom import HEADINGS, MAX_DEPTH, TEXT, UNREAD, Attributes, Node
 from worker.page import Element, Form, Kind, Page, digest
 
-# A page is cut off beyond these, so that no site can exhaust a worker.
+# A page is cut off here, so that no site can exhaust a worker.
 MAX_ELEMENTS = 3000
-MAX_DEPTH = 150
 _MAX_SPAN = 100
 
 _REGIONS = frozenset(("header", "nav", "main", "aside", "footer", "dialog"))
 _CONTROLS = frozenset(("a", "button", "input", "select", "textarea"))
-_SPECIAL = _REGIONS | set(HEADINGS) | {"form", "label", "table", "tr", "fieldset", "details"}
+_NOTABLE_TAGS = _REGIONS | _CONTROLS | {*HEADINGS, "form", "label", "table", "tr", "fieldset", "details"}
+_NOTABLE_ATTRIBUTES = frozenset(("hidden", "inert", "onclick", "role"))
 _BUTTON_TEXTS = {"submit": "Submit", "reset": "Reset", "button": "", "image": ""}
 _has_word = re.compile(r"[^\W_]").search
 _new_tuple: Any = tuple.__new__  # four times as fast as a named tuple's own constructor
@@ -44,8 +43,8 @@ class _Scope(NamedTuple):
     form: str = ""  # the key of the enclosing form
     label: str = ""
     disabled: bool = False
-    card: Element | None = None  # the link or button whose texts are being split
     table: _Table | None = None
+    card: Element | None = None  # the link or button whose texts are being split
 
 
 def read_page(body: Node, url: str, title: str, status: int, base: str = "") -> Reading:
@@ -107,7 +106,13 @@ class _Reader:
         if tag in UNREAD or len(path) > MAX_DEPTH or len(self.elements) >= MAX_ELEMENTS:
             return
         attributes = node.attributes
-        if (attributes or tag == "dialog") and dom.is_hidden(tag, attributes):
+        if tag not in _NOTABLE_TAGS and _NOTABLE_ATTRIBUTES.isdisjoint(
+            attributes
+        ):  # most elements, so they go first
+            self.count += 1
+            self.walk(node, tag, attributes, (*path, self.count), scope)
+            return
+        if dom.is_hidden(tag, attributes) or dom.control_type(tag, attributes) == "hidden":
             self.note_unseen(node, scope.form, len(path))
             return
         self.count += 1
@@ -119,9 +124,7 @@ class _Reader:
     def visit_container(
         self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
     ) -> None:
-        if tag not in _SPECIAL:
-            self.walk(node, tag, attributes, path, scope)
-        elif tag == "tr":
+        if tag == "tr":
             self.walk_row(node, path, scope)
         elif tag == "details" and "open" not in attributes:
             for child in node.iter():
@@ -142,7 +145,7 @@ class _Reader:
         if tag == "table":
             return scope._replace(table=_Table())
         if tag == "label":
-            text = dom.words_in(node).text
+            text, _ = dom.words_in(node) or ("", "")
             if target := attributes.get("for"):
                 self.labels.setdefault(target, text)
             return scope._replace(label=text)
@@ -234,12 +237,13 @@ class _Reader:
         if not (is_link or tag == "button" or (scripted and next(node.iter(), None) is None)):
             self.visit_container(node, tag, attributes, (*path, self.count), scope)
             return
-        words = dom.words_in(node)
         kind: Kind = "link" if is_link else "button"
-        element = self.control(tag, kind, words.text, attributes, path, scope, words.alt)
-        if words.is_card and _has_word(words.text):
-            self.walk(node, tag, attributes, (*path, self.count), scope._replace(card=element))
-        else:
+        words = dom.words_in(node, unless_card=True)
+        text, alt = words or ("", "")
+        element, known = self.control(tag, kind, text, attributes, path, scope, alt), len(self.elements)
+        if words is None:
+            self.walk(node, tag, attributes, (*path, self.count), _new_tuple(_Scope, (*scope[:-1], element)))
+        if len(self.elements) == known:
             self.elements.append(element)
             self.nodes.append(node)
 
@@ -247,9 +251,6 @@ class _Reader:
         self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
     ) -> None:
         input_type = dom.control_type(tag, attributes)
-        if input_type == "hidden":
-            self.note_hidden_field(attributes, scope.form)
-            return
         if input_type in _BUTTON_TEXTS:
             text = dom.fold(attributes.get("value") or _BUTTON_TEXTS[input_type])
             element = self.control(tag, "button", text, attributes, path, scope, attributes.get("alt") or "")
@@ -322,11 +323,3 @@ def _is_current(attributes: Attributes) -> bool:
 
 def _span(stated: str | None) -> int:
     return max(1, min(int(stated[:6]), _MAX_SPAN)) if stated and stated.isdecimal() else 1
-
-
-@lru_cache(maxsize=4096)
-def resolve(base: str, href: str) -> str:
-    try:
-        return urljoin(base, href.strip())
-    except ValueError:
-        return href

@@ -2,29 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
 
+from worker.addresses import origin_of
 from worker.page import Action, Fault, Page
 
 _MAX_TRAIL = 20
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 _ACCEPTED_TEXT = {
     "number": re.compile(r"(-?([0-9]+(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?)?"),
     "date": re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})?"),
 }
-
-
-def origin_of(url: str) -> str:
-    """`scheme://host:port`, or nothing where the address is no web address."""
-    try:
-        parts = urlsplit(url)
-        port = parts.port or _DEFAULT_PORTS.get(parts.scheme)
-    except ValueError:
-        return ""
-    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
-        return ""
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
-    return f"{parts.scheme}://{host}:{port}"
 
 
 def refusal(page: Page, action: Action) -> Fault:

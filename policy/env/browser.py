@@ -9,9 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from policy.env import forms
 from sitemirror.http import Request, Response
 from worker import dom
+from worker.addresses import origin_of, resolve
 from worker.page import Action, BrowserUnavailableError, Fault, Form, Page
-from worker.reading import Reading, read_page, resolve
-from worker.rules import Trail, origin_of, presses_enter, refusal
+from worker.reading import Reading, read_page
+from worker.rules import Trail, presses_enter, refusal
 
 HOME = "http://cinema.test/"
 _MAX_REDIRECTS = 20

@@ -96,8 +96,10 @@ def _is_valid(control: LexborNode, checked_names: set[str | None]) -> bool:
         return (attributes.get("min") or value) <= value <= (attributes.get("max") or value)
     if kind == "email" and not _EMAIL.fullmatch(value):
         return False
-    pattern = attributes.get("pattern")
-    return not pattern or re.fullmatch(pattern, value) is not None
+    try:
+        return re.fullmatch(attributes.get("pattern") or "(?s).*", value) is not None
+    except re.error:  # browsers ignore a broken pattern
+        return True
 
 
 def _number_fits(value: str, attributes: dom.Attributes) -> bool:

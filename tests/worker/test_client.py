@@ -1,0 +1,218 @@
+"""The client against real Redis, Celery workers and Chromium."""
+
+import io
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
+import flask
+import psutil
+import pytest
+from PIL import Image
+
+from tests.support.pages import index_of, use
+from tests.support.servers import USHER, Process, RedisServer
+from tests.support.waiting import wait_until
+from worker.client import BrowserPool, BrowsersBusyError, SupersededError
+from worker.page import Action, BrowserUnavailableError
+
+SHOP = """<h1>Shop</h1><form method=post action=/buy><input type=hidden name=key value=k1>
+<input name=note aria-label=Note><button>Buy</button></form>
+<p style="margin-top: 1500px"><a href=/who>Who</a>"""
+
+
+class Fleet:
+    def __init__(self, site):
+        self.site, self.redis, self.workers = site, RedisServer(), []
+        self.pool = BrowserPool(self.redis.url, patience_s=60)
+
+    def add(self, **variables):
+        urls = {"USHER_REDIS_URL": self.redis.url, "USHER_SITE_URL": self.site.url}
+        self.workers.append(Process([*USHER, "run", "worker"], **urls, **variables))
+        return self.workers[-1]
+
+    def wait_for(self, workers):
+        wait_until(lambda: (state := self.pool.readiness()).ready and state.workers == workers, 120)
+
+    def close(self):
+        self.pool.close()
+        for process in (*self.workers, self.redis):
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def lasting_fleet(scratch_server):
+    with closing(Fleet(scratch_server)) as fleet:
+        yield fleet
+
+
+@pytest.fixture
+def fleet(lasting_fleet, site):
+    """One worker, kept from test to test while it lives."""
+    site.pages["/"] = "<a href=/shop>Shop</a>"
+    site.pages["/shop"] = lambda: (SHOP, {"Set-Cookie": "basket=7"})
+    site.pages["/who"] = lambda: f"basket {flask.request.cookies.get('basket')}"
+    lasting_fleet.workers = [worker for worker in lasting_fleet.workers if worker.popen.poll() is None]
+    if not lasting_fleet.workers:
+        lasting_fleet.add()
+    lasting_fleet.wait_for(1)
+    return lasting_fleet
+
+
+@pytest.fixture
+def shopper(fleet, request):
+    browser = fleet.pool.browser(request.node.name, 1)
+    return browser, use(browser, browser.observe(), "Shop")
+
+
+def test_a_later_epoch_keeps_the_tab_and_shuts_the_earlier_out(fleet, shopper, request):
+    browser, page = shopper
+    page = use(browser, page, "Note", "type", "aisle")
+    successor = fleet.pool.browser(request.node.name, 2, browser.session)
+    assert successor.observe() == page
+    with pytest.raises(SupersededError):
+        use(browser, page, "Buy", permitted=True)
+    assert fleet.site.posts == []
+
+
+def test_a_released_conversation_resumes_with_its_cookies_and_its_way_back(fleet, shopper, request):
+    browser, page = shopper
+    typed = use(browser, page, "Note", "type", "aisle")
+    fleet.pool.release(request.node.name)
+    fleet.site.pages["/shop"] = SHOP
+    assert use(browser, typed, "Buy", permitted=True).fault == "stale"
+    assert use(browser, page, "Who").text == "basket 7"
+    assert [browser.act(Action("back")).text[:4] for _ in range(2)] == ["Shop", "Shop"]
+    assert browser.act(Action("back")).fault == "failed"
+
+
+def test_pictures_highlight_the_element_used_and_say_where_elements_lie(fleet, shopper):
+    browser, page = shopper
+    shop, who = browser.scene, index_of(page, "Who")
+    use(browser, page, "Who")
+    picture = fleet.pool.picture(browser.used_scene)
+    image, box = (
+        Image.open(io.BytesIO(picture.jpeg)),
+        next(each for each in picture.boxes if each.element == who),
+    )
+    assert (image.format, image.size, picture.snapshot) == ("JPEG", (390, 780), page.snapshot)
+    red, green, _ = image.getpixel((box.x + box.width // 2, box.y - 4))
+    assert red > green + 60
+    assert picture.element_at(box.x + 2, box.y + 2) == who
+
+    assert who not in [box.element for box in fleet.pool.picture(shop).boxes]
+    whole = fleet.pool.picture(shop, whole_page=True)
+    assert len(whole.boxes) == len(page.elements)
+    assert Image.open(io.BytesIO(whole.jpeg)).height == whole.height > 1500
+    assert fleet.pool.picture("9:newer") is None
+
+
+def test_drawing_a_page_runs_none_of_its_scripts(fleet):
+    fleet.site.pages["/"] = "<h1>Hello</h1><script>fetch('/ran')</script>"
+    browser = fleet.pool.browser("scripted", 1)
+    browser.observe()
+    assert fleet.pool.picture(browser.scene)
+    assert [path for _, path, _ in fleet.site.requests].count("/ran") == 1
+
+
+def test_a_failing_site_is_unavailable_until_it_recovers(fleet, shopper):
+    browser, page = shopper
+    answers = iter([("Down", 502), "Up"])
+    fleet.site.pages["/who"] = lambda: next(answers)
+    with pytest.raises(BrowserUnavailableError, match="502"):
+        use(browser, page, "Who")
+    assert use(browser, page, "Who").text == "Up"
+
+
+def test_a_newer_session_is_refused(fleet):
+    with pytest.raises(ValueError, match="version 2"):
+        fleet.pool.browser("any", 1, {"version": 2})
+
+
+@pytest.mark.parametrize("kind", ["renderer", "browser"])
+def test_a_conversation_outlives_chromium(fleet, shopper, kind):
+    browser, page = shopper
+    mark = "--type=renderer" if kind == "renderer" else "--remote-debugging-pipe"
+    victims = [each.find() for each in fleet.workers[0].family if mark in " ".join(each.find().cmdline())]
+    assert victims
+    for process in victims:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    assert use(browser, page, "Who").text == "basket 7"
+
+
+def test_a_conversation_outlives_redis(fleet, shopper):
+    browser, page = shopper
+    fleet.redis.kill()
+    assert not fleet.pool.readiness().redis
+    threading.Timer(0.3, fleet.redis.start).start()
+    assert use(browser, page, "Who").text == "basket 7"
+
+
+def test_a_frozen_worker_does_not_buy_when_it_wakes(fleet, shopper):
+    browser, page = shopper
+    os.kill(fleet.workers[0].popen.pid, signal.SIGSTOP)
+    try:
+        with pytest.raises(BrowserUnavailableError, match="worker stopped"):
+            use(browser, page, "Buy", permitted=True)
+    finally:
+        os.kill(fleet.workers[0].popen.pid, signal.SIGCONT)
+    assert use(browser, page, "Who").text == "basket 7"
+    assert fleet.site.posts == []
+
+
+def test_a_purchase_is_not_repeated_on_another_worker(fleet, shopper):
+    browser, page = shopper
+    fleet.add()
+    fleet.wait_for(2)
+    fleet.site.pages["/buy"] = lambda: fleet.workers[0].kill() or "Bought"
+    with pytest.raises(BrowserUnavailableError):
+        use(browser, page, "Buy", permitted=True)
+    assert use(browser, page, "Who").text == "basket 7"
+    assert len(fleet.site.posts) == 1
+
+
+def test_a_stopping_worker_finishes_its_step_and_leaves_nothing(fleet, shopper):
+    browser, page = shopper
+    worker, finish = fleet.workers[0], threading.Event()
+    fleet.site.pages["/buy"] = lambda: finish.wait(60) and "Bought"
+    with ThreadPoolExecutor() as threads:
+        buying = threads.submit(use, browser, page, "Buy", permitted=True)
+        assert fleet.site.reached["/buy"].wait(60)
+        threading.Timer(1.5, finish.set).start()
+        assert worker.stop() == 0
+        assert buying.result().text == "Bought"
+    assert worker.leftovers == []
+    assert fleet.pool.readiness().workers == 0
+
+
+def test_a_full_worker_is_busy_until_a_tab_has_been_idle_and_recycles_its_chromium(site):
+    def chromiums():
+        processes = filter(None, (each.find() for each in worker.family))
+        with suppress(psutil.Error):
+            return {each.pid for each in processes if "--remote-debugging-pipe" in each.cmdline()}
+
+    with closing(Fleet(site)) as fleet, ThreadPoolExecutor() as threads:
+        worker = fleet.add(USHER_MAX_CONTEXTS=1, USHER_RECYCLE_AFTER=3, USHER_CONTEXT_IDLE_SECONDS=4)
+        fleet.wait_for(1)
+        original, finish = chromiums(), threading.Event()
+        site.pages["/slow"] = lambda: finish.wait(60) and "Slow"
+        first, second = fleet.pool.browser("first", 1), fleet.pool.browser("second", 1)
+        loading = threads.submit(first.open, "/slow")
+        assert site.reached["/slow"].wait(60)
+        with pytest.raises(BrowsersBusyError):
+            second.observe()
+        finish.set()
+        assert loading.result().text == "Slow"
+        assert once_admitted(second).text == "GET /"
+        wait_until(lambda: (now := chromiums()) and not now & original, what="a new Chromium")
+
+
+def once_admitted(browser):
+    def attempt():
+        with suppress(BrowsersBusyError):
+            return browser.observe()
+
+    return wait_until(attempt)

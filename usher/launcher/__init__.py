@@ -1,0 +1,1 @@
+"""Starts the processes of one instance, keeps them running, and ends them."""

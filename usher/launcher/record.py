@@ -1,0 +1,79 @@
+"""What `usher up` keeps in the data folder about its processes, for `usher status` and for its next run."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from click import ClickException
+from pydantic import BaseModel
+
+from usher.launcher.processes import Identity
+
+FORMAT_VERSION = 1
+FILE_NAME = "processes.json"
+
+
+class Member(BaseModel):
+    role: str
+    process: Identity
+    family: list[Identity]  # itself and its descendants, which may outlive it
+
+
+class Record(BaseModel):
+    version: int = FORMAT_VERSION
+    url: str = ""
+    site_url: str = ""
+    redis_url: str = ""
+    site_port: int = 0  # taken again by the next run if it is free, so that links on tickets go on working
+    scratch: Path | None = None
+    members: list[Member] = []
+
+    @classmethod
+    def read(cls, data_dir: Path) -> "Record":
+        """A missing or damaged record is an empty one: it holds nothing that cannot be rebuilt."""
+        try:
+            data = json.loads((data_dir / FILE_NAME).read_bytes())
+            if data["version"] > FORMAT_VERSION:
+                raise ClickException(f"{data_dir} was last used by a newer Usher. Upgrade this one.")
+            return cls.model_validate(data)
+        except PermissionError as error:
+            raise ClickException(f"Cannot read {error.filename}: it belongs to another user.") from error
+        except (OSError, ValueError, LookupError, TypeError):
+            return cls()
+
+    def write(self, data_dir: Path) -> None:
+        write_private(data_dir / FILE_NAME, self.model_dump_json())
+
+
+def write_private(path: Path, text: str) -> None:
+    """Readable by its owner only, and never seen half written."""
+    draft = path.with_suffix(".new")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        file.write(text)
+    draft.replace(path)
+
+
+def make_data_dir(data_dir: Path) -> Path:
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ClickException(f"Cannot make the data folder {data_dir}: {error.strerror}.") from error
+    if not os.access(data_dir, os.W_OK):
+        raise ClickException(f"Cannot write to the data folder {data_dir}.")
+    return data_dir.resolve()
+
+
+@contextmanager
+def sole_use(data_dir: Path) -> Iterator[None]:
+    """The lock goes with the process, so a killed launcher leaves none behind."""
+    with (data_dir / "up.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ClickException(
+                f"Another `usher up` is using {data_dir}. Stop it, or give another --data-dir."
+            ) from None
+        yield

@@ -1,0 +1,1 @@
+"""Drives Chromium: one isolated, confined context for each conversation."""

@@ -1,0 +1,74 @@
+"""Chromium in this process, without Celery or Redis: for evaluation and tests.
+
+with chromium_for(site_url) as chromium, chromium.browser() as browser:
+    page = browser.observe()
+"""
+
+import asyncio
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import async_playwright
+
+from worker.chromium import finding
+from worker.chromium.devtools import BrowserLostError
+from worker.chromium.instance import Chromium
+from worker.chromium.tab import Tab
+from worker.loop import Loop, background_loop
+from worker.page import Action, BrowserUnavailableError, Form, Page
+
+_STEP_LIMIT_S = 60
+
+
+class DirectBrowser:
+    def __init__(self, loop: Loop, tab: Tab) -> None:
+        self._loop, self._tab = loop, tab
+
+    def observe(self) -> Page:
+        return self._run(self._tab.observe())
+
+    def act(self, action: Action, permit: Form | None = None) -> Page:
+        return self._run(self._tab.act(action, permit))
+
+    def open(self, url: str) -> Page:
+        return self._run(self._tab.open(url))
+
+    def _run(self, step: Coroutine[Any, Any, Page]) -> Page:
+        try:
+            return self._loop.run(asyncio.wait_for(step, _STEP_LIMIT_S))
+        except (BrowserLostError, TimeoutError) as error:
+            raise BrowserUnavailableError(str(error) or "the page took too long") from error
+
+
+class DirectChromium:
+    def __init__(self, loop: Loop, chromium: Chromium) -> None:
+        self._loop, self._chromium = loop, chromium
+
+    @contextmanager
+    def browser(self) -> Iterator[DirectBrowser]:
+        """A fresh context."""
+        tab = self._loop.run(self._chromium.new_tab())
+        try:
+            yield DirectBrowser(self._loop, tab)
+        finally:
+            self._loop.run(tab.close())
+
+
+@contextmanager
+def chromium_for(site_url: str) -> Iterator[DirectChromium]:
+    with background_loop() as loop, loop.within(async_playwright()) as playwright:
+        chromium = loop.run(Chromium.launch(playwright, site_url))
+        try:
+            yield DirectChromium(loop, chromium)
+        finally:
+            loop.run(chromium.close())
+
+
+def working_chromium() -> tuple[Path | None, str]:
+    """The path and version of the Chromium that workers would use, or NoChromiumError."""
+    with background_loop() as loop, loop.within(async_playwright()) as playwright:
+        browser, path = loop.run(finding.launch(playwright))
+        loop.run(browser.close())
+        return path, browser.version

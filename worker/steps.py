@@ -1,0 +1,140 @@
+"""Carries out what the tasks ask for, on the browser's loop, and replies through Redis."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+
+from redis import RedisError
+from redis.asyncio import Redis
+
+from worker import messages
+from worker.chromium.devtools import BrowserLostError, CommandError
+from worker.chromium.snapshot import Scene
+from worker.chromium.studio import Studio
+from worker.chromium.tab import Tab
+from worker.messages import PictureOrder, Session, Step, StepResult
+from worker.page import BrowserUnavailableError, Page, page_to_json
+from worker.tabs import NoRoomError, Seat, Tabs
+
+logger = logging.getLogger(__name__)
+
+_STEP_LIMIT_S = 25
+_REPLY_KEPT_S = 60
+_PICTURE_DEFERRAL_S = 0.4
+_MAX_PICTURES_WAITING = 12
+# Taking a step marks it, so that a message delivered twice is carried out once.
+_TAKE = """
+if redis.call('hget', KEYS[1], 'step') ~= ARGV[1] then return 0 end
+redis.call('hset', KEYS[1], 'step', ARGV[2])
+return 1
+"""
+
+
+class Steps:
+    def __init__(self, name: str, redis: Redis, tabs: Tabs, studio: Studio) -> None:
+        self._name, self._redis, self._tabs, self._studio = name, redis, tabs, studio
+        self._take = redis.register_script(_TAKE)
+        self._drawing = asyncio.Lock()
+        self._pictures_waiting = 0
+
+    async def step(self, step: Step) -> None:
+        try:
+            seat = self._tabs.seat(step.conversation)
+        except NoRoomError:
+            await self._reply(step.id, StepResult(problem="busy").model_dump_json())
+            return
+        seat.steps_under_way += 1
+        try:
+            async with seat.lock:
+                if await self._advance_claim(step, step.id, f"{step.id} taken"):
+                    if seat.last_reply[0] != step.id:
+                        result = await self._attempt(seat, step)
+                        seat.last_reply = ("" if result.problem else step.id, result.model_dump_json())
+                    await self._reply(step.id, seat.last_reply[1])
+                elif seat.last_reply[0] != step.id:
+                    await self._reply(
+                        step.id,
+                        StepResult(problem="withdrawn", detail="the step was withdrawn").model_dump_json(),
+                    )
+        finally:
+            seat.steps_under_way -= 1
+            seat.used_at = time.monotonic()
+
+    async def release(self, conversation: str) -> None:
+        self._tabs.release(conversation)
+
+    async def picture(self, order: PictureOrder) -> None:
+        drawn = ""
+        if self._pictures_waiting < _MAX_PICTURES_WAITING:
+            self._pictures_waiting += 1
+            try:
+                drawn = await self._draw(order)
+            except (ValueError, BrowserLostError, CommandError, TimeoutError) as error:
+                logger.warning("no picture: %r", error)
+            finally:
+                self._pictures_waiting -= 1
+        await self._reply(order.id, drawn)
+
+    async def _draw(self, order: PictureOrder) -> str:
+        scene = Scene.unpack(order.scene)
+        deadline = time.monotonic() + _PICTURE_DEFERRAL_S
+        async with self._drawing:
+            while self._tabs.busy and time.monotonic() < deadline:  # customers' turns come first
+                await asyncio.sleep(0.02)
+            picture = await self._studio.draw(scene, order.whole_page)
+        return picture.model_dump_json()
+
+    async def _attempt(self, seat: Seat, step: Step) -> StepResult:
+        context = {"fields": {"conversation": step.conversation}}
+        try:
+            async with asyncio.timeout(_STEP_LIMIT_S):
+                tab = await self._tab_for(seat, step.session)
+                page = await self._perform(tab, step)
+                session = Session(
+                    cookies=tuple(await tab.cookies()), trail=tab.trail.addresses, worker=self._name
+                )
+            return StepResult(
+                page=page_to_json(page), session=session, scene=tab.scene, used_scene=tab.used_scene
+            )
+        except BrowserUnavailableError as error:
+            logger.warning("%s", error, extra=context)
+            return StepResult(problem="site", detail=str(error))
+        except TimeoutError:
+            result = StepResult(problem="site", detail=f"the page did not load within {_STEP_LIMIT_S} s")
+            logger.warning("%s", result.detail, extra=context)
+        except Exception as error:  # whatever broke, the caller is waiting, and a new tab may do better
+            result = StepResult(problem="browser", detail=f"the browser failed: {error}")
+            logger.warning(
+                "%s", result.detail, extra=context, exc_info=not isinstance(error, BrowserLostError)
+            )
+        self._tabs.discard_tab(seat)
+        return result
+
+    async def _tab_for(self, seat: Seat, session: Session) -> Tab:
+        """The conversation's tab here, unless it has been on another worker since."""
+        if seat.tab and not seat.tab.target.lost and session.worker == self._name:
+            return seat.tab
+        tab = await self._tabs.fresh_tab(seat)
+        await tab.resume(session.cookies, session.trail)
+        return tab
+
+    async def _perform(self, tab: Tab, step: Step) -> Page:
+        if step.action:
+            still_wanted = partial(self._advance_claim, step, f"{step.id} taken", f"{step.id} sent")
+            return await tab.act(step.action, step.permit, still_wanted)
+        return await (tab.open(step.url) if step.url else tab.observe())
+
+    async def _advance_claim(self, step: Step, expected: str, following: str) -> bool:
+        try:
+            return bool(await self._take([messages.claim_key(step.conversation)], [expected, following]))
+        except RedisError:
+            return False
+
+    async def _reply(self, request: str, body: str) -> None:
+        key = messages.reply_key(self._name, request)
+        with suppress(RedisError):  # the caller has lost Redis too, and knows
+            await (
+                self._redis.pipeline(transaction=False).rpush(key, body).expire(key, _REPLY_KEPT_S).execute()
+            )

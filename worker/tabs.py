@@ -1,0 +1,120 @@
+"""A worker's tabs: who has which, which are kept warm, and when one is taken back."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass, field
+
+from playwright.async_api import Playwright
+
+from worker.chromium.instance import Chromium
+from worker.chromium.tab import Tab
+from worker.settings import WorkerSettings
+
+logger = logging.getLogger(__name__)
+
+_WARM_TABS = 2
+# A tab may be in the middle of a turn for this long after a step, and is not taken for a newcomer.
+_TURN_PAUSE_S = 3
+
+
+class NoRoomError(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class Seat:
+    """One conversation's place on this worker."""
+
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    tab: Tab | None = None
+    chromium: Chromium | None = None
+    steps_under_way: int = 0
+    used_at: float = field(default_factory=time.monotonic)
+    last_reply: tuple[str, str] = ("", "")  # a step's id and its result
+
+    def idle_for(self, seconds: float) -> bool:
+        return not self.steps_under_way and time.monotonic() - self.used_at >= seconds
+
+
+class Tabs:
+    def __init__(self, playwright: Playwright, settings: WorkerSettings) -> None:
+        self._playwright, self._settings = playwright, settings
+        self.seats: dict[str, Seat] = {}
+        self._instances: list[Chromium] = []  # new tabs open in the last; the others are emptying
+        self._warm: list[tuple[Chromium, Tab]] = []
+        self._unwanted: list[Tab] = []
+        self._launching = asyncio.Lock()
+
+    def seat(self, conversation: str) -> Seat:
+        """Its seat, at the cost of the longest idle conversation's if need be."""
+        if conversation not in self.seats and len(self.seats) >= self._settings.max_contexts:
+            idle = [name for name, seat in self.seats.items() if seat.idle_for(_TURN_PAUSE_S)]
+            if not idle:
+                raise NoRoomError
+            self.release(min(idle, key=lambda name: self.seats[name].used_at))
+        return self.seats.setdefault(conversation, Seat())
+
+    def release(self, conversation: str) -> None:
+        if (seat := self.seats.get(conversation)) and not seat.steps_under_way:
+            self.discard_tab(self.seats.pop(conversation))
+
+    def discard_tab(self, seat: Seat) -> None:
+        if seat.tab:
+            self._unwanted.append(seat.tab)
+        seat.tab = seat.chromium = None
+
+    async def fresh_tab(self, seat: Seat) -> Tab:
+        self.discard_tab(seat)
+        while self._warm:
+            chromium, tab = self._warm.pop()
+            if not tab.target.lost:
+                break
+            self._unwanted.append(tab)
+        else:
+            seat.chromium = chromium = await self.chromium()
+            tab = await chromium.new_tab()
+        seat.chromium, seat.tab = chromium, tab
+        return tab
+
+    async def chromium(self) -> Chromium:
+        async with self._launching:
+            if not self._instances or not self._instances[-1].alive:
+                await self._launch()
+            return self._instances[-1]
+
+    async def tidy(self) -> None:
+        """Call it often. It does what no step should wait for."""
+        for conversation in [
+            name for name, seat in self.seats.items() if seat.idle_for(self._settings.context_idle_seconds)
+        ]:
+            self.release(conversation)
+        while self._unwanted:
+            await self._unwanted.pop().close()
+        await self._recycle()
+        while len(self._warm) < _WARM_TABS and not self.busy:
+            chromium = await self.chromium()
+            self._warm.append((chromium, await chromium.new_tab()))
+
+    @property
+    def busy(self) -> bool:
+        return any(seat.steps_under_way for seat in self.seats.values())
+
+    async def close(self) -> None:
+        await asyncio.gather(*(chromium.close() for chromium in self._instances))
+
+    async def _launch(self) -> None:
+        self._instances.append(await Chromium.launch(self._playwright, self._settings.site_url))
+        logger.info("Chromium started")
+
+    async def _recycle(self) -> None:
+        """Chromium grows with use, so a worn one is left to empty and then closed."""
+        in_use = {seat.chromium for seat in self.seats.values()} | {chromium for chromium, _ in self._warm}
+        for chromium in self._instances[:-1]:
+            if chromium not in in_use or not chromium.alive:
+                self._instances.remove(chromium)
+                await chromium.close()
+        if (await self.chromium()).uses >= self._settings.recycle_after:
+            await self._launch()
+            self._unwanted += [tab for _, tab in self._warm]
+            self._warm.clear()

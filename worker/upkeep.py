@@ -1,0 +1,109 @@
+"""What a worker does between steps: beat, watch the site, and tidy its tabs."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing, suppress
+from http.client import HTTPException
+
+from playwright.async_api import async_playwright
+from redis import RedisError
+from redis.asyncio import Redis
+
+from worker import messages
+from worker.addresses import connection_to
+from worker.chromium.devtools import BrowserLostError
+from worker.chromium.studio import Studio
+from worker.messages import Beat
+from worker.settings import WorkerSettings
+from worker.steps import Steps
+from worker.tabs import Tabs
+
+logger = logging.getLogger(__name__)
+
+_FROZEN_AFTER_S = 8
+_DRAIN_LIMIT_S = 10
+_NOT_IMPLEMENTED = 501
+
+
+def site_answers(url: str) -> bool:
+    connection, path = connection_to(url, timeout_s=5)
+    with suppress(OSError, HTTPException), closing(connection):
+        connection.request("HEAD", path)
+        status = connection.getresponse().status
+        return status < 500 or status == _NOT_IMPLEMENTED
+    return False
+
+
+class _Upkeep:
+    def __init__(self, name: str, settings: WorkerSettings, redis: Redis, tabs: Tabs) -> None:
+        self._name, self._settings, self._redis, self._tabs = name, settings, redis, tabs
+        self._site_up = False
+
+    async def beat(self) -> None:
+        beat = Beat(
+            worker=self._name,
+            capacity=self._settings.max_contexts,
+            tabs=len(self._tabs.seats),
+            site_up=self._site_up,
+        )
+        with suppress(RedisError):
+            commands = self._redis.pipeline(transaction=False)
+            commands.set(
+                messages.beat_key(self._name), beat.model_dump_json(), px=int(messages.BEAT_LASTS_S * 1000)
+            )
+            await commands.sadd(messages.WORKERS_KEY, self._name).execute()
+
+    async def watch_site(self) -> None:
+        self._site_up = await asyncio.to_thread(site_answers, self._settings.site_url)
+        if self._site_up:
+            await asyncio.sleep(1.5)
+
+    async def watch_browser(self) -> None:
+        await asyncio.wait_for((await self._tabs.chromium()).ping(), _FROZEN_AFTER_S)
+        if self._settings.heartbeat_file:
+            self._settings.heartbeat_file.touch()
+
+
+async def _repeat(chore: Callable[[], Awaitable[None]], pause_s: float) -> None:
+    try:
+        while True:
+            with suppress(BrowserLostError):  # the next round starts another
+                await chore()
+            await asyncio.sleep(pause_s)
+    except Exception:
+        # Chromium is frozen or will not start, or Playwright is gone. A supervisor starts us afresh.
+        logger.critical("the worker cannot go on", exc_info=True)
+        os._exit(1)
+
+
+@asynccontextmanager
+async def serving(name: str, settings: WorkerSettings) -> AsyncIterator[Steps]:
+    """On the way out, steps under way are finished before the beat stops."""
+    redis = Redis.from_url(
+        settings.redis_url, socket_timeout=3, socket_connect_timeout=2, max_connections=1000
+    )
+    async with async_playwright() as playwright, redis:
+        tabs = Tabs(playwright, settings)
+        await tabs.tidy()
+        upkeep = _Upkeep(name, settings, redis, tabs)
+        chores = [
+            (upkeep.beat, messages.BEAT_EVERY_S),
+            (upkeep.watch_site, 0.5),
+            (upkeep.watch_browser, 1),
+            (tabs.tidy, 0.2),
+        ]
+        tasks = [asyncio.create_task(_repeat(*chore)) for chore in chores]
+        studio = Studio(playwright, settings.site_url, settings.recycle_after)
+        yield Steps(name, redis, tabs, studio)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DRAIN_LIMIT_S):
+                while tabs.busy:
+                    await asyncio.sleep(0.05)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        with suppress(RedisError):
+            await redis.delete(messages.beat_key(name), messages.queue_name(name))
+        await asyncio.gather(tabs.close(), studio.close())
