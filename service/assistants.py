@@ -14,6 +14,7 @@ from worker.page import BrowserUnavailableError
 
 Loader = Callable[[str, Path | None, Surroundings, Path | None], Assistant]
 KEPT = 4
+RETRY_SECONDS = 30.0
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class Assistants:
         self._ready: dict[str, Assistant] = {}
         self._unsurveyed: dict[str, Assistant] = {}
         self._used_at: dict[str, float] = {}
-        self._surveyed_at = time.monotonic()
+        self._survey_due = time.monotonic() + settings.survey_seconds
         self._loading = threading.Lock()
 
     @property
@@ -72,14 +73,15 @@ class Assistants:
                 self.problem = str(error)
                 logger.warning("not ready: %s", error)
             return
-        if time.monotonic() > self._surveyed_at + self._settings.survey_seconds:
+        if time.monotonic() > self._survey_due:
+            self._survey_due = time.monotonic() + min(RETRY_SECONDS, self._settings.survey_seconds)
             try:
                 for assistant in list(self._ready.values()):
                     self._survey(assistant)
             except NotReadyError as error:
                 logger.warning("keeping the last survey: %s", error)
             else:
-                self._surveyed_at = time.monotonic()
+                self._survey_due = time.monotonic() + self._settings.survey_seconds
 
     def _prepare(self, name: str) -> Assistant:
         settings = self._settings

@@ -51,7 +51,7 @@ class Changes:
             self._redis.publish(CHANNEL, f"{self._sender} {conversation_id}")
 
     def _listen(self) -> None:
-        with suppress(RedisError), self._redis.pubsub(ignore_subscribe_messages=True) as subscription:  # type: ignore[no-untyped-call]
+        with suppress(RedisError), self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
             subscription.subscribe(CHANNEL)
             while not self._stopped.is_set():
                 if message := subscription.get_message(timeout=POLL_SECONDS):

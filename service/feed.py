@@ -52,6 +52,6 @@ class Feed:
 
     def _catch_up(self, follower: Follower) -> None:
         with follower.lock:
-            for event in self._log.public_events(follower.conversation_id, follower.after):
+            for event in self._log.events(follower.conversation_id, follower.after, public=True):
                 follower.send(event)
                 follower.after = event.seq

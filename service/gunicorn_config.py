@@ -5,6 +5,7 @@ import resource
 import signal
 import sys
 import threading
+from functools import partial
 from typing import Any
 
 from service.background import repeat
@@ -49,25 +50,29 @@ def post_fork(server: Any, worker: Any) -> None:
 def post_worker_init(worker: Any) -> None:
     """On SIGTERM: fail readiness, finish the turns under way, then send the clients elsewhere."""
 
-    def drain() -> None:
-        _stop(worker)
+    services = worker.wsgi.extensions["usher"]
+
+    def leave(**patience: float) -> None:
+        services.stop(**patience)
         worker.handle_exit(signal.SIGTERM, None)
+        # More than once, because a client may have come back before the port closed.
+        repeat("hang-up", partial(_hang_up, worker), 0.25, threading.Event())
 
-    def stop_if_orphaned() -> None:
+    def leave_if_orphaned() -> None:
         if os.getppid() != worker.ppid:  # open sockets would keep this process, and its port
-            _stop(worker, seconds=0)
+            leave(seconds=0)
 
-    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=drain, daemon=True).start())
-    repeat("orphan", stop_if_orphaned, 0.5, worker.wsgi.extensions["usher"].stopped)
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=leave, daemon=True).start())
+    repeat("orphan", leave_if_orphaned, 0.5, services.stopped)
 
 
 def worker_exit(server: Any, worker: Any) -> None:
     if worker.pid == os.getpid() and getattr(worker, "wsgi", None):
-        _stop(worker, seconds=0)
+        worker.wsgi.extensions["usher"].stop(0)
+        _hang_up(worker)
 
 
-def _stop(worker: Any, **patience: float) -> None:
-    from service.web.sockets import hang_up
+def _hang_up(worker: Any) -> None:
+    from service.web.sockets import hang_up  # the master has no need of the web stack
 
-    worker.wsgi.extensions["usher"].stop(**patience)
     hang_up(worker.wsgi.extensions["socketio"])

@@ -79,18 +79,27 @@ class Answering:
 
     def _advance(self, turn: Turn) -> None:
         sitting = self._sitting
+        unheard = bool(turn.text) and turn.seq > sitting.snapshot.heard_seq
         if not sitting.greeted:
             sitting.greet(turn)
-        elif turn.text and turn.seq > sitting.snapshot.heard_seq:
+        elif not unheard and sitting.bot_is_due:
+            if sitting.step(turn).reply:
+                seconds = time.time() - turn.at
+                metrics.TURN_SECONDS.observe(seconds)
+                logger.info("turn answered", extra={"fields": {"seconds": round(seconds, 3)}})
+        elif self._purchase_is_open():
+            sitting.step(None)
+        elif unheard:
             sitting.hear(turn, turn.text)
-        elif not (sitting.conversation.bot_may_act and sitting.snapshot.owes_reply):
+        else:
             with sitting.edit() as edit:
-                if not (edit.conversation.bot_may_act and sitting.snapshot.owes_reply):
+                if not sitting.bot_is_due:  # it may just have been handed back
                     edit.finish(turn)
-        elif sitting.step(turn).reply:
-            seconds = time.time() - turn.at
-            metrics.TURN_SECONDS.observe(seconds)
-            logger.info("turn answered", extra={"fields": {"seconds": round(seconds, 3)}})
+
+    def _purchase_is_open(self) -> bool:
+        """One that went out is seen to its end before anything else, even if the bot may not tell of it."""
+        sitting = self._sitting
+        return sitting.snapshot.owes_reply and sitting.ledger().went_out(unsettled=not sitting.bot_is_due)
 
     def _wait_out(self, error: Exception, turns: list[Turn]) -> None:
         sitting, turn = self._sitting, turns[0]

@@ -49,6 +49,10 @@ class Sitting:
     def greeted(self) -> bool:
         return self._packed is not None
 
+    @property
+    def bot_is_due(self) -> bool:
+        return self.conversation.bot_may_act and self.snapshot.owes_reply
+
     def refresh(self) -> None:
         self.conversation = self._log.get(self.id)
 

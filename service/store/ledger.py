@@ -57,12 +57,11 @@ class SqlLedger:
             row = connection.execute(query).first()
         return Attempt(row.outcome, row.checkout) if row else None
 
-    def went_out(self) -> bool:
+    def went_out(self, unsettled: bool = False) -> bool:
         """Whether the message being answered has led to a purchase, or may have."""
+        outcomes = ("submitting",) if unsettled else ("submitting", "booked", "unknown")
         query = select(purchases.c.key).where(
-            self._mine,
-            purchases.c.consent_seq == self._heard_seq,
-            purchases.c.outcome.in_(("submitting", "booked", "unknown")),
+            self._mine, purchases.c.consent_seq == self._heard_seq, purchases.c.outcome.in_(outcomes)
         )
         with self._database.read() as connection:
             return connection.scalar(query) is not None

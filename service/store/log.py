@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
 
 from policy.assistant import GoalCard
 from service.store.database import Database
@@ -38,6 +38,7 @@ _EVENTS = (
     .where(events.c.conversation_id == bindparam("of"), events.c.seq > bindparam("after"))
     .order_by(events.c.seq)
 )
+_PUBLIC_EVENTS = _EVENTS.where(or_(*(events.c.type == name for name in PUBLIC_TYPES)))
 _MESSAGE = select(events.c.seq).where(
     events.c.conversation_id == bindparam("of"), events.c.message_id == bindparam("message")
 )
@@ -88,7 +89,7 @@ class Edit:
         return self.connection.scalar(_MESSAGE, {**self._of, "message": message_id}) is not None
 
     def replies_after(self, seq: int) -> int:
-        later = self.connection.execute(_EVENTS, {**self._of, "after": min(seq, self.last_seq)})
+        later = self.connection.execute(_PUBLIC_EVENTS, {**self._of, "after": min(seq, self.last_seq)})
         return sum(event.type == "bot" for event in later)
 
     def add_message(self, message_id: str, text: str) -> int:
@@ -219,13 +220,11 @@ class Log:
             row = connection.execute(query).first()
         return Conversation.from_row(row) if row else None
 
-    def events(self, conversation_id: str, after: int = 0) -> list[Event]:
+    def events(self, conversation_id: str, after: int = 0, public: bool = False) -> list[Event]:
+        """With `public`, only those that the customer may see."""
+        query = _PUBLIC_EVENTS if public else _EVENTS
         with self._database.read() as connection:
-            rows = connection.execute(_EVENTS, {"of": conversation_id, "after": after})
-            return [Event(*row) for row in rows]
-
-    def public_events(self, conversation_id: str, after: int = 0) -> list[Event]:
-        return [event for event in self.events(conversation_id, after) if event.type in PUBLIC_TYPES]
+            return [Event(*row) for row in connection.execute(query, {"of": conversation_id, "after": after})]
 
     def snapshot(self, conversation_id: str, before: int | None = None) -> Snapshot | None:
         """The state now, or just before a `heard` or `decision` event."""

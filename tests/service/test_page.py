@@ -159,7 +159,8 @@ def test_the_rasa_webchat_widget_books_a_ticket(start, page, cinema_page):
     service = start(rasa_origins=origin)
     files["widget.js"] = npm_file("rasa-webchat", "1.0.1", "lib/index.js")
     files["home"] = f"""<meta charset="utf-8"><body><script src="/widget.js"></script><script>
-        WebChat.default({{socketUrl: "{service.url}", initPayload: "/get_started", customMessageDelay: () => 0}}, null)
+        WebChat.default(
+            {{socketUrl: "{service.url}", initPayload: "/get_started", customMessageDelay: () => 0}}, null)
     </script>"""
     # The widget asks a font host for its typeface, and nothing may leave this machine.
     page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())

@@ -66,6 +66,17 @@ def test_an_outage_that_never_ends_calls_for_help(start, monkeypatch, text, reas
     assert service.log.get(chat.id).needs_help == reason
 
 
+def test_a_purchase_that_was_given_up_on_is_reported_before_the_next_message(start, monkeypatch):
+    monkeypatch.setattr(answering, "GIVE_UP_SECONDS", 0)
+    service = start()
+    chat = service.chat()
+    chat.say("book")
+    chat.replies_to(stall(service, chat, "yes", BrowserUnavailableError("no site")))
+    service.assistant.outage = None
+    chat.say("book")
+    assert acts(of_type(chat, "bot"))[-2:] == ["booked", "confirm"]
+
+
 def test_a_fault_in_the_assistant_costs_one_turn(service):
     chat = service.chat()
     assert "something went wrong" in chat.say("crash")[0]["text"]

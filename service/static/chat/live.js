@@ -15,6 +15,7 @@ export class LivePage {
   #queue = [];
   #playing = false;
   #turnEnded = true;
+  #url = "";
   #fetch;
 
   constructor(fetch) {
@@ -32,16 +33,17 @@ export class LivePage {
     if (this.#turnEnded) this.#steps.replaceChildren();
     this.#turnEnded = false;
     this.#steps.querySelector(".now")?.remove();
-    const used = event.action && this.#step(event.used_frame ?? event.frame, event.action, "");
-    const now = this.#step(event.frame, event.title || "The page now", "now");
+    const usedOn = (event.used_frame && this.#url) || event.url;
+    const used = event.action && this.#step(event.used_frame ?? event.frame, event.action, "", usedOn);
+    const now = this.#step(event.frame, event.title || "The page now", "now", event.url);
     const earlier = this.#queue.filter((shot) => !shot.item.classList.contains("now"));
     this.#queue = (isLive ? [...earlier, used, now] : [now]).filter(Boolean).slice(-MAX_BEHIND - 1);
-    byId("address").textContent = event.url.replace(/^https?:\/\//, "");
+    this.#url = event.url;
     setTimeout(() => this.#play(), isLive ? 0 : 100);
   }
 
-  #step(path, caption, kind) {
-    const shot = { path, caption, retries: 0 };
+  #step(path, caption, kind, url) {
+    const shot = { path, caption, url, retries: 0 };
     const replay = () => {
       this.#queue = [shot];
       this.#play();
@@ -74,6 +76,8 @@ export class LivePage {
     this.#picture.alt = `The ticket site: ${shot.caption}`;
     this.#picture.hidden = false;
     byId("no-picture").hidden = true;
+    byId("address").textContent = shot.url.replace(/^https?:\/\//, "");
+    this.#steps.scrollLeft = shot.item.offsetLeft + shot.item.offsetWidth - this.#steps.clientWidth + 6;
     for (const item of this.#steps.children) item.firstChild.setAttribute("aria-current", item === shot.item);
   }
 }

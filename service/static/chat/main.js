@@ -56,7 +56,7 @@ function say(text) {
 }
 
 function showStatus() {
-  const text = !isOnline ? "Reconnecting…" : withPerson ? "Chatting with our staff" : "Booking assistant";
+  const text = !isOnline ? "Reconnecting…" : withPerson ? "With our staff" : "Online";
   if (byId("status").textContent !== text) byId("status").textContent = text;
   byId("status").classList.toggle("online", isOnline);
 }

@@ -1,0 +1,44 @@
+"""The whole product: Chromium on the chat page, gunicorn, the trained policy, Redis, Celery, the site."""
+
+import requests
+from playwright.sync_api import expect
+
+from tests.service.npm import serious_faults
+from tests.support import listings
+from tests.support.chat import Chat
+from tests.support.waiting import wait_until
+
+
+def test_a_customer_books_by_typing_into_the_chat_page(instance, page):
+    page.goto(instance.url)
+    page.get_by_label("Message", exact=True).fill(listings.WISH)
+    page.keyboard.press("Enter")
+    expect(page.locator(".summary")).to_contain_text("Wed, Apr 7Time8:15 pmFormatStandardTickets2Total$23.00")
+    expect(page.locator("#picture")).not_to_have_js_property("naturalWidth", 0)
+    page.get_by_role("button", name="Confirm", exact=True).click()
+    code = page.locator(".ticket .code").inner_text()
+    assert {**listings.ORDER, "code": code} in instance.orders()
+    assert serious_faults(page) == []
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="View order").click()
+    expect(opened.value.locator("body")).to_contain_text(code)
+
+
+def test_the_greetings_example_leads_to_a_summary(instance, page):
+    page.goto(instance.url)
+    page.locator("#choices button").first.click()
+    expect(page.locator(".summary")).to_be_visible()
+
+
+def test_pictures_open_only_to_their_own_conversation(instance, chat):
+    shown = next(event for event in chat.say(listings.WISH).events if event.get("used_frame"))
+    with Chat(instance.url) as other:
+        for path in (shown["frame"], shown["used_frame"]):
+
+            def get(token, path=path):
+                return requests.get(
+                    instance.url + path, headers={"Authorization": f"Bearer {token}"}, timeout=60
+                )
+
+            assert wait_until(lambda: get(chat.token)).content.startswith(b"\xff\xd8")
+            assert (get("").status_code, get(other.token).status_code) == (401, 404)
