@@ -17,9 +17,9 @@ from policy.multiwoz.values import NUMBER_WORDS, normalise
 RENAMED = {"addr": "address", "post": "postcode", "ref": "reference"}
 ANYTHING = pattern(
     r"(?:do|does)(?:n'?t| not) (?:really )?(?:care|matter|mind)"
-    r"|(?:no|n'?t have an?y?) (?:\w+ ){0,2}preferences?"
+    r"|(?:no|don'?t have an?y?) (?:\w+ ){0,2}preferences?"
     r"|anywhere|any (?:\w+ ){0,3}(?:is fine|will do|would be fine|is ok\w*)|not (?:\w+ )?(?:picky|important)"
-    r"|(?:n'?t|not) need (?:to \w+ )?(?:free )?(?:parking|wifi|internet)|no particular"
+    r"|(?:\w+n'?t|not) need (?:to \w+ )?(?:free )?(?:parking|wifi|internet)|no particular"
 )
 ACT_WORDS = {
     "any": ANYTHING,

@@ -40,10 +40,11 @@ AMENITY_WORDS = {"parking": "parking", "internet": "wifi"}
 @cache
 def written_messages() -> tuple[Tagged, ...]:
     lines = files("policy.multiwoz").joinpath("phrases.txt").read_text(encoding="utf-8").splitlines()
-    return tuple(_parse(line) for line in lines if not line.startswith("#"))
+    return tuple(parse_message(line) for line in lines if not line.startswith("#"))
 
 
-def _parse(line: str) -> Tagged:
+def parse_message(line: str) -> Tagged:
+    """From `acts | text with [slot value]`."""
     acts, marked = line.split("| ")
     text, spans = "", []
     for plain, slot, words in re.findall(r"([^\[]*)(?:\[(\w+) (.*?)\])?", marked):

@@ -13,7 +13,7 @@ MAX_WORDS = 50
 NUMERIC = ("people", "stay", "stars", "time")
 ORDINALS = (pattern("first|1st|former"), pattern("second|2nd|latter"), pattern("third|3rd"))
 A_HOTEL = re.compile(r"(^|[.,?!] |\ba )hotel\b", re.IGNORECASE)
-REFUSAL = pattern(r"(?:not|n['’]?t|dont|never) (?:\w+ ){0,2}(?:book|reserve)|cancel")
+REFUSAL = pattern(r"(?:not|\w+n['’]t|dont|never) (?:\w+ ){0,2}(?:book|reserve)|cancel")
 KINDS_OF_HOTEL = pattern("guest ?houses?|type|actual|proper|real|instead")
 
 

@@ -22,6 +22,7 @@ BATCH = 32
 # Lessons are gone through until the network has seen about this many examples, within the limits on epochs.
 EXAMPLES_SEEN = 20_000
 FEWEST_EPOCHS, MOST_EPOCHS = 3, 30
+FEWEST_CORRECTIONS = 48  # fewer are repeated, or the tagger would hardly move
 LARGEST_GRADIENT = 5.0
 
 
@@ -109,7 +110,9 @@ def _corrected_taggers(
     for part in sorted(path.stem for path in base.glob("tagger*.json")):
         try:
             tagger = Tagger.load(base, part)
-            fine_tune_tagger(tagger, messages, Run(out, part, seed))
+            fine_tune_tagger(
+                tagger, [*messages] * math.ceil(FEWEST_CORRECTIONS / len(messages)), Run(out, part, seed)
+            )
         except EncoderError as error:
             print(f"Left {part} as it was: {error}", file=sys.stderr)
         except ValueError as error:

@@ -2,7 +2,6 @@
 
 import math
 import random
-import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -99,7 +98,7 @@ def pretrain(corpus: Corpus, out: Path, seed: int) -> MultiwozAssistant:
     return MultiwozAssistant(policy, tagger, database)
 
 
-def train(corpus: Corpus, out: Path, seed: int = 0, dialogues: int = TEACHING_DIALOGUES) -> None:
+def train(corpus: Corpus, out: Path, seed: int, dialogues: int) -> None:
     """Teaching goes in rounds, so that later lessons come from the states that a better policy reaches."""
     assistant = pretrain(corpus, out, seed)
     learner, settings = MultiwozLearner(assistant.policy, corpus), list(SETTINGS)
@@ -124,7 +123,6 @@ def ensure_model(data_dir: Path, corpus: Path) -> Path:
     if not folder.exists():
         print(f"There is no MultiWOZ model in {data_dir} yet. Training one, once.", file=sys.stderr)
         unfinished = folder.with_suffix(".partial")
-        train(source, unfinished)
-        shutil.rmtree(unfinished / "checkpoints")
+        train(source, unfinished, 0, TEACHING_DIALOGUES)
         unfinished.rename(folder)
     return folder

@@ -3,7 +3,6 @@
 import itertools
 import json
 import re
-from functools import cache
 
 from policy.multiwoz.corpus import Corpus
 from policy.training.multiwoz import train
@@ -126,9 +125,9 @@ def write_corpus(folder):
     return folder
 
 
-@cache
 def small_model(tmp_path_factory):
     """The corpus's folder and a model's, made once for all tests. Copy the model before changing it."""
-    folder = tmp_path_factory.mktemp("multiwoz")
-    train(Corpus(write_corpus(folder / "corpus")), folder / "model", dialogues=0)
+    folder = tmp_path_factory.getbasetemp() / "multiwoz"
+    if not (folder / "model" / "policy.json").exists():
+        train(Corpus(write_corpus(folder / "corpus")), folder / "model", seed=0, dialogues=0)
     return folder / "corpus", folder / "model"
