@@ -1,0 +1,217 @@
+"""One conversation's mechanics: hearing a meaning, carrying out an action, saying a reply.
+
+It decides nothing. Training, evaluation, teaching and serving all drive this one class.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from policy.agent import purchase
+from policy.agent.cached import cached_property
+from policy.agent.directory import Directory
+from policy.agent.guard import judge
+from policy.agent.labels import Label
+from policy.agent.moves import Control, controls_of, describe, trace_of
+from policy.agent.notebook import Notebook, Place
+from policy.agent.observe import current_reading, take_in
+from policy.agent.reading import Labels, Reading
+from policy.agent.replies.compose import Composer
+from policy.agent.replies.part import Part
+from policy.agent.state import State
+from policy.agent.tracker import track
+from policy.agent.view import View
+from policy.agent.wishes import exactly
+from policy.assistant import Choice, InvalidChoiceError, Step, Tools
+from policy.language.meaning import Context, Meaning
+from worker.page import Action, Page
+
+Labeller = Callable[[Page, Directory], Labels]
+MOST_STEPS = 40  # in one turn
+NOTES_KEEP_FOR = timedelta(minutes=10)
+
+
+class Conversation:
+    def __init__(self, state: State, label: Labeller) -> None:
+        self.state = state
+        self._label = label
+        self._reading = current_reading(state)
+
+    @cached_property
+    def view(self) -> View:
+        return View(self.state, self._reading)
+
+    @cached_property
+    def controls(self) -> list[Control]:
+        return controls_of(self.view)
+
+    @cached_property
+    def composer(self) -> Composer:
+        return Composer(self.view)
+
+    def _changed(self) -> None:
+        for name in ("view", "controls", "composer"):
+            self.__dict__.pop(name, None)
+
+    def context(self) -> Context:
+        state = self.state
+        return Context(state.now, state.directory.lexicon, state.talk.asked, state.talk.offered)
+
+    def advance_clock(self, now: datetime, surveyed: Directory | None = None) -> None:
+        """Before a message: take up a newer crawl, and drop notes that are too old to trust."""
+        state = self.state
+        state.now = now
+        if surveyed and surveyed.surveyed > state.directory.surveyed:
+            state.directory, state.notebook.opened = surveyed, []
+            self._reading = current_reading(state)
+        if state.read_at and now - state.read_at > NOTES_KEEP_FOR:
+            held = state.position.showing
+            state.notebook, state.read_at = Notebook([held] if held else []), None
+            self._reading = current_reading(state)
+        self._changed()
+
+    def greet(self) -> None:
+        """Note that the fixed greeting was said."""
+        self.state.talk.replies = 1
+        self.state.talk.remember(("greet",))
+
+    def hear(self, meaning: Meaning, replies_seen: int | None = None) -> None:
+        track(self.state, meaning, replies_seen)
+        self._changed()
+
+    def do(self, choice: Choice, tools: Tools | None) -> Step:
+        if choice.action is None:
+            return self._say(choice)
+        if tools is None:
+            raise InvalidChoiceError("there is no browser to act in")
+        try:
+            return self._act(choice, choice.action, tools)
+        finally:
+            self._changed()
+
+    def recover(self, tools: Tools) -> Step | None:
+        """If a crash interrupted this turn's purchase, find out what became of it."""
+        checkout = purchase.was_interrupted(self.state, tools.ledger)
+        if checkout is None:
+            return None
+
+        def may_send(action: Action) -> bool:
+            return bool(self._reading and judge(self._reading, action, self.state.summary).is_purchase)
+
+        purchase.recover(self.state, tools, checkout, self._read, may_send)
+        return Step(Choice(), page=self.state.page, did="Checked what became of the order")
+
+    def _read(self, action: Action | None, page: Page) -> Reading:
+        happened = None if page.fault and action and action.verb != "back" else action
+        self._reading = take_in(
+            self.state, self._reading, happened, page, self._label(page, self.state.directory)
+        )
+        self._changed()
+        return self._reading
+
+    def _act(self, choice: Choice, action: Action, tools: Tools) -> Step:
+        state, reading = self.state, self._reading
+        state.turn.steps += 1
+        on_element = action.verb in ("click", "type", "select")
+        if not on_element:
+            if not self._gives_up(action):
+                self._read(action, tools.browser.act(action))
+            return Step(choice, page=state.page, did=describe(action, None))
+        if reading is None or not 0 <= action.element < len(reading.page.elements):
+            raise InvalidChoiceError("that element is not on the page")
+        if action.snapshot != reading.page.snapshot:
+            raise InvalidChoiceError("the page has changed since that element was chosen")
+        did = describe(action, reading.page.elements[action.element])
+        verdict = judge(reading, action, self.view.agreed)
+        if verdict.is_purchase and verdict.permit:
+            return self._buy(choice, action, tools, did)
+        errand = self.view.errand
+        page = reading.page if verdict.refusal else tools.browser.act(action, verdict.permit)
+        if page.fault != "stale":
+            self._note_tried(reading, action, page)
+        if verdict.refusal:
+            return Step(choice, page=page, did="Held back a purchase", refusal=verdict.refusal)
+        searched = Label.APPLY in reading.labels[action.element] or page.url != reading.page.url
+        self._read(action, page)
+        if errand and errand.lookup and searched and Label.DISMISS not in reading.labels[action.element]:
+            state.turn.given_up.append(errand.key)
+        return Step(choice, page=page, did="Looked at the page again" if page.fault == "stale" else did)
+
+    def _buy(self, choice: Choice, action: Action, tools: Tools, did: str) -> Step:
+        # A restored browser may show another page, and the guard must have seen what is bought.
+        page = tools.browser.observe()
+        if page.snapshot != action.snapshot:
+            self._read(None, page)
+            return Step(choice, page=page, did="Looked at the page again")
+        form = page.forms[page.elements[action.element].form]
+        refusal = purchase.send(self.state, tools, action, form, self._read)
+        return Step(
+            choice, page=self.state.page, did="Held back a purchase" if refusal else did, refusal=refusal
+        )
+
+    def _note_tried(self, reading: Reading, action: Action, page: Page) -> None:
+        turn, errand = self.state.turn, self.view.errand
+        key = errand.key if errand else ""
+        if turn.errand != key:
+            turn.errand, turn.tried = key, []
+        labels = reading.labels[action.element]
+        if page.fault or not labels & {Label.PLUS, Label.MINUS}:
+            turn.tried.append(trace_of(reading, action))
+
+    def _gives_up(self, action: Action) -> bool:
+        """Going home from home says that the site has no way to the errand."""
+        state, errand = self.state, self.view.errand
+        if not (errand and action.verb == "home" and state.page and state.page.url == state.home_url):
+            return False
+        state.turn.given_up.append(errand.key)
+        place = errand.place
+        unseen = not any(showing.movie == place.movie for showing in state.notebook.showings)
+        if place.movie and place.date and not place.theatre and unseen:
+            state.notebook.dead_ends.append(Place(place.movie))
+        return True
+
+    def _say(self, choice: Choice) -> Step:
+        reply = self.composer.reply(choice.tokens)
+        parts = self.composer.parts(choice.tokens)
+        self._note_reply(choice.tokens, parts)
+        self._changed()
+        reason = next((act["reason"] for act in reply.acts if act["act"] == "handoff"), "")
+        return Step(choice, reply, needs_help=reason)
+
+    def _note_reply(self, tokens: Sequence[str], parts: Sequence[Part]) -> None:
+        state, talk, view = self.state, self.state.talk, self.view
+        acts = [part.act for part in parts]
+        questions = [act for act in acts if act["act"] in ("request", "offer", "confirm")]
+        question = next(
+            (act for act in questions if act["act"] == "offer"), questions[-1] if questions else {}
+        )
+        asked = question.get("slot", question.get("act", ""))
+        offered = tuple(map(str, question.get("values", ())))
+        again = asked == talk.asked
+        talk.named = (*talk.named, *offered) if again and state.turn.more else offered
+        talk.times_asked = talk.times_asked + 1 if again and not state.turn.changed else 1
+        talk.asked, talk.offered = asked, offered
+        talk.shown = tuple(showing for part in parts for showing in part.shown)
+        talk.blocked = next((act["slot"] for act in acts if act["act"] == "unavailable"), "")
+        talk.city_asked |= asked == "city"
+        if len(theatres := view.side.theatres) == 1 and view.side.movie:
+            talk.topic_theatre = theatres[0]
+        if "handoff" in tokens:
+            talk.stalls = 0
+        talk.replies += 1
+        talk.remember(tuple(tokens))
+        if asked == "confirm":
+            self._note_summary()
+        state.turn = replace(state.turn, consent="", outcome="", steps=0)
+
+    def _note_summary(self) -> None:
+        state, order = self.state, self.view.checkout
+        assert order
+        unbroken = len(state.talk.history) >= 3 and "confirm" in state.talk.history[-3]
+        if not (state.summary and state.summary.public() == order.public() and unbroken):
+            state.summary_reply = state.talk.replies
+        state.summary, state.firm = order, True
+        # What the bot worked out is now part of the order, so a later change keeps it.
+        for slot in ("theatre", "date", "time"):
+            if not (state.wishes[slot].pick in ("earliest", "latest") or state.wishes[slot].anything):
+                state.wishes[slot] = exactly(getattr(self.view.order.showing, slot))

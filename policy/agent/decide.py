@@ -1,0 +1,121 @@
+"""From the network's outputs to choices. It masks what is invalid and stops a turn that never ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from policy.agent.conversation import MOST_STEPS, Conversation
+from policy.agent.moves import BACK, HOME, WAYS, action_for, describe
+from policy.assistant import Candidate, Choice, InvalidChoiceError
+from policy.model.decider import BACK_MOVE, FIRST_CONTROL_MOVE, HOME_MOVE, Decider, Output, Target, collate
+from policy.model.features import Observation, observe
+from worker.page import Action
+
+BEAM_WIDTH = 10
+GIVING_UP = ("handoff", "request(change)")
+_IMPOSSIBLE = -1e6
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    choice: Choice
+    overridden: bool = False
+
+
+def action_of(conversation: Conversation, move: int) -> Action:
+    if move < FIRST_CONTROL_MOVE:
+        return BACK if move == BACK_MOVE else HOME
+    row, way = divmod(move - FIRST_CONTROL_MOVE, len(WAYS))
+    controls, reading = conversation.controls, conversation.view.reading
+    if reading is None or row >= len(controls) or WAYS[way] not in controls[row].texts:
+        raise InvalidChoiceError("the page has no control that can be used in that way")
+    return action_for(reading, controls[row], WAYS[way])
+
+
+def target_of(conversation: Conversation, choice: Choice) -> Target:
+    """The choice in the network's terms. Controls that look alike to it are equally right."""
+    action = choice.action
+    if action is None:
+        return Target(choice.tokens)
+    if action.verb in ("back", "home"):
+        return Target(moves=(BACK_MOVE if action.verb == "back" else HOME_MOVE,))
+    used = next((control for control in conversation.controls if control.index == action.element), None)
+    ways = (
+        [way for way, text in used.texts.items() if text.casefold() == action.text.casefold()] if used else []
+    )
+    if used is None or not ways:
+        raise InvalidChoiceError("the policy can only click a control, or enter a value that was wished for")
+    alike = (
+        row
+        for row, each in enumerate(conversation.controls)
+        if (each.labels, each.flags) == (used.labels, used.flags)
+    )
+    return Target(moves=tuple(FIRST_CONTROL_MOVE + row * len(WAYS) + WAYS.index(ways[0]) for row in alike))
+
+
+class Policy:
+    def __init__(self, decider: Decider) -> None:
+        self.decider = decider
+
+    @torch.inference_mode()
+    def weigh(self, observations: Sequence[Observation]) -> Output:
+        output: Output = self.decider(collate(observations, self.decider.age.device))
+        return output
+
+    @torch.inference_mode()
+    def decide(self, conversations: Sequence[Conversation], output: Output | None = None) -> list[Decision]:
+        """The likeliest valid choice in each conversation."""
+        output = output or self.weigh([observe(each) for each in conversations])
+        speaking = [row for row, speaks in enumerate(output.speak.argmax(1).tolist()) if speaks]
+        said = (
+            dict(zip(speaking, self.decider.acts.greedy(*output.for_decoder(speaking)), strict=True))
+            if speaking
+            else {}
+        )
+        decisions = []
+        for row, (conversation, move) in enumerate(
+            zip(conversations, output.moves.argmax(1).tolist(), strict=True)
+        ):
+            if row not in said and conversation.state.turn.steps < MOST_STEPS:
+                decisions.append(Decision(Choice(action=action_of(conversation, move))))
+            elif row in said and not conversation.composer.fault(said[row]):
+                decisions.append(Decision(Choice(said[row])))
+            else:
+                valid = self.replies(conversation, output, 1, row) if row in said else []
+                decisions.append(
+                    Decision(valid[0].choice if valid else _last_resort(conversation), overridden=True)
+                )
+        return decisions
+
+    def replies(
+        self, conversation: Conversation, output: Output, count: int, row: int = 0
+    ) -> list[Candidate]:
+        composer = conversation.composer
+        found = self.decider.acts.beam(
+            *output.for_decoder([row]),
+            width=BEAM_WIDTH,
+            count=count,
+            valid=lambda tokens: not composer.fault(tokens),
+            allowed=composer.can_start,
+        )
+        return [
+            Candidate(Choice(tokens), composer.reply(tokens).text, probability)
+            for tokens, probability in found
+        ]
+
+    def actions(self, conversation: Conversation, output: Output, count: int) -> list[Candidate]:
+        best = output.moves[0].topk(min(count, output.moves.shape[1]))
+        candidates = []
+        for score, move in zip(best.values, best.indices.tolist(), strict=True):
+            if score > _IMPOSSIBLE:
+                action, page = action_of(conversation, move), conversation.state.page
+                element = page.elements[action.element] if page and move >= FIRST_CONTROL_MOVE else None
+                candidates.append(
+                    Candidate(Choice(action=action), describe(action, element), score.exp().item())
+                )
+        return candidates
+
+
+def _last_resort(conversation: Conversation) -> Choice:
+    return Choice(("booked",) if conversation.state.turn.outcome == "booked" else GIVING_UP)

@@ -1,0 +1,93 @@
+"""The films and theatres that the bot has seen on the site, with the facts it read about them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+from policy.language.meaning import Lexicon
+
+Facts = dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    movie: str
+    theatre: str
+    city: str
+    date: str
+    time: str
+    format: str = "standard"
+    price: str = ""  # of one ticket, with the site's currency sign
+    sold_out: bool = False
+    seats: int | None = None  # how many are left, where the site says
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.date, self.time, self.theatre, self.format, self.movie, self.city
+
+
+def genres_of(facts: Facts) -> list[str]:
+    return [
+        genre.strip().lower()
+        for genre in facts.get("genre", "").replace("/", ",").split(",")
+        if genre.strip()
+    ]
+
+
+def is_of_genre(facts: Facts, genres: tuple[str, ...]) -> bool:
+    """A romantic comedy is a comedy."""
+    return any(genre in facts.get("genre", "").lower() for genre in genres)
+
+
+@lru_cache(maxsize=64)
+def _lexicon(
+    movies: tuple[str, ...],
+    theatres: tuple[tuple[str, str], ...],
+    genres: tuple[str, ...],
+    formats: tuple[str, ...],
+) -> Lexicon:
+    # Equal names give the same object, so the indexes built over it are shared by every conversation.
+    return Lexicon(movies, dict(theatres), genres, formats)
+
+
+@dataclass(frozen=True)
+class Directory:
+    """Made by the crawl and shared; a conversation that reads more goes on with its own copy."""
+
+    films: dict[str, Facts] = field(default_factory=dict)
+    theatres: dict[str, Facts] = field(default_factory=dict)
+    samples: tuple[Showing, ...] = ()  # a few real showings, for examples and goal cards
+    limit: int | None = None  # the most tickets in one order
+    surveyed: str = ""  # when
+
+    @cached_property
+    def cities(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(facts["city"] for facts in self.theatres.values() if facts.get("city")))
+
+    @cached_property
+    def genres(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(genre for facts in self.films.values() for genre in genres_of(facts)))
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        theatres = tuple((name, self.city_of(name)) for name in self.theatres)
+        formats = tuple(sorted({showing.format for showing in self.samples}))
+        return _lexicon(tuple(self.films), theatres, self.genres, formats)
+
+    def city_of(self, theatre: str) -> str:
+        return self.theatres.get(theatre, {}).get("city", "")
+
+    def learn(self, films: Mapping[str, Facts], theatres: Mapping[str, Facts]) -> "Directory":
+        more_films, more_theatres = _merged(self.films, films), _merged(self.theatres, theatres)
+        if more_films is self.films and more_theatres is self.theatres:
+            return self
+        return replace(self, films=more_films, theatres=more_theatres)
+
+
+def _merged(known: dict[str, Facts], read: Mapping[str, Facts]) -> dict[str, Facts]:
+    news = {
+        name: facts | known.get(name, {})
+        for name, facts in read.items()
+        if name not in known or facts.keys() - known[name].keys()
+    }
+    return known | news if news else known

@@ -1,0 +1,146 @@
+"""Dates, times, amounts and codes as web pages write them."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import lru_cache
+
+ANY_DAY = date(2030, 1, 1)  # as "today", to ask only whether a text is a date
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_MONTH = (
+    r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY = r"(?<![\d:])(\d{1,2})(?:st|nd|rd|th)?(?![:\d]|\s?[ap]\.?m\b)"
+_YEAR = r"(?:[ ,./-]+(20\d\d)\b)?"
+_ISO = re.compile(r"\b(20\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_MONTH_FIRST = re.compile(rf"\b{_MONTH}[ .-]*(?:the )?{_DAY}\b{_YEAR}")
+_DAY_FIRST = re.compile(rf"{_DAY}[ .-]*(?:of )?{_MONTH}\b{_YEAR}")
+_NUMERIC = re.compile(
+    r"(?<![\d.:$£€])(\d\d?)(?:[/-](\d\d?)(?:[/-]((?:20)?\d\d))?|\.(\d\d?)\.((?:20)?\d\d)?)(?![\d:])"
+)
+_WEEKDAY = re.compile(r"\b(mon|tues?|wed(?:nes)?|weds|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b")
+_WEEKDAY_AND_DAY = re.compile(rf"{_WEEKDAY.pattern}[ ,.]*(?:the )?{_DAY}(?:\b|\.(?!\d))")
+_RELATIVE = re.compile(r"\b(today|tonight|tomorrow)\b")
+_MERIDIEM_TIME = re.compile(r"(?<![\d:.$£€])(\d\d?)(?:[:.](\d\d))?\s?([ap])(?:\.?m\b\.?|\b)")
+_COLON_TIME = re.compile(r"(?<![\d:])(\d\d?)[:h](\d\d)(?!\d|\s?m\b|\s?min)")
+_DOTTED_TIME = re.compile(r"(?<![\d.$£€])(\d\d?)\.(\d\d)(?![\d.])")
+_AMOUNT = r"(\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+(?:[.,]\d\d)?)"
+_MARKED_AMOUNT = re.compile(rf"([$£€])\s?{_AMOUNT}(?!\d)|{_AMOUNT}\s?(€|usd|gbp|eur)")
+_BARE_AMOUNT = re.compile(r"(?<![\d.,:])(\d+[.,]\d\d)(?![\d:]|\.\d|\s?[ap]\.?m\b)")
+_CODE = re.compile(r"\b(?=[A-Z-]*\d|[A-Z]{5})[A-Z\d][A-Z\d-]{2,}\b|\b(?=[a-z-]*\d)[a-z\d][a-z\d-]{3,}\b")
+_CODE_CAPTIONS = frozenset({"ORDER", "BOOKING", "REFERENCE", "NUMBER", "CONFIRMATION", "CONFIRMED", "TICKET"})
+_LONGEST_VALUE = 300
+
+
+def _real_dates(month: int, day: int, year: str | None, today: date) -> Iterator[date]:
+    years = [2000 + int(year) % 100] if year else [today.year - 1, today.year, today.year + 1]
+    for each in years:
+        try:
+            yield date(each, month, day)
+        except ValueError:
+            continue
+
+
+def _readings(text: str, today: date) -> Iterator[list[date]]:
+    """For each date in the text, every day that it might mean; the fullest spellings come first."""
+    for year, month, day in _ISO.findall(text):
+        yield list(_real_dates(int(month), int(day), year, today))
+    named = [(m.start(), m[1], m[2], m[3]) for m in _MONTH_FIRST.finditer(text)]
+    named += [(m.start(), m[2], m[1], m[3]) for m in _DAY_FIRST.finditer(text)]
+    # In "Studio 7 March 5" both patterns match. Listings run near today, so that decides.
+    spelled = [list(_real_dates(MONTHS.index(m[:3]) + 1, int(d), y, today)) for _, m, d, y in sorted(named)]
+    if spelled:
+        yield [day for days in spelled for day in days]
+    for first, slashed, year, dotted, dotted_year in _NUMERIC.findall(_ISO.sub(" ", text)):
+        one, other = int(first), int(slashed or dotted)
+        year = year or dotted_year
+        yield [*_real_dates(one, other, year, today), *_real_dates(other, one, year, today)]
+    if relative := _RELATIVE.search(text):
+        yield [today + timedelta(relative[1] == "tomorrow")]
+    if numbered := _WEEKDAY_AND_DAY.search(text):
+        yield [day for ahead in range(-1, 92) if (day := today + timedelta(ahead)).day == int(numbered[2])]
+    elif _WEEKDAY.search(text):
+        yield [today + timedelta(ahead) for ahead in range(7)]
+
+
+@lru_cache(maxsize=8192)
+def date_in(text: str, today: date) -> str:
+    """The ISO date that the text names, or "". 3/4 is read by its weekday, else as the nearer one."""
+    text = text[:_LONGEST_VALUE].lower()
+    weekdays = {WEEKDAYS.index(name[:3]) for name in _WEEKDAY.findall(text)}
+
+    def unlikeliness(day: date) -> tuple[bool, int]:
+        ahead = (day - today).days
+        return bool(weekdays) and day.weekday() not in weekdays, ahead if ahead >= -1 else 300 - ahead
+
+    return next((min(days, key=unlikeliness).isoformat() for days in _readings(text, today) if days), "")
+
+
+@lru_cache(maxsize=8192)
+def time_in(text: str) -> str:
+    """The first time of day in the text as HH:MM, or ""."""
+    text = text[:_LONGEST_VALUE].lower()
+    for hour, minute, half in _MERIDIEM_TIME.findall(text):
+        if 1 <= int(hour) <= 12 and int(minute or 0) < 60:
+            return f"{int(hour) % 12 + 12 * (half == 'p'):02}:{minute or '00'}"
+    for hour, minute in _COLON_TIME.findall(text) or _DOTTED_TIME.findall(text):
+        if int(hour) < 24 and int(minute) < 60:
+            afternoon = len(hour) == 1 and 1 <= int(hour) <= 8  # no cinema opens at 7:15 in the morning
+            return f"{int(hour) + 12 * afternoon:02}:{minute}"
+    word = re.search(r"\b(noon|midday|midnight)\b", text)
+    return "" if not word else "00:00" if word[1] == "midnight" else "12:00"
+
+
+def _two_decimals(amount: str) -> str:
+    amount = re.sub(r",(?=\d{3})", "", amount).replace(",", ".")
+    return f"{Decimal(amount):.2f}"
+
+
+@lru_cache(maxsize=8192)
+def amounts_in(text: str) -> tuple[str, ...]:
+    """Sums of money, in order, as "$12.50", or as "12.50" where the text has no currency."""
+    text = text[:_LONGEST_VALUE].lower()
+    signs = {"usd": "$", "gbp": "£", "eur": "€"}
+    marked = tuple(
+        (sign or signs.get(unit, unit)) + _two_decimals(after or before)
+        for sign, after, before, unit in _MARKED_AMOUNT.findall(text)
+    )
+    return marked or tuple(map(_two_decimals, _BARE_AMOUNT.findall(text)))
+
+
+def figure(amount: str) -> Decimal:
+    return Decimal(amount.lstrip("$£€"))
+
+
+def numbers_in(text: str) -> list[int]:
+    """Whole numbers that are no part of a time, an amount or a numeric date."""
+    pattern = r"(?<![\d$£€])(?<!\d[.,:/-])\d{1,4}(?!\d|[.,:/-]\d|\s?[ap]\.?m\b)"
+    return [int(number) for number in re.findall(pattern, text[:_LONGEST_VALUE].lower())]
+
+
+def tickets_in(text: str) -> int | None:
+    """The number of tickets in a line of a summary, which may hold other numbers too."""
+    things = (
+        r"(?:tickets?|seats?|adults?|admissions?|admits?|guests?|people|places?|pass(?:es)?|qty|quantity)"
+    )
+    patterns = (
+        rf"(?<![\d.,:$£€])(\d{{1,3}})\s*(?:[x×@](?![a-z])|(?:standard |general |adult )?{things}\b)",
+        rf"(?:\b{things}\W{{0,3}}|(?<![a-z])[x×]\s?)(\d{{1,3}})(?![\d:]|[.,]\d)",
+    )
+    for pattern in patterns:
+        if found := re.search(pattern, text[:_LONGEST_VALUE].lower()):
+            return int(found[1])
+    numbers = numbers_in(text)
+    return numbers[0] if len(numbers) == 1 else None
+
+
+def code_in(text: str) -> str:
+    """The token that looks most like an order's code."""
+    text = text[:_LONGEST_VALUE].strip()
+    if " " not in text:
+        return text.strip("#.:")
+    codes = [code for code in _CODE.findall(text) if code not in _CODE_CAPTIONS]
+    return max(codes, key=lambda code: (not code.isdigit(), not code.isalpha(), len(code)), default="")

@@ -1,0 +1,1 @@
+"""Turns the acts that the policy chose into a reply, with values from the notebook."""

@@ -1,0 +1,89 @@
+"""`unavailable(slot)`: why the site cannot give what was asked."""
+
+from policy.agent.outlook import Outlook
+from policy.agent.replies.offers import most_tickets
+from policy.agent.replies.part import Part, time_wished, when, where
+from policy.language import phrase
+
+
+def unavailable(order: Outlook, slot: str) -> Part | None:
+    """None where that wish is not in doubt, since the bot never says what it has not read."""
+    wish = order.wishes[slot]
+    if wish.unknown:
+        reason, text = "unknown", _unknown(slot, phrase.quoted(wish.unknown))
+    elif slot == "tickets":
+        reason, text = _tickets(order)
+    elif slot in order.impossible:
+        reason, text = "past", f"{phrase.full_day(wish.values[-1])} has already passed."
+    elif not order.movie:
+        reason, text = "not_showing", _no_films(order, slot)
+    elif order.matches or not (wish.stated or wish.excluded or slot == "date"):
+        return None
+    else:
+        reason, text = _no_showing(order, slot)
+    return Part({"act": "unavailable", "slot": slot, "reason": reason}, text) if text else None
+
+
+def _unknown(slot: str, words: str) -> str:
+    return {
+        "movie": f"I couldn't find {words} among the films showing.",
+        "theatre": f"I couldn't find a theatre called {words} on this site.",
+        "city": f"This site lists no theatres in {words}.",
+        "date": f"I can't find {words} on the calendar.",
+        "time": f"I can't make a showtime out of {words}.",
+        "format": f"I don't see any showings in {words}.",
+        "tickets": f"I can't book {words} as a number of tickets.",
+        "genre": f"I don't see any {words} films right now.",
+    }[slot]
+
+
+def _tickets(order: Outlook) -> tuple[str, str]:
+    wanted, limit = int(order.wishes["tickets"].value or 1), order.state.directory.limit
+    if wanted < 1:
+        return "count", "An order needs at least one ticket."
+    if "tickets" in order.impossible:
+        allowed = f"up to {limit} tickets" if limit else "fewer tickets than that"
+        return "limit", f"That's more than I can book at once: one order holds {allowed}."
+    left = most_tickets(order)
+    if order.matches or not left or left >= wanted:
+        return "", ""
+    return "seats", f"That showing has only {phrase.counted(left, 'seat')} left."
+
+
+def _no_films(order: Outlook, slot: str) -> str:
+    genres = phrase.listed(order.wishes["genre"].values, "or")
+    if slot == "genre" and genres and not order.films:
+        return f"I don't see any {genres} films on the site right now."
+    if not order.wishes[slot].values or order.films_read or not order.browsed_everything:
+        return ""
+    time = f" {time_wished(order.wishes['time'])}".rstrip()
+    return f"I don't see any {genres + ' films' if genres else 'showings'}{where(order)} {when(order)}{time}."
+
+
+def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:
+    wishes, day = order.wishes, when(order)
+    time = time_wished(wishes["time"])
+    sold_out = [showing for showing in order.meeting_all_but("sold_out") if showing.date == order.day]
+    if sold_out:
+        one = len({showing.time for showing in sold_out}) == 1
+        subject = (
+            f"The {phrase.clock(sold_out[0].time)} showing {day} is" if one else f"Those showings {day} are"
+        )
+        return "sold_out", f"{subject} sold out, I'm afraid."
+    latest = max(wishes["time"].values or wishes["time"].between or ("24:00",))
+    if slot in ("time", "date") and order.day == order.today and latest <= f"{order.state.now:%H:%M}":
+        return "started", f"It's too late for that: anything {time} today has already started."
+    if slot == "format":
+        formats = phrase.listed([phrase.screen_format(name) for name in wishes["format"].values], "or")
+        at = f" {time}" if time else ""
+        return (
+            "not_showing",
+            f"{order.movie} isn't showing in {formats or 'another format'}{where(order)} {day}{at}.",
+        )
+    if not wishes["date"].stated and slot != "time":
+        return "not_showing", f"I don't see {order.movie}{where(order)} in the next few days."
+    plays_that_day = any(
+        each.date == order.day for each in order.meeting_all_but("time", "format", "tickets")
+    )
+    at = f" {time}" if time and plays_that_day else ""
+    return "not_showing", f"{order.movie} isn't showing{where(order)} {day}{at}."

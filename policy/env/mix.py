@@ -1,0 +1,9 @@
+"""Which layouts training draws, and which are only ever measured."""
+
+from policy.env.episode import World
+from sitemirror.layouts import HELD_OUT, TRAINED
+
+TRAINED_LAYOUTS = tuple(layout.name for layout in TRAINED)
+UNSEEN_LAYOUTS = tuple(layout.name for layout in HELD_OUT)
+# Mostly layouts drawn at random, with extra weight on the default one.
+TRAINING_WORLD = World((*["random"] * 14, *["classic"] * 4, *TRAINED_LAYOUTS), stray_intents=0.05)

@@ -1,0 +1,195 @@
+"""The scripted teacher, which labels any state. It knows only what the page and the notebook show."""
+
+from policy.agent.conversation import Conversation
+from policy.agent.outlook import MOST_THEATRES, Outlook
+from policy.agent.replies.compose import LONGEST_REPLY, Composer
+from policy.agent.tracker import under_way
+from policy.agent.view import View
+from policy.assistant import Choice
+from policy.env.route import next_action
+from policy.language.meaning import Intent
+
+STALLS_BEFORE_HELP = 2
+_ANSWER_SLOTS = {"where": "theatre", "when": "time", "days": "date", "films": "movie"}
+
+
+def teach(conversation: Conversation) -> Choice:
+    view = conversation.view
+    if view.errand and not view.needs_city and view.state.turn.outcome in ("", "refused"):
+        return Choice(action=next_action(view, conversation.controls))
+    if view.may_buy:
+        return Choice(action=next_action(view, conversation.controls))
+    return Choice(_reply(view, conversation.composer))
+
+
+def _reply(view: View, composer: Composer) -> tuple[str, ...]:
+    outcome = view.state.turn.outcome
+    if outcome in ("booked", "unknown"):
+        return ("booked" if outcome == "booked" else "handoff",)
+    closing = _closing(view, composer)
+    opening = [token for token in (*_courtesies(view), *_answers(view)) if composer.part(token)]
+    return (*list(dict.fromkeys(opening))[: LONGEST_REPLY - len(closing)], *closing)
+
+
+def _courtesies(view: View) -> list[str]:
+    turn, talk = view.state.turn, view.state.talk
+    intents = set(turn.intents)
+    businesslike = bool(turn.changed or turn.question or turn.browsing or turn.cancelled or turn.undo)
+    stuck = talk.stalls >= STALLS_BEFORE_HELP or view.lost
+    pauses = intents & {Intent.HESITATE, Intent.SMALL_TALK} or (
+        Intent.THANKS in intents and not _is_leaving(view)
+    )
+    applies = {
+        "greet": Intent.GREET in intents and not businesslike,
+        "cancelled": turn.cancelled,
+        "not_understood": not turn.understood and not stuck,
+        "acknowledge": bool(pauses) and not businesslike and Intent.BYE not in intents,
+        "inform(help)": Intent.HELP in intents and not businesslike and Intent.BOOK not in intents,
+        "inform(scope)": Intent.OUT_OF_SCOPE in intents,
+        "inform(payment)": Intent.PAYMENT in intents,
+        "inform(order_page)": turn.undo,
+        "handoff": Intent.HUMAN in intents or stuck,
+        "bye": Intent.BYE in intents and under_way(view.state) and not businesslike,
+    }
+    return [token for token, applied in applies.items() if applied]
+
+
+def _answers(view: View) -> list[str]:
+    question = view.state.turn.question
+    if not question or not question.aside or view.needs_city:
+        return []
+    kinds = sorted(question.kinds)
+    # One listing of theatres and times answers all three of these.
+    listing = [kind for kind in ("when", "where", "playing") if kind in kinds][1:]
+    return [f"inform({_ANSWER_SLOTS.get(kind, kind)})" for kind in kinds if kind not in listing]
+
+
+def _is_leaving(view: View) -> bool:
+    state, intents = view.state, set(view.state.turn.intents)
+    if under_way(state) or state.turn.browsing or state.turn.question or Intent.BOOK in intents:
+        return False
+    finished = bool(state.orders) and Intent.THANKS in intents
+    return finished or Intent.BYE in intents or (Intent.DENY in intents and not state.turn.cancelled)
+
+
+def _closing(view: View, composer: Composer) -> list[str]:
+    state, order = view.state, view.order
+    intents = set(state.turn.intents)
+
+    def either(*options: list[str]) -> list[str]:
+        return next((tokens for tokens in options if all(map(composer.part, tokens))), ["request(change)"])
+
+    def ask(slot: str) -> list[str]:
+        """A question that was just asked comes back with choices."""
+        again = state.talk.asked == slot and not state.turn.question
+        return either(*[[f"offer({slot})"]] * again, [f"request({slot})"])
+
+    def refuse(slot: str) -> list[str]:
+        refusal = f"unavailable({slot})"
+        if slot == "tickets":
+            elsewhere = [[refusal, "offer(time)", "request(tickets)"]] * ("tickets" not in order.impossible)
+            swapped = [[refusal, "request(tickets)", "offer(time)"]] * (
+                len(elsewhere) * (state.talk.blocked == slot)
+            )
+            return either(*swapped, *elsewhere, [refusal, "request(tickets)"])
+        other = "movie" if slot == "genre" else slot
+        return either([refusal, f"offer({other})"], [refusal, f"request({other})"], [f"request({other})"])
+
+    if _is_leaving(view):
+        return ["bye"]
+    if (state.turn.undo or Intent.HUMAN in intents) and not under_way(state):
+        return []
+    wants_a_change = Intent.CHANGE in intents or (Intent.DENY in intents and state.talk.asked == "confirm")
+    if view.lost or (wants_a_change and order.movie and not state.turn.changed and not state.turn.question):
+        return ["request(change)"]
+    if order.impossible:
+        return refuse(order.impossible[0])
+    if view.needs_city:
+        return either(["offer(city)"])
+    if not order.movie:
+        blocked = _blocked_browsing(order)
+        return refuse(blocked) if blocked else either(*_film_questions(view), ask("movie"))
+    if order.showing:
+        if state.turn.more and not view.may_buy:
+            return either(["offer(time)"])
+        return either(["confirm"]) if order.tickets else ask("tickets")
+    if _needs_a_day(view):
+        return ask("date")
+    if not order.theatres and not order.matches:
+        return refuse(_blocked(order))
+    return either(*_showing_questions(order))
+
+
+def _film_questions(view: View) -> list[list[str]]:
+    state, question = view.state, view.state.turn.question
+    if len(state.wishes["movie"].values) > 1:
+        return [["offer(movie)"]]
+    if (question and "where" in question.kinds) or (state.turn.more and state.talk.asked == "theatre"):
+        return [["offer(theatre)"]]
+    if state.turn.more and state.talk.asked == "city":
+        return [["offer(city)"]]
+    return [["offer(movie)"]] if state.turn.browsing else []
+
+
+def _blocked_browsing(order: Outlook) -> str:
+    if not order.state.turn.browsing:
+        return ""
+    if order.wishes["genre"].values and not order.films:
+        return "genre"
+    if order.browses_listings and order.browsed_everything and not order.films_read:
+        return next((slot for slot in ("genre", "date") if order.wishes[slot].values), "")
+    return ""
+
+
+def _needs_a_day(view: View) -> bool:
+    state, order, question = view.state, view.order, view.state.turn.question
+    wishes = state.wishes
+    if wishes["date"].stated:
+        return False
+    if (
+        wishes["time"].values
+        or wishes["time"].pick
+        or wishes["date"].excluded
+        or (question and "days" in question.kinds)
+    ):
+        return True
+    chose_a_film = state.firm and not question and not state.turn.more and state.talk.asked != "theatre"
+    return chose_a_film and len(order.theatres) > 1 and not wishes["theatre"].anything
+
+
+def _blocked(order: Outlook) -> str:
+    """The wish to report as unavailable: one that alone stands in the way, the newest for choice."""
+    wishes, changed = order.wishes, order.state.turn.changed
+    if order.meeting_all_but("tickets"):
+        return "tickets"
+    stated = [
+        slot
+        for slot in ("time", "format", "theatre", "city", "date")
+        if wishes[slot].stated or wishes[slot].excluded
+    ]
+    alone = [slot for slot in stated if order.meeting_all_but(slot)]
+    if alone:
+        return next((slot for slot in alone if changed == [slot]), alone[0])
+    if order.meeting_all_but("time", "format") and "time" in stated:
+        return "time"
+    place = next((slot for slot in ("theatre", "city") if slot in stated), "")
+    return (
+        place
+        if place and (order.meeting_all_but("theatre", "city", "time", "format") or order.venues)
+        else "date"
+    )
+
+
+def _showing_questions(order: Outlook) -> list[list[str]]:
+    wishes = order.wishes
+    if len(order.theatres) > MOST_THEATRES and not wishes["theatre"].stated and order.has_city_choice:
+        return [["offer(city)"]]
+    if len(order.theatres) > 1 and not wishes["theatre"].anything:
+        return [["offer(theatre)"]]
+    if order.spans_cities:
+        return [["offer(city)"]]
+    if wishes["date"].stated and not order.date_is_settled:
+        return [["offer(date)"], ["request(date)"]]
+    if not order.time_is_settled:
+        return [["request(date)"] * (not wishes["date"].stated) + ["offer(time)"], ["offer(theatre)"]]
+    return [["offer(format)"]]

@@ -1,0 +1,63 @@
+"""`usher train policy` and `usher train all`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+import torch
+
+from policy.corpora.files import CorpusError
+from policy.training.cinema import Settings, Training
+from policy.training.tagger_cinema import MESSAGES, train_cinema_taggers
+from usher.commands.language import CORPUS_PATH
+from usher.options import FOLDER, Command, option
+
+
+def _run_options(command: Command) -> Command:
+    options: list[Callable[[Command], Command]] = [
+        option(
+            "--out",
+            type=FOLDER,
+            default=Path("runs/model"),
+            help="The model folder. A stopped run resumes there.",
+        ),
+        option(
+            "--seed", type=click.IntRange(0, 10_000), default=0, help="Seeds the episodes and the weights."
+        ),
+        option(
+            "--scale",
+            type=click.FloatRange(0, min_open=True),
+            default=1.0,
+            help="Multiplies the amount of data.",
+        ),
+    ]
+    for add in reversed(options):
+        command = add(command)
+    return command
+
+
+def _train_policy(out: Path, seed: int, scale: float) -> None:
+    torch.set_num_threads(1)  # the layers are small, and most of the time goes into the simulator
+    for stage, figures in Training(out, Settings().scaled(scale), seed).run().items():
+        click.echo(f"{stage}: task success {figures['task_success']}, reward {figures['reward']}")
+    click.echo(f"Saved the best of them in {out}")
+
+
+@click.command()
+@_run_options
+def policy(out: Path, seed: int, scale: float) -> None:
+    """Train the policy: the page reader, then cloning, DAgger and PPO."""
+    _train_policy(out, seed, scale)
+
+
+@click.command()
+@_run_options
+@option("--sim-m", type=CORPUS_PATH, help="Sim-M's training file, or its folder.")
+@option("--sgd", type=CORPUS_PATH, help="An SGD training file, or a folder of files named *train*.")
+def everything(out: Path, seed: int, scale: float, sim_m: Path | None, sgd: Path | None) -> None:
+    """Rebuild the shipped weights: the taggers, then the policy. The corpora are optional."""
+    try:
+        train_cinema_taggers(out, sim_m, sgd, seed=seed, messages=max(2, round(MESSAGES * scale)))
+    except (CorpusError, OSError) as error:
+        raise click.ClickException(str(error)) from error
+    _train_policy(out, seed, scale)
