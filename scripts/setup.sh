@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 VENV=$PWD/.venv
 TOOLS=$PWD/.tools
 TORCH=torch==2.13.0 # the release that the tests are run with
+TORCH_INDEX=${TORCH_INDEX:-https://download.pytorch.org/whl/cpu}
 
 say() { printf '==> %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -99,7 +100,7 @@ need_packages() {
   if ! "$VENV/bin/python" -m pip show -qq torch 2>/dev/null; then
     say "Installing PyTorch"
     # PyPI's Linux build brings gigabytes of CUDA with it, so the CPU build is tried first.
-    "${pip[@]}" --retries 1 --timeout 10 --no-deps --index-url https://download.pytorch.org/whl/cpu "$TORCH" 2>/dev/null ||
+    "${pip[@]}" --retries 1 --timeout 10 --no-deps --index-url "$TORCH_INDEX" "$TORCH" 2>/dev/null ||
       "${pip[@]}" "$TORCH" || say "$TORCH is not to be had here; taking another release"
   fi
   say "Installing Usher's Python packages"

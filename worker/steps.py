@@ -135,6 +135,7 @@ class Steps:
     async def _reply(self, request: str, body: str) -> None:
         key = messages.reply_key(self._name, request)
         with suppress(RedisError):  # the caller has lost Redis too, and knows
-            await (
-                self._redis.pipeline(transaction=False).rpush(key, body).expire(key, _REPLY_KEPT_S).execute()
-            )
+            commands = self._redis.pipeline(transaction=False)
+            commands.rpush(key, body)
+            commands.expire(key, _REPLY_KEPT_S)
+            await commands.execute()

@@ -13,7 +13,8 @@ from worker.settings import WorkerSettings
 
 logger = logging.getLogger(__name__)
 
-_WARM_TABS = 2
+_WARM_TABS = 4
+_LULL_S = 0.3  # without a step, before a tab is warmed: doing so in mid-turn would slow the turn
 # A tab may be in the middle of a turn for this long after a step, and is not taken for a newcomer.
 _TURN_PAUSE_S = 3
 
@@ -92,7 +93,7 @@ class Tabs:
         while self._unwanted:
             await self._unwanted.pop().close()
         await self._recycle()
-        while len(self._warm) < _WARM_TABS and not self.busy:
+        while len(self._warm) < _WARM_TABS and all(seat.idle_for(_LULL_S) for seat in self.seats.values()):
             chromium = await self.chromium()
             self._warm.append((chromium, await chromium.new_tab()))
 

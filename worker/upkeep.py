@@ -53,7 +53,8 @@ class _Upkeep:
             commands.set(
                 messages.beat_key(self._name), beat.model_dump_json(), px=int(messages.BEAT_LASTS_S * 1000)
             )
-            await commands.sadd(messages.WORKERS_KEY, self._name).execute()
+            commands.sadd(messages.WORKERS_KEY, self._name)
+            await commands.execute()
 
     async def watch_site(self) -> None:
         self._site_up = await asyncio.to_thread(site_answers, self._settings.site_url)
@@ -86,7 +87,7 @@ async def serving(name: str, settings: WorkerSettings) -> AsyncIterator[Steps]:
     )
     async with async_playwright() as playwright, redis:
         tabs = Tabs(playwright, settings)
-        await tabs.tidy()
+        await tabs.chromium()
         upkeep = _Upkeep(name, settings, redis, tabs)
         chores = [
             (upkeep.beat, messages.BEAT_EVERY_S),

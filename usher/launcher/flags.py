@@ -14,7 +14,7 @@ from worker.addresses import origin_of
 PORT = click.IntRange(1, 65535)
 
 
-class WebAddress(click.ParamType):
+class WebAddress(click.ParamType[str]):
     name = "url"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
@@ -23,7 +23,7 @@ class WebAddress(click.ParamType):
         return str(value)
 
 
-class RedisAddress(click.ParamType):
+class RedisAddress(click.ParamType[str]):
     name = "url"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:

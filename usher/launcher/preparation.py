@@ -2,10 +2,11 @@
 
 import os
 import secrets
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -168,7 +169,9 @@ def _model(wishes: Wishes) -> Path | None:
 
         try:
             _refuse_paper_preset(wishes.model)
-            load_assistant(wishes.assistant, wishes.model, Surroundings(Settings().now), wishes.corpus)
+            load_assistant(
+                wishes.assistant, wishes.model, Surroundings(lambda: datetime.now(UTC)), wishes.corpus
+            )
         except ValueError as error:
             raise click.ClickException(str(error)) from error
     elif wishes.assistant == "multiwoz" and wishes.corpus:
@@ -207,7 +210,7 @@ def _welcome(wishes: Wishes, settings: Settings, record: Record, setup_path: str
     if wishes.runs_site:
         if os.environ.get("USHER_STAFF_PASSWORD"):
             password = "the password is USHER_STAFF_PASSWORD"
-        elif click.get_text_stream("stdout").isatty():  # a lasting password stays out of log files
+        elif sys.stdout.isatty():  # a lasting password stays out of log files
             password = f"password {_staff_password(wishes.data_dir)}"
         else:
             password = f"the password is in {wishes.data_dir / _STAFF_PASSWORD_FILE}"

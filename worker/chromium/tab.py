@@ -113,7 +113,7 @@ class Tab:
         except CommandError:
             fault = "failed" if self._stopped.is_set() else ""
         if fault == "stale":
-            return fault
+            return "stale"
         after = await self._read()
         passage = self._passage
         stayed = not passage.arrived and len(after.nodes) == len(before.nodes)
