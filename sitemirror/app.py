@@ -1,13 +1,12 @@
 """Serves the site over HTTP: `gunicorn "sitemirror.app:create_app()"`."""
 
 import flask
-from sqlalchemy.exc import OperationalError
 from werkzeug import Response
 
 from sitemirror.cinema import Cinema
 from sitemirror.http import Request
 from sitemirror.posters import poster
-from sitemirror.settings import SiteSettings
+from sitemirror.settings import SiteError, SiteSettings
 from sitemirror.staff import add_staff_pages
 
 DAY = 86_400
@@ -36,7 +35,7 @@ def create_app(settings: SiteSettings | None = None) -> flask.Flask:
     for rule in ("/", "/<path:_path>"):
         app.add_url_rule(rule, view_func=_page, methods=["GET", "POST"])
     app.after_request(_secure)
-    app.register_error_handler(OperationalError, _store_down)
+    app.register_error_handler(SiteError, _store_down)
     if cinema.settings.staff_password:
         add_staff_pages(app, cinema)
     return app
@@ -71,8 +70,8 @@ def _health() -> dict[str, str]:
     return {"status": "ok", "warning": warning} if warning else {"status": "ok"}
 
 
-def _store_down(error: OperationalError) -> Response:
-    flask.current_app.logger.error("The site's database did not answer: %s", error.orig)
+def _store_down(error: SiteError) -> Response:
+    flask.current_app.logger.error("%s", error)
     return flask.Response("The site is briefly unavailable. Please try again.", 503, mimetype="text/plain")
 
 

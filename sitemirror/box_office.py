@@ -22,12 +22,12 @@ class BoxOffice:
         self.ledger = ledger
         self.now = now
         self._chance = chance
-        # A theatre to the west may still be on yesterday.
-        self.programme = catalogue.programme(now.date() - dt.timedelta(1))
+        self._timezones = catalogue.programme(dt.date.min).timezones
+        self.programme = catalogue.programme(self.today())
 
     def today(self, theatre: Theatre | None = None) -> dt.date:
         """The date at a theatre, or the earliest at any."""
-        zones = [theatre.timezone] if theatre else self.programme.timezones
+        zones = [theatre.timezone] if theatre else self._timezones
         return min((self._local(zone).date() for zone in zones), default=self.now.date())
 
     def showings(

@@ -25,6 +25,7 @@ Item = TypeVar("Item")
 SUGGESTIONS = 8
 SEARCH_RESULTS = 20
 RELATED_FILMS = 3
+HOME_THEATRES = 20
 LAST_DAY = dt.date(9000, 1, 1)  # leaves room to add days to any date in an address
 
 
@@ -46,7 +47,9 @@ class Browsing:
                 return ListPage("home", self.theatre_list().directory)
             case "both":
                 films = self.film_list().directory
-                theatres = [(theatre, addresses.theatre(theatre)) for theatre in self.theatres]
+                theatres = [
+                    (theatre, addresses.theatre(theatre)) for theatre in self.theatres[:HOME_THEATRES]
+                ]
                 return ListPage("home", Directory(films.films, theatres, pager=films.pager))
             case "menu":
                 return ListPage("home", Directory())

@@ -34,9 +34,12 @@ class DemoCatalogue(GeneratedCatalogue):
         theatres = [
             Theatre(identify(fold(one["name"]), fold(one["city"])), **one) for one in data["theatres"]
         ]
-        super().__init__(Programme(films, theatres))
+        programme = Programme(films, theatres)
+        super().__init__(programme)
         self._today = today
-        self._rank = {one.id: rank for rank, one in (*enumerate(films), *enumerate(theatres))}
+        self._rank = {
+            id: rank for ids in (programme.films, programme.theatres) for rank, id in enumerate(ids)
+        }
 
     def calendar(self) -> Sequence[dt.date]:
         today = self._today()

@@ -95,7 +95,7 @@ def score(cell: str) -> str:
     """Any text, but a bare number is spelled one way."""
     written = text(cell, LONGEST_NAME)
     try:
-        return f"{_number(plain(written), '').normalize():f}"
+        return f"{float(_number(plain(written), '')):.10g}"
     except CellError:
         return "" if written.lower() in UNKNOWN else written
 

@@ -20,6 +20,7 @@ Value = TypeVar("Value")
 Cells = tuple[str, ...]
 Terms = tuple[str, Decimal, int]  # format, price and seats
 TERM_COLUMNS = ("format", "price", "seats")
+TOTALS = ("total", "totals", "sum", "grand total")
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,12 +120,12 @@ class Reader:
                 continue
             row.append("")
             moment = moment_cells(row)
-            if moment not in self._moments and self._is_filler(line, row, header, moment):
+            if moment not in self._moments and self._is_filler(line, row, header, columns):
                 continue
             film = self._films.get(key := film_cells(row)) or self._film(line, key)
             theatre = self._theatres.get(key := theatre_cells(row)) or self._theatre(line, key)
             terms = self._terms.get(key := term_cells(row)) or self._read_terms(line, key)
-            if "".join(moment).strip():
+            if any(map(str.isdigit, moment[0])):  # else the next such row might be filler
                 moment = self._moments.setdefault(moment, moment)
             if film and theatre and terms:
                 self.drafts.append(Draft(line, film, theatre, moment, terms))
@@ -145,14 +146,16 @@ class Reader:
         row += [""] * (width - len(row))
         return True
 
-    def _is_filler(self, line: Line, row: list[str], header: list[str], moment: Cells) -> bool:
+    def _is_filler(self, line: Line, row: list[str], header: list[str], columns: dict[str, int]) -> bool:
         filled = [cell for cell in row if cell.strip()]
         if not filled or row[: len(header)] == header:
             return True
-        if not "".join(moment).strip() and fold(filled[0]) in ("total", "totals", "sum", "grand total"):
-            self.warn(line, "A row of totals is left out.")
-            return True
-        return False
+        *names, date, time = (fold(row[columns[column]]) for column in REQUIRED)
+        totals = not (date or time) and fold(filled[0]) in TOTALS
+        units = not any(names) and not any(map(str.isdigit, date + time))
+        if totals or units:
+            self.warn(line, f"The row that starts {quoted(filled[0])} is no showing, and is left out.")
+        return totals or units
 
     def _film(self, line: Line, key: Cells) -> str:
         if values := self._values(line, FILM_COLUMNS, key):
@@ -185,9 +188,8 @@ class Reader:
         try:
             return read(cell)
         except cells.CellError as error:
-            self.fail(
-                line, f"The {column} {quoted(cell)} {error}." if cell.strip() else f"The {column} {error}."
-            )
+            subject = "number of seats" if column == "seats" else column
+            self.fail(line, f"The {subject}{f' {quoted(cell)}' if cell.strip() else ''} {error}.")
             return None
 
     def _showings(self, films: dict[str, Film], theatres: dict[str, Theatre]) -> list[Showing]:

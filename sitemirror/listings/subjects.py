@@ -31,11 +31,16 @@ class Subjects:
     fail: Callable[[Line, str], None]
     _films: dict[str, dict[str, Any]] = field(default_factory=dict)
     _theatres: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _titles: dict[str, tuple[str, str]] = field(default_factory=dict)
     _cities: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def add_film(self, line: Line, values: dict[str, Any]) -> str:
-        # Punctuation counts in a title: "Mother" and "mother!" are two films.
-        id = identify(values["movie"])
+        # Punctuation counts in a title, but for a stray full stop: "Mother" and "mother!" are two films.
+        title = values["movie"]
+        id = identify(title.rstrip(".") or title)
+        twin_id, twin = self._titles.setdefault(fold(title) or title, (id, title))
+        if twin_id != id:
+            self.warn(line, f"{quoted(title)} and {quoted(twin)} are taken to be different films.")
         self._merge(line, self._films, id, values)
         return id
 

@@ -37,14 +37,13 @@ class SqlCatalogue:
         self._numbers: dict[str, int] = {}
         self._films = self._load(schema.films, Film)
         self._theatres = self._load(schema.theatres, Theatre)
-        self._latest = (dt.date.min, Programme(self._films, self._theatres))
+        self._programmes: dict[dt.date, Programme] = {}
 
     def programme(self, since: dt.date) -> Programme:
-        day, programme = self._latest
-        if day != since:
-            programme = Programme(self._lasting(self._films, since), self._lasting(self._theatres, since))
-            self._latest = (since, programme)
-        return programme
+        if since not in self._programmes:
+            lasting = self._lasting(self._films, since), self._lasting(self._theatres, since)
+            self._programmes[since] = Programme(*lasting)
+        return self._programmes[since]
 
     def days(self, film: Film | None, theatre: Theatre | None, since: dt.date, limit: int) -> list[dt.date]:
         statement = _days(bool(film), bool(theatre))

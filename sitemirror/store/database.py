@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from sitemirror.settings import SiteError
 from sitemirror.store.schema import notes
@@ -22,13 +22,15 @@ class Database:
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
 
-    def read(self) -> sa.Connection:
-        return self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with self._explained(), self.engine.connect() as connection:
+            yield connection.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
     def write(self, lock: int = 0) -> Iterator[sa.Connection]:
         """One transaction. Those that name the same lock take turns, as all do in SQLite."""
-        with self.engine.begin() as connection:
+        with self._explained(), self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif lock:
@@ -50,21 +52,28 @@ class Database:
 
     def migrate(self) -> None:
         known = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+        version = self._version()
+        if version and version not in known:
+            raise SiteError(f"A newer Usher wrote the site's database (schema {version}). Upgrade Usher.")
+        if version != known[-1]:
+            self._upgrade()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            version = self._version()
-            if version and version not in known:
-                raise SiteError(f"A newer Usher wrote the site's database (schema {version}). Upgrade Usher.")
-            if version != known[-1]:
-                self._upgrade()
+            yield
+        except IntegrityError:
+            raise  # the ledger gives it a meaning
         except DBAPIError as error:
-            cause = str(error.orig).splitlines()[0]
-            raise SiteError(f"Cannot open the site's database {self.engine.url}: {cause}") from error
+            cause = str(error.orig).partition("\n")[0]
+            raise SiteError(f"Cannot use the site's database {self.engine.url}: {cause}") from error
 
     def _version(self) -> str | None:
         with self.read() as connection:
             if not sa.inspect(connection).has_table("site_version"):
                 return None
-            return connection.scalar(sa.text("SELECT version_num FROM site_version"))  # type: ignore[no-any-return]
+            version: str | None = connection.scalar(sa.text("SELECT version_num FROM site_version"))
+            return version
 
     def _upgrade(self) -> None:
         from alembic import command, config  # slow to import, and seldom needed

@@ -1,6 +1,7 @@
 """Loads listings beside those on sale, and swaps them in at once."""
 
 import datetime as dt
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 
@@ -14,7 +15,9 @@ from sitemirror.store.database import Database
 from sitemirror.store.schema import editions
 
 Row = tuple[int | str, ...]
-BATCH = 20_000  # rows a transaction: SQLite has one writer, and orders must not wait long
+# SQLite has one writer and no queue, so an import writes in batches and lets orders in between them.
+BATCH = 20_000
+PAUSE = 0.05  # seconds
 PREVIEW_LIFE = dt.timedelta(days=1)
 LOADED = sa.select(*[editions.c[field.name] for field in fields(Edition)]).where(editions.c.loaded)
 PUBLISHED = LOADED.where(editions.c.published.is_not(None)).order_by(editions.c.published.desc())
@@ -33,6 +36,7 @@ class Editions:
 
     def stage(self, listings: Listings, source: str) -> Edition:
         self._clear_old()
+        source = "".join(filter(str.isprintable, source))
         days = {showing.day for showing in listings.showings}
         counts = {name: len(getattr(listings, name)) for name in ("films", "theatres", "showings")}
         insert = editions.insert().values(
@@ -134,3 +138,5 @@ class Editions:
         for start in range(0, len(rows), BATCH):
             with self.database.write() as connection:
                 connection.exec_driver_sql(statement, list(rows[start : start + BATCH]))
+            if self.database.is_sqlite and start + BATCH < len(rows):
+                time.sleep(PAUSE)

@@ -47,7 +47,7 @@ def import_(file: Path, data_dir: Path, preview: bool, yes: bool) -> None:
     read = _read(file, as_json=False)
     try:
         cinema = Cinema.at(data_dir)
-        edition = cinema.editions.stage(read, click.format_filename(file.name))
+        edition = cinema.editions.stage(read, file.name)
         try:
             changes = cinema.review(edition)
             click.echo(

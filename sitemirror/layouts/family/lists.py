@@ -10,6 +10,8 @@ from sitemirror.layouts.family.pen import NOTHING, Html, Pen, attribute, run
 from sitemirror.layouts.words import Text
 from sitemirror.pages import CityFilter, Directory, Pager
 
+MOST_CITY_LINKS = 12
+
 
 class Entry(NamedTuple):
     name: Text
@@ -46,7 +48,7 @@ def city_filter(pen: Pen, cities: CityFilter | None) -> Html:
     if not cities:
         return NOTHING
     everywhere = pen.say("all_cities")
-    if pen.layout.city_filter == "select":
+    if pen.layout.city_filter == "select" or len(cities.cities) > MOST_CITY_LINKS:
         options = [("", everywhere.words), *[(city, city) for city in cities.cities]]
         select = pen.select("city", pen.say("city_caption", "city"), options, cities.chosen)
         return pen.form("filter", "get", cities.address, select, pen.button("", pen.say("apply", "apply")))

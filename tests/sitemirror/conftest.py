@@ -1,0 +1,43 @@
+import datetime as dt
+
+import pytest
+
+from sitemirror.cinema import Cinema
+from sitemirror.settings import SiteSettings
+from tests.sitemirror.visitor import ROWS, csv_of, read
+
+NOW = dt.datetime(2027, 3, 3, 19, 10, tzinfo=dt.UTC)  # 13:10 in Chicago
+
+
+@pytest.fixture
+def database_url(request, tmp_path):
+    on_postgres = getattr(request, "param", "sqlite") == "postgres"
+    return request.getfixturevalue("postgres_url") if on_postgres else f"sqlite:///{tmp_path}/site.db"
+
+
+@pytest.fixture
+def settings(database_url):
+    offset = (NOW - dt.datetime.now(dt.UTC)).total_seconds()
+    return SiteSettings(
+        database_url, timezone="America/Chicago", clock_offset=offset, staff_password="open sesame"
+    )
+
+
+@pytest.fixture
+def cinema(settings):
+    cinema = Cinema(settings)
+    cinema.publish(cinema.editions.stage(read(csv_of(*ROWS)), "march.csv"))
+    yield cinema
+    cinema.close()
+
+
+@pytest.fixture
+def sell(cinema):
+    """Replace the listings; returns what that did to orders."""
+    return lambda *rows: cinema.publish(cinema.editions.stage(read(csv_of(*rows)), "new.csv"))
+
+
+@pytest.fixture
+def evening(cinema):
+    """Tonight's showing with five seats."""
+    return cinema.site().showings("Amélie", "Roxy")[0]
