@@ -8,9 +8,7 @@ from sitemirror import addresses
 from sitemirror.http import Request
 from sitemirror.simulation import draw_site
 from sitemirror.site import KEPT_PARAMETERS
-from tests.sitemirror.visitor import Visitor
-
-on_both_stores = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+from tests.sitemirror.visitor import Visitor, on_both_stores
 
 
 def film_page(cinema, **query):

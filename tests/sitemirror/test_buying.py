@@ -10,9 +10,7 @@ from hypothesis import strategies as st
 from sitemirror.cinema import Cinema
 from sitemirror.simulation import draw_site
 from sitemirror.site import Site
-from tests.sitemirror.visitor import EVENING, Visitor
-
-on_both_stores = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+from tests.sitemirror.visitor import EVENING, Visitor, on_both_stores
 
 
 def seats_left(cinema):

@@ -6,9 +6,7 @@ from alembic.migration import MigrationContext
 from sitemirror.cinema import Cinema, prepare
 from sitemirror.settings import SiteError
 from sitemirror.store import schema
-from tests.sitemirror.visitor import EVENING, ROWS, Visitor, csv_of, read
-
-on_both_stores = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+from tests.sitemirror.visitor import EVENING, ROWS, Visitor, csv_of, on_both_stores, read
 
 
 @pytest.fixture

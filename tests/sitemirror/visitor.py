@@ -3,10 +3,13 @@
 import io
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from sitemirror.http import Request
 from sitemirror.listings import read_stream
+
+on_both_stores = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
 
 HEADER = "movie,theatre,city,date,time,format,price,seats,timezone"
 EVENING = "Amélie,Roxy,Salem,2027-03-03,19:15,,12.50,5,"
