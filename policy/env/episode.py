@@ -103,7 +103,7 @@ class Episode:
         self.turns = self.steps = 0
         self.reward = 0.0
         self.done = False
-        self._customer_speaks(())
+        self.customer_speaks(())
 
     def _browser(self) -> tuple[Browser, Labeller]:
         world = self.world
@@ -147,10 +147,10 @@ class Episode:
         self.turns += 1
         self.transcript.append(("bot", step.reply.text))
         unanswered = self.customer.unanswered
-        self._customer_speaks(step.reply.acts)
+        self.customer_speaks(step.reply.acts)
         return -TURN_COST - SLIP_COST * (self.customer.unanswered - unanswered)
 
-    def _customer_speaks(self, acts: tuple[Json, ...]) -> None:
+    def customer_speaks(self, acts: tuple[Json, ...]) -> None:
         meaning = self.customer.respond(acts)
         if meaning is None:
             self.done = True
