@@ -19,7 +19,7 @@ from service.store.database import Database
 NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")
 PASSWORD_LENGTHS = range(10, 201)
 SESSION_SECONDS = 12 * 3600
-PRESENT_SECONDS = 75  # a browser may slow a background tab's heartbeat to one a minute
+PRESENT_SECONDS = 25  # an open socket marks its session every 10
 ATTEMPT_WINDOW_SECONDS = 15 * 60
 # The tightest limit is on the pair, so that a stranger's guesses do not lock an operator out.
 MAX_ATTEMPTS_BY_PAIR, MAX_ATTEMPTS_BY_ADDRESS, MAX_ATTEMPTS_BY_NAME = 5, 30, 100
@@ -152,13 +152,10 @@ class Accounts:
         with self._database.read() as connection:
             return [Session(*row) for row in connection.execute(query)]
 
-    def mark_present(self, session: Session) -> bool:
-        """False if the session has ended."""
-        now = time.time()
+    def mark_present(self, session: Session) -> None:
         mine = update(operator_sessions).filter_by(token_hash=session.token_hash)
         with self._database.write() as connection:
-            marked = connection.execute(mine.where(operator_sessions.c.expires_at > now).values(seen_at=now))
-        return bool(marked.rowcount)
+            connection.execute(mine.values(seen_at=time.time()))
 
     def anyone_present(self) -> bool:
         recent = operator_sessions.c.seen_at > time.time() - PRESENT_SECONDS

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import delete, select
 
 from service.console.tables import teachings
 from service.store import Store
@@ -30,10 +30,9 @@ def erase(store: Store, ids: Sequence[str]) -> int:
 def sweep(store: Store, retention_days: int) -> int:
     """Erase what is past retention, and day-old visits with no message. Trainers' own dialogues stay."""
     now, stored = time.time(), conversations.c
-    expired = [(stored.messages == 0) & (stored.updated_at < now - DAY)]
-    if retention_days:
-        expired.append(stored.updated_at < now - retention_days * DAY)
-    query = select(stored.id).where(or_(*expired), stored.source != "teaching")
+    empty = (stored.messages == 0) & (stored.updated_at < now - DAY)
+    old = stored.updated_at < (now - retention_days * DAY if retention_days else 0)
+    query = select(stored.id).where(empty | old, stored.source != "teaching")
     with store.database.read() as connection:
         ids = connection.scalars(query).all()
     return sum(erase(store, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))

@@ -1,9 +1,10 @@
 """What the logs say, by source, model and period."""
 
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from statistics import fmean
 from typing import Any, Literal
@@ -24,7 +25,7 @@ MEASURES = {
     "success": ("Task success", ".0%"),
     "booked": ("Booked", ".0%"),
     "turns": ("Turns", ".1f"),
-    "latency": ("Latency, s", ".2f"),
+    "latency": ("Latency (s)", ".2f"),
     "handed_off": ("Handed off", ".0%"),
     "helped": ("Helped", ".0%"),
     "not_understood": ("Not understood", ".1%"),
@@ -146,8 +147,9 @@ def _summary(rows: Iterable[Any]) -> Summary:
         sums[name] = sum(filter(None, column))
     count = sums["conversations"]
 
-    def average(name: str) -> Estimate:
-        return mean_of_sums(sums[name], sums[f"{name}_squares"], sums.get(f"{name}_count", count))
+    def average(name: str, least: float = 0, most: float = math.inf) -> Estimate:
+        found = mean_of_sums(sums[name], sums[f"{name}_squares"], sums.get(f"{name}_count", count))
+        return _within(found, least, most)
 
     return Summary(
         count,
@@ -158,9 +160,14 @@ def _summary(rows: Iterable[Any]) -> Summary:
         handed_off=proportion(sums["handed_off"], count),
         helped=proportion(sums["helped"], count),
         not_understood=proportion(sums["not_understood"], sums["turns"]),
-        rating=average("rating"),
+        rating=average("rating", 1, 5),
         errors={name: proportion(sums[name], count) for name in ERRORS},
     )
+
+
+def _within(estimate: Estimate, least: float, most: float) -> Estimate:
+    """With few samples, an interval reaches past what is possible."""
+    return replace(estimate, low=max(estimate.low, least), high=min(estimate.high, most))
 
 
 def _drop_off(connection: Connection, where: Sequence[ColumnElement[bool]]) -> Counter[str]:
@@ -190,7 +197,7 @@ def _turn_ratings(connection: Connection, where: Sequence[ColumnElement[bool]]) 
         TurnRatings(
             model,
             mode,
-            mean_of_sums(*map(sum, zip(*trainers.values(), strict=True))),
+            _within(mean_of_sums(*map(sum, zip(*trainers.values(), strict=True))), 1, 5),
             above_own_mean=_difference(_means(trainers), usual),
             gain_over_default=_difference(_means(trainers), baseline),
         )

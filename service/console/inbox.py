@@ -1,11 +1,14 @@
 """Finding conversations for the list."""
 
+import re
 import time
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, or_, select
+from sqlalchemy import ColumnElement, Connection, cast, or_, select
 
 from service.console.digests import storable
+from service.console.errors import ConsoleError
 from service.console.figures import QUIET_SECONDS
 from service.console.tables import excerpts
 from service.store.database import Database
@@ -41,13 +44,13 @@ class Search:
     view: str = ""
     source: str = ""
     model: str = ""
-    page: int = 1
+    before: str = ""  # where the page starts, as `Listing.older` gave it
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
     entries: list[tuple[Conversation, str]]  # each with its last line
-    has_more: bool
+    older: str  # empty on the last page
 
 
 def is_live(conversation: Conversation) -> bool:
@@ -67,12 +70,30 @@ def find(database: Database, search: Search, operator: str) -> Listing:
     """Newest first, with those that need help at the top of the first page."""
     calls = calling(database) if search.view != "calling" else []
     conditions = _conditions(search, operator)
-    newest = select(_C.id).where(*conditions).order_by(_C.updated_at.desc())
-    others = newest.where(_C.id.not_in(calls)).offset((search.page - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1)
+    newest = select(_C.id, _C.updated_at).where(*conditions)
+    newest = newest.order_by(_scanned(search, _C.updated_at).desc(), _C.id.desc())
     with database.read() as connection:
-        pinned = connection.scalars(newest.where(_C.id.in_(calls))).all() if search.page == 1 else []
-        ids = connection.scalars(others).all()
-        return Listing(_entries(connection, [*pinned, *ids[:PAGE_SIZE]]), len(ids) > PAGE_SIZE)
+        pinned = [] if search.before else connection.execute(newest.where(_C.id.in_(calls))).all()
+        rows = connection.execute(newest.where(_C.id.not_in(calls)).limit(PAGE_SIZE + 1)).all()
+        shown = [*pinned, *rows[:PAGE_SIZE]]
+        older = f"{shown[-1].updated_at}_{shown[-1].id}" if len(rows) > PAGE_SIZE else ""
+        return Listing(_entries(connection, [row.id for row in shown]), older)
+
+
+def _scanned(search: Search, column: ColumnElement[Any]) -> ColumnElement[Any]:
+    """A view or a word may match few rows, and SQLite would fetch every row through an index to find them.
+
+    Reading the table straight through is several times quicker, and a cast keeps it from the index.
+    """
+    return cast(column, column.type) if search.view or search.words else column
+
+
+def _older_than(place: str, updated_at: ColumnElement[float]) -> ColumnElement[bool]:
+    """Pages start at a place rather than a count, so that they neither shift nor slow down with depth."""
+    if not (parts := re.fullmatch(r"(\d{1,12}(?:\.\d+)?)_(.*)", place)):
+        raise ConsoleError("There is no such page of the list.")
+    moment = float(parts[1])
+    return (updated_at <= moment) & ((updated_at < moment) | (_C.id < parts[2]))
 
 
 def _conditions(search: Search, operator: str) -> list[ColumnElement[bool]]:
@@ -87,7 +108,13 @@ def _conditions(search: Search, operator: str) -> list[ColumnElement[bool]]:
     conditions = [or_(_C.messages > 0, _C.source == "wizard")]
     if search.view in views:
         conditions.append(views[search.view])
-    conditions += [_C[name] == value for name in ("source", "model") if (value := getattr(search, name))]
+    if search.before:
+        conditions.append(_older_than(search.before, _scanned(search, _C.updated_at)))
+    conditions += [
+        _scanned(search, _C[name]) == value
+        for name in ("source", "model")
+        if (value := getattr(search, name))
+    ]
     if words := storable(search.words).casefold().split()[:MAX_SEARCH_WORDS]:
         found = (excerpts.c.words.contains(word, autoescape=True) for word in words)
         conditions.append(_C.id.in_(select(excerpts.c.conversation_id).where(*found)))

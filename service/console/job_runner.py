@@ -90,7 +90,11 @@ class JobRunner:
             kept = sum(lesson.teaches_policy or lesson.kind == "tags" for lesson in lessons)
             how = "Trained from scratch" if "bootstrap" in flags else f"Fine-tuned from {base}"
             mixed = ", with earlier data mixed in" if "rehearse" in flags else ""
-            return {"model": self._registry.add(out, f"{how} on {kept} lessons{mixed}", job.started_by)}
+            return {
+                "model": self._registry.add(
+                    out, f"{how} on {kept} lesson{'s' * (kept != 1)}{mixed}", job.started_by
+                )
+            }
 
     def _compare(self, job: Job) -> Json:
         names, episodes = (job.options["live"], job.options["candidate"]), job.options["episodes"]

@@ -2,12 +2,12 @@
 
 import hmac
 import threading
+import time
 from typing import Any
 
 from flask import request
 from flask_socketio import SocketIO
 
-from policy.assistant import Json
 from service.background import repeat
 from service.console import inbox
 from service.console.accounts import Session
@@ -17,6 +17,7 @@ from service.web.sockets import sid
 
 NAMESPACE = "/console"
 TICK_SECONDS = 0.2
+BEAT_SECONDS = 10.0
 
 
 class LiveUpdates:
@@ -24,12 +25,12 @@ class LiveUpdates:
         self._socketio, self._console = socketio, console
         self._sessions: dict[str, Session] = {}  # by socket
         self._changed: set[str] = set()
+        self._next_beat = 0.0
         self._lock = threading.Lock()
 
     def install(self) -> None:
         self._socketio.on_event("connect", self._connect, NAMESPACE)
         self._socketio.on_event("disconnect", self._disconnect, NAMESPACE)
-        self._socketio.on_event("heartbeat", self._heartbeat, NAMESPACE)
         services = self._console.services
         services.changes.subscribe(self._note)
         repeat("console-updates", self._tick, TICK_SECONDS, services.stopped)
@@ -41,19 +42,13 @@ class LiveUpdates:
             return False
         if not hmac.compare_digest(csrf.encode(errors="replace"), session.csrf.encode()):
             return False
-        self._sessions[sid()] = session
+        with self._lock:
+            self._sessions[sid()], self._next_beat = session, 0.0
         return True
 
     def _disconnect(self, reason: Any = None) -> None:
-        self._sessions.pop(sid(), None)
-
-    def _heartbeat(self, *ignored: Any) -> Json:
-        """It shows that the operator is there, and so keeps their conversations theirs."""
-        session = self._sessions.get(sid())
-        if not (session and self._console.accounts.mark_present(session)):
-            return {"ok": False, "error": "Sign in first."}
-        self._console.desk.renew(session.operator)
-        return {"ok": True, "calling": inbox.calling(self._console.database)}
+        if session := self._sessions.pop(sid(), None):
+            self._console.desk.renew(session.operator)  # their two minutes start now
 
     def _note(self, conversation_id: str) -> None:
         with self._lock:
@@ -62,17 +57,26 @@ class LiveUpdates:
     def _tick(self) -> None:
         with self._lock:
             changed, self._changed = self._changed, set()
-        if (sockets := self._signed_in_sockets()) and changed:
+            if due := time.monotonic() >= self._next_beat:
+                self._next_beat = time.monotonic() + BEAT_SECONDS
+        if not (sessions := self._signed_in()):
+            return
+        if due:
+            # Here and not in the page, as browsers slow down the timers of a background tab.
+            for session in set(sessions.values()):
+                self._console.accounts.mark_present(session)
+                self._console.desk.renew(session.operator)
+        if changed or due:
             news = {"conversations": sorted(changed), "calling": inbox.calling(self._console.database)}
-            self._socketio.emit("changed", news, to=sockets, namespace=NAMESPACE)
+            self._socketio.emit("changed", news, to=list(sessions), namespace=NAMESPACE)
 
-    def _signed_in_sockets(self) -> list[str]:
-        """Closes the others: a session may have ended on any instance, or from the command line."""
+    def _signed_in(self) -> dict[str, Session]:
+        """By socket. It closes the others: a session may have ended on any instance, or from the command line."""
         if not (sessions := dict(self._sessions)):
-            return []
+            return {}
         live = self._console.accounts.live_sessions([session.token_hash for session in sessions.values()])
         for socket, session in sessions.items():
             if session not in live:
                 self._sessions.pop(socket, None)
                 self._socketio.server.disconnect(socket, namespace=NAMESPACE)
-        return [socket for socket, session in sessions.items() if session in live]
+        return {socket: session for socket, session in sessions.items() if session in live}

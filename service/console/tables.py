@@ -58,7 +58,7 @@ operator_sessions = Table(
     _part_of("operators.name", "operator"),
     _required("csrf", Text),
     _required("expires_at", Double),
-    _required("seen_at", Double, default=0),  # the last heartbeat of one of its pages
+    _required("seen_at", Double, default=0),  # when it last had a socket open
 )
 
 setup_links = Table("setup_links", metadata, Column("token_hash", String(64), primary_key=True))
@@ -170,10 +170,10 @@ digests = Table(
     "digests",
     metadata,
     _conversation(primary_key=True),
-    _required("updated_at", Double),  # the conversation's, when this was worked out
     _required("day", String(10)),
     _required("source", String(16)),
     _required("model", Text),
+    _required("updated_at", Double),  # the conversation's, when this was worked out
     _required("stage", Text),
     _required("turns", Integer),
     _required("booked", Integer),
@@ -184,8 +184,9 @@ digests = Table(
     Column("latency", Double),  # the mean, in seconds, of the turns that the bot answered
     Column("rating", Integer),
     *(_required(name, Integer) for name in ERRORS),
-    Index("digests_by_group", "day", "source", "model"),
 )
+# With every figure in it, grouping reads this index in order and never the table.
+Index("digests_by_group", *digests.c[1:])
 
 excerpts = Table(
     "excerpts",

@@ -1,7 +1,6 @@
 // What every console page does: keep its live parts fresh, send forms in place, and raise the alarm.
 // The server renders all markup; this file only swaps it in.
 
-const HEARTBEAT_MS = 10_000;
 const REFRESH_GAP_MS = 250;
 const IN_PLACE = { "X-Requested-With": "fetch" };
 const title = document.title;
@@ -30,12 +29,11 @@ function fill(drafts) {
   }
 }
 
-// Keep what the operator was doing: focus, drafts, open details, and the place in the transcript.
+// Keep what the operator was doing: focus, drafts and open details.
 function swap(part, fresh) {
   if (rendered.get(part) === fresh.innerHTML) return;
   rendered.set(part, fresh.innerHTML);
   const focused = part.contains(document.activeElement) && document.activeElement.id;
-  const atEnd = part.scrollHeight - part.scrollTop - part.clientHeight < 80;
   const drafts = draftsIn(part);
   const opened = [...part.querySelectorAll("details[id][open]")].map((details) => details.id);
   part.replaceChildren(...fresh.childNodes);
@@ -43,7 +41,6 @@ function swap(part, fresh) {
   for (const id of opened) part.querySelector(`#${id}`)?.setAttribute("open", "");
   const idle = document.activeElement === document.body;
   ((focused && document.getElementById(focused)) || (idle && part.querySelector("[autofocus]")))?.focus?.();
-  if (atEnd && part.matches(".transcript")) part.scrollTop = part.scrollHeight;
 }
 
 async function fetchLiveParts() {
@@ -120,7 +117,7 @@ document.addEventListener("input", async ({ target }) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input:not([type=radio], [type=checkbox]), textarea, select")) return;
+  if (event.target.matches("input:not([type=radio], [type=checkbox]), select")) return;
   const selector = `[data-key="${CSS.escape(event.key)}"]`;
   const control = event.target.closest("form")?.querySelector(selector) ?? document.querySelector(selector);
   if (!control) return;
@@ -155,22 +152,22 @@ function showCalls(ids) {
   badge.hidden = !ids.length;
 }
 
+function showsConversation(ids) {
+  return ids.includes(document.querySelector("[data-conversation]")?.dataset.conversation);
+}
+
+// While it is connected, the operator counts as present and keeps their conversations.
 const socket = io("/console", { transports: ["websocket"], auth: { csrf: document.body.dataset.csrf } });
-const heartbeat = () => socket.emit("heartbeat", (answer) => answer.ok && showCalls(answer.calling));
-socket.on("connect", () => (heartbeat(), refresh()));
+socket.on("connect", refresh);
 socket.on("disconnect", (reason) => reason === "io server disconnect" && signInAgain());
+socket.on("connect_error", () => socket.active || signInAgain());
 socket.on("changed", (change) => {
   showCalls(change.calling);
-  if (change.conversations.includes(document.querySelector("[data-conversation]")?.dataset.conversation)) refresh();
-  else if (document.querySelector(".list")) stale = true;
+  if (showsConversation(change.conversations)) refresh();
+  // Other conversations can wait a second. News of none is the regular cue to catch up on ages and counts.
+  else if (document.querySelector(".list") || !change.conversations.length) stale = true;
 });
-// Other conversations' changes, and the progress of a job, can wait a second.
 setInterval(() => (stale || document.querySelector("[data-polls]")) && refresh(), 1000);
-// Changes are delivered at most once, so the heartbeat also catches up on any that were lost.
-setInterval(() => socket.connected && (heartbeat(), refresh()), HEARTBEAT_MS);
 
 for (const part of document.querySelectorAll("[data-live]")) rendered.set(part, part.innerHTML);
-for (const transcript of document.querySelectorAll(".transcript")) {
-  transcript.scrollTop = transcript.scrollHeight;
-  transcript.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
-}
+document.querySelector(".transcript [aria-current]")?.scrollIntoView({ block: "center" });

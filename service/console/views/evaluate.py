@@ -11,7 +11,7 @@ from service.console.tables import ERRORS
 from service.console.views.common import selection
 
 PLOTTED = ("booked", "success", "latency", "rating")
-MAX_PERIODS = 90
+MAX_PERIODS = 31
 
 pages = Blueprint("evaluate", __name__)
 
@@ -19,7 +19,9 @@ pages = Blueprint("evaluate", __name__)
 @pages.get("/evaluate")
 def index() -> str:
     chosen, assistants = selection(), console().services.assistants
-    period = next((each for each in figures.PERIODS if each == request.args.get("period")), "day")
+    period: figures.Period = next(
+        (each for each in figures.PERIODS if each == request.args.get("period")), "day"
+    )
     order: tuple[str, ...] = ()
     if not assistants.problem:
         with suppress(NotReadyError):

@@ -15,7 +15,6 @@ from service.runner.desk import DeskError
 from service.web.pages import SEQ
 from worker.messages import Picture
 
-MAX_PAGE = 100_000
 ONE = "/conversations/<conversation_id>"
 
 pages = Blueprint("watch", __name__)
@@ -51,14 +50,12 @@ def show(conversation_id: str) -> str:
 
 
 def _listing() -> dict[str, Any]:
-    given = {
-        name: value for name in ("words", "view", "source", "model") if (value := request.args.get(name))
-    }
-    search = inbox.Search(**given, page=number("page", 1, MAX_PAGE, default=1))
+    given = {name: value for name in inbox.Search.__slots__ if (value := request.args.get(name))}
+    search = inbox.Search(**given)
     console().digester.catch_up()
     return {
         "search": search,
-        "query": given | ({"page": str(search.page)} if search.page > 1 else {}),
+        "query": given,
         "listing": inbox.find(console().database, search, operator()),
         "models": [version.name for version in console().registry.versions()],
         "inbox": inbox,

@@ -27,3 +27,18 @@ def any_office(request, open_office):
     if request.param == "sqlite":
         return open_office()
     return open_office(database_url=request.getfixturevalue("postgres_url"))
+
+
+@pytest.fixture
+def tabs(page):
+    """A customer's tab, and an operator's beside it that notes every chime and accepts every question."""
+    faults = []
+    operator = page.context.browser.new_page(viewport={"width": 1440, "height": 900})
+    operator.set_default_timeout(60_000)
+    operator.add_init_script("OscillatorNode.prototype.start = () => (window.chimed = true)")
+    operator.on("dialog", lambda dialog: dialog.accept())
+    operator.on("pageerror", lambda error: faults.append(str(error)))
+    operator.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    yield page, operator
+    operator.close()
+    assert not faults

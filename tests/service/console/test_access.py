@@ -39,6 +39,10 @@ class Socket:
             assert packet, "the server hung up"
         return packet
 
+    def calling(self):
+        """As of the next news."""
+        return json.loads(self.until("42").partition(",")[2])[1]["calling"]
+
     def emit(self, *event):
         self.wire.send(f"42{self.namespace},1{json.dumps(event)}")
 
@@ -107,7 +111,7 @@ def test_an_ended_session_closes_its_sockets_on_every_instance(open_office, endi
     here, there = open_office(), open_office()
     ada = here.staff()
     socket = Socket(there, {"csrf": ada.csrf}, cookie=ada.cookie)
-    assert socket.ask("heartbeat") == {"ok": True, "calling": []}
+    assert socket.calling() == []
     if ending == "logout":
         ada.do("/console/logout")
     elif ending == "disable":
@@ -126,13 +130,14 @@ def test_the_socket_tells_of_calls_and_keeps_holds(open_office):
     assert "555 0100" in here.customer().say("human").text
     ada, chat = there.staff(), here.customer("hi")
     socket = Socket(there, {"csrf": ada.csrf}, cookie=ada.cookie)
-    assert len(socket.ask("heartbeat")["calling"]) == 1
+    assert len(socket.calling()) == 1
     assert "555 0100" not in chat.say("human").text
-    wait_until(lambda: chat.id in json.loads(socket.until("42").partition(",")[2])[1]["calling"])
+    wait_until(lambda: chat.id in socket.calling())
     ada.do(f"{at(chat)}/hold")
     until = here.log.get(chat.id).held_until
-    assert chat.id not in socket.ask("heartbeat")["calling"]
-    assert here.log.get(chat.id).held_until > until
+    wait_until(lambda: chat.id not in socket.calling())
+    Socket(here, {"csrf": ada.csrf}, cookie=ada.cookie)
+    wait_until(lambda: here.log.get(chat.id).held_until > until)
 
 
 def test_the_set_up_link_works_once(office):

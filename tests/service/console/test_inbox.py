@@ -25,7 +25,9 @@ def test_the_list_searches_filters_and_pages(any_office, monkeypatch):
     ):
         assert ada.listed(**nothing) == []
     monkeypatch.setattr(inbox, "PAGE_SIZE", 1)
-    assert [ada.listed(page=page) for page in (1, 2, 3)] == [[calling.id, odd.id], [booked.id], []]
+    assert ada.listed() == [calling.id, odd.id]
+    older = ada.page(ada.page("/console/").css_first("[rel=next]").attributes["href"])
+    assert [entry.id for entry in older.css(".entry, [rel=next]")] == [f"entry-{booked.id}"]
     assert not ada.page(at(odd)).css("main script")
     ada.do(f"{at(calling)}/resolve")
     assert ada.listed(view="calling") == []
@@ -34,8 +36,7 @@ def test_the_list_searches_filters_and_pages(any_office, monkeypatch):
 def test_bad_requests_are_explained(any_office):
     ada = any_office.staff()
     for path, status in {
-        "/console/?page=-1": 422,
-        "/console/?page=99999999999999999999": 422,
+        "/console/?before=nan_": 422,
         "/console/?words=%00": 422,
         "/console/evaluate?since=soon": 422,
         "/console/conversations/nothing": 404,

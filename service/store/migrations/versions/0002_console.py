@@ -81,10 +81,10 @@ def upgrade() -> None:
     op.create_table(
         "digests",
         sa.Column("conversation_id", sa.String(length=64), nullable=False),
-        sa.Column("updated_at", sa.Double(), nullable=False),
         sa.Column("day", sa.String(length=10), nullable=False),
         sa.Column("source", sa.String(length=16), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("updated_at", sa.Double(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("turns", sa.Integer(), nullable=False),
         sa.Column("booked", sa.Integer(), nullable=False),
@@ -104,7 +104,33 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("conversation_id"),
     )
-    op.create_index("digests_by_group", "digests", ["day", "source", "model"], unique=False)
+    op.create_index(
+        "digests_by_group",
+        "digests",
+        [
+            "day",
+            "source",
+            "model",
+            "updated_at",
+            "stage",
+            "turns",
+            "booked",
+            "achieved",
+            "handed_off",
+            "helped",
+            "not_understood",
+            "latency",
+            "rating",
+            "misunderstanding",
+            "repetition",
+            "stuck",
+            "refusal",
+            "override",
+            "unknown_outcome",
+            "wrong_booking",
+        ],
+        unique=False,
+    )
     op.create_table(
         "excerpts",
         sa.Column("conversation_id", sa.String(length=64), nullable=False),

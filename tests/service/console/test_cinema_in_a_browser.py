@@ -1,0 +1,161 @@
+"""A customer's page and an operator's, open together on the whole stack and the shipped policy."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from service.console.accounts import Accounts
+from service.settings import Settings
+from service.store import open_store
+from tests.service.console.staff import PASSWORD
+from tests.service.console.tabs import (
+    chat,
+    fine_tune,
+    go,
+    open_chat,
+    pick_by_keyboard,
+    press,
+    start_lesson,
+    write,
+)
+from tests.service.npm import serious_faults
+from tests.support import listings
+from tests.support.chat import Chat
+from tests.support.instance import usher
+
+BUY = re.compile("^Click: .*(place|buy|purchase|pay|complete|confirm|reserve)", re.I)
+
+
+@pytest.fixture(scope="module")
+def account(instance):
+    store = open_store(Settings(data_dir=instance.data_dir))
+    accounts = Accounts(store.database)
+    yield accounts.add("ada", PASSWORD)
+    accounts.disable("ada")
+    store.close()
+
+
+@pytest.fixture
+def pair(tabs, instance, account):
+    customer, operator = tabs
+    operator.goto(f"{instance.url}/console/")
+    operator.get_by_label("Name").fill(account)
+    write(operator, "Password", PASSWORD)
+    expect(operator.get_by_role("heading", name="Inbox")).to_be_visible()
+    open_chat(customer, instance)
+    return customer, operator
+
+
+def watch(operator, words):
+    write(operator, "Search", words)
+    expect(operator.locator(".entry")).to_have_count(1)
+    operator.locator(".entry").click()
+
+
+def click_on_the_picture(operator, title):
+    operator.locator("#page").get_by_title(title).first.click()
+
+
+def test_watching_taking_over_and_handing_back(pair, instance):
+    customer, operator = pair
+    orders = len(instance.orders())
+    chat(customer, listings.WISH, listings.ORDER["total"])
+    write(customer, "Message", "I would rather talk to a person, says Quillon")
+    expect(operator).to_have_title(re.compile(r"^\(\d+\) Needs help"))
+    assert operator.evaluate("window.chimed")
+    watch(operator, "quillon")
+    expect(operator.locator("#wishes")).to_contain_text("Jaws")
+    expect(operator.locator("#decision")).to_contain_text("%")
+
+    press(operator, "Take over")
+    write(operator, "Message to the customer", "Ada here. <b>How can I help?</b>")
+    expect(customer.locator("#transcript")).to_contain_text("Ada here. <b>How can I help?</b>")
+    replies = operator.locator(".message.bot").count()
+    operator.get_by_label("Message to the customer").fill("a draft")
+    write(customer, "Message", "make it 3 tickets")
+    expect(operator.locator("#understood")).to_contain_text("tickets: 3")
+    expect(operator.get_by_label("Message to the customer")).to_have_value("a draft")
+
+    click_on_the_picture(operator, BUY)
+    expect(operator.get_by_role("alert")).to_contain_text("purchase guard refused")
+    assert len(instance.orders()) == orders
+    assert serious_faults(operator) == serious_faults(customer) == []
+    operator.get_by_label("Element on the page").select_option("home")
+    press(operator, "Do it")
+    click_on_the_picture(operator, re.compile("^Type: "))
+    write(operator, "Text to type or option to select", "Jaws")
+    expect(operator.locator(".move").last).to_contain_text(re.compile("ada: .*Jaws"))
+    expect(operator.locator(".message.bot")).to_have_count(replies)
+
+    press(operator, "Hand back to the bot")
+    expect(customer.locator("#transcript")).to_contain_text("34.50")
+    write(customer, "Message", "yes")
+    expect(operator.locator("#heading")).to_contain_text("Booked")
+    assert [order["tickets"] for order in instance.orders()[orders:]] == [3]
+
+    operator.get_by_role("link", name="Replay step by step").click()
+    expect(operator.get_by_text(re.compile("^Step 1 of"))).to_be_visible()
+    operator.wait_for_load_state()
+    operator.keyboard.press("ArrowRight")
+    expect(operator.get_by_text(re.compile("^Step 2 of"))).to_be_visible()
+    operator.wait_for_function("() => document.querySelector('#page img').naturalWidth > 0")
+    press(operator, "Teach from this step")
+    expect(operator.get_by_text("What should the bot do on the page?")).to_be_visible()
+
+    other = operator.url
+    press(operator, "Sign out")
+    expect(operator.get_by_role("heading", name="Sign in")).to_be_visible()
+    operator.goto(other)
+    assert serious_faults(operator) == [] and operator.url.endswith("/login")
+
+
+def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
+    customer, operator = pair
+    start_lesson(operator, "Choose each action on the page too")
+    write(operator, "Your message as the customer", "Casablanca in Salem please")
+    operator.get_by_text("Correct the labels").click()
+    operator.get_by_label("Slot 2").select_option("")
+    press(operator, "Hear it again with these labels")
+    expect(operator.locator(".message.user mark")).to_have_text(["Casablancamovie"])
+    click_on_the_picture(operator, re.compile("Casablanca"))
+    expect(operator.locator(".move").last).to_contain_text("Casablanca")
+    assert serious_faults(operator) == []
+
+    press(operator, "Finish")
+    go(operator, "Teach")
+    operator.get_by_label("Choose each action on the page too").uncheck()
+    press(operator, "Start")
+    write(operator, "Your message as the customer", "Toy Story tomorrow")
+    picked = pick_by_keyboard(operator, "a", 5)
+    expect(operator.locator(".message.bot").last).to_contain_text(picked)
+
+    fine_tune(operator)
+    try:
+        press(operator, "Promote")
+        expect(operator.get_by_role("row", name=re.compile("^v1"))).to_contain_text("Live")
+        with Chat(instance.url) as later:
+            assert later.say(listings.WISH).act("confirm")["order"] == listings.ORDER
+        chat(customer, "Toy Story, says Marisol", "Toy Story")
+        press(operator, "Roll back")
+        expect(operator.get_by_role("row", name=re.compile("^default"))).to_contain_text("Live")
+    except BaseException:
+        usher("models", "rollback", "--data-dir", instance.data_dir)
+        raise
+    for section in ("Models", "Teach", "Evaluate", "Studies", "Data", "Inbox"):
+        go(operator, section)
+        assert serious_faults(operator) == [], section
+    for words, model in ((later.id, "v1"), ("marisol", "default")):
+        watch(operator, words)
+        expect(operator.locator("#heading")).to_contain_text(f"model {model}")
+
+
+def test_a_study_participant_gets_a_goal_card(pair):
+    customer, operator = pair
+    go(operator, "Studies")
+    write(operator, "Name", "Spring study")
+    customer.goto(operator.locator("#studies a").get_attribute("href"))
+    assert serious_faults(customer) == []
+    press(customer, "Start")
+    expect(customer.locator("#goal")).to_contain_text(re.compile("|".join(listings.FILMS)))
+    expect(operator.locator("#studies")).to_contain_text("1 of 50")
