@@ -50,16 +50,16 @@ from_conda_forge() {
     PYTHONPATH=$TOOLS/rattler "$VENV/bin/python" scripts/conda_forge.py "$TOOLS/$1" "$2"
 }
 
-# Unpacks a Debian package, and those that it lacks, without root. Arguments: the package, and its program.
+# Unpacks Debian packages, and those that they lack, without root. Arguments: the packages, and the program.
+# shellcheck disable=SC2086
 from_debian_archive() {
   has apt-get && has dpkg-deb || return 1
   local root=$TOOLS/debian packages archive
   local apt=(apt-get -qq -o "Dir::State::Lists=$root/lists" -o "Dir::Cache=$root/cache" -o Debug::NoLocking=1)
   mkdir -p "$root/lists/partial" "$root/cache/archives/partial"
   "${apt[@]}" update 2>/dev/null || return 1
-  packages=$("${apt[@]}" install -s --no-install-recommends "$1" | awk '/^Inst /{print $2}') || return 1
-  # shellcheck disable=SC2086
-  (cd "$root/cache" && "${apt[@]}" download "$1" $packages) || return 1
+  packages=$("${apt[@]}" install -s --no-install-recommends $1 | awk '/^Inst /{print $2}') || return 1
+  (cd "$root/cache" && "${apt[@]}" download $1 $packages) || return 1
   for archive in "$root"/cache/*.deb; do dpkg-deb -x "$archive" "$root" && rm "$archive"; done
   [ -x "$root/$2" ] || return 1
   local multiarch=lib/$(uname -m)-linux-gnu launcher=$VENV/bin/${2##*/}
@@ -115,7 +115,7 @@ need_redis() {
   say "Installing Redis"
   from_system redis-server redis redis && redis_runs && return
   from_conda_forge redis redis-server && ln -sf "$TOOLS/redis/bin/redis-server" "$VENV/bin/" && redis_runs && return
-  from_debian_archive redis-server usr/bin/redis-server && redis_runs && return
+  from_debian_archive "redis-server redis-tools" usr/bin/redis-server && redis_runs && return
   give_up Redis "$(system_command redis-server redis redis)"
 }
 
@@ -133,7 +133,8 @@ need_chromium() {
   fi
   from_system "chromium-headless-shell fonts-liberation" chromium "--cask google-chrome" && chromium_launches && return
   from_system "chromium fonts-liberation" chromium "--cask chromium" && chromium_launches && return
-  from_debian_archive chromium-headless-shell usr/lib/chromium/chromium-headless-shell && chromium_launches && return
+  from_debian_archive "chromium-headless-shell chromium-common" usr/lib/chromium/chromium-headless-shell &&
+    chromium_launches && return
   give_up Chromium ".venv/bin/python -m playwright install --with-deps --only-shell chromium"
 }
 
