@@ -19,7 +19,7 @@ from usher.launcher.record import Member, Record
 
 logger = logging.getLogger(__name__)
 
-_SURVEY_EVERY_S = 1
+_SURVEY_EVERY_S = 2
 _STOPPED_LIMIT_S = 3
 _SILENT_LIMIT_S = 20
 _STEADY_AFTER_S = 10  # a process that dies younger is started again after a growing pause
