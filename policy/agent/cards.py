@@ -37,7 +37,8 @@ def draw_card(directory: Directory, now: datetime, rng: random.Random) -> GoalCa
     showing, tickets = rng.choice(ahead), rng.randint(1, 5)
     lines = (
         f"You want to see {showing.movie}{at_theatre(showing.theatre)}.",
-        f"Go on {phrase.full_day(showing.date)} at {phrase.clock(showing.time)}, in {phrase.screen_format(showing.format)}.",
+        f"Go on {phrase.full_day(showing.date)} at {phrase.clock(showing.time)}.",
+        f"The format is {phrase.screen_format(showing.format)}.",
         f"Book {phrase.counted(tickets, 'ticket')}, and get the order code.",
     )
     return GoalCard(lines, {slot: getattr(showing, slot, tickets) for slot in _GOAL_SLOTS})

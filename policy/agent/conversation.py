@@ -65,8 +65,9 @@ class Conversation:
             state.directory, state.notebook.opened = surveyed, []
             self._reading = current_reading(state)
         if state.read_at and now - state.read_at > NOTES_KEEP_FOR:
-            held = state.position.showing
-            state.notebook, state.read_at = Notebook([held] if held else []), None
+            held = state.position.showing  # the site checks this one again when it is bought
+            kept = [each for each in state.notebook.showings if held and Place.of(held).holds(each)]
+            state.notebook, state.read_at = Notebook(kept), now if kept else None
             self._reading = current_reading(state)
         self._changed()
 
@@ -196,6 +197,8 @@ class Conversation:
         talk.city_asked |= asked == "city"
         if len(theatres := view.side.theatres) == 1 and view.side.movie:
             talk.topic_theatre = theatres[0]
+        if asked == "movie" and len(offered) == 1:
+            talk.topic_movie = offered[0]
         if "handoff" in tokens:
             talk.stalls = 0
         talk.replies += 1

@@ -27,7 +27,7 @@ class Errand:
 
 
 def _to_showing(showing: Showing, tickets: int) -> Errand:
-    return Errand(Place(showing.movie, showing.theatre, showing.city, showing.date), "", showing, tickets)
+    return Errand(Place.of(showing), "", showing, tickets)
 
 
 def _lookups(outlook: Outlook) -> Iterator[Errand]:
@@ -59,7 +59,7 @@ def for_question(state: State, question: Question, side: Outlook) -> Iterator[Er
     needs_listings = "films" in kinds or (
         side.movie and kinds & {"playing", "where", "when", "days", "price"}
     )
-    if needs_listings and (place := side.unread()):
+    if needs_listings and (place := side.unread):
         yield Errand(place)
     elif "price" in kinds and side.movie and side.narrowed and not any(each.price for each in side.narrowed):
         here = state.position.showing
@@ -69,10 +69,10 @@ def for_question(state: State, question: Question, side: Outlook) -> Iterator[Er
 
 def for_order(state: State, order: Outlook, at_its_checkout: bool) -> Iterator[Errand]:
     yield from _lookups(order)
+    if (order.movie or state.turn.browsing) and order.unread:
+        yield Errand(order.unread)
     if showing := order.showing:
         here = state.position.showing
         arrived = at_its_checkout if order.tickets else here is not None and here.key == showing.key
         if not arrived and "tickets" not in order.impossible:
             yield _to_showing(showing, order.tickets)
-    elif (order.movie or state.turn.browsing) and (place := order.unread()):
-        yield Errand(place)

@@ -19,6 +19,10 @@ class Place:
     city: str = ""
     date: str = ""
 
+    @classmethod
+    def of(cls, showing: Showing) -> "Place":
+        return cls(showing.movie, showing.theatre, showing.city, showing.date)
+
     def holds(self, other: "Place | Showing") -> bool:
         return (
             self.movie in ("", other.movie)
@@ -125,6 +129,5 @@ class Notebook:
 
     def forget(self, showing: Showing) -> None:
         """The site no longer agrees with this record, so its part of the listings must be read again."""
-        together = Place(showing.movie, showing.theatre, showing.city, showing.date)
-        self.showings = [old for old in self.showings if not together.holds(old)]
+        self.showings = [old for old in self.showings if not Place.of(showing).holds(old)]
         self.covered = [place for place in self.covered if not place.holds(showing)]

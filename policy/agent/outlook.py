@@ -1,7 +1,7 @@
 """The notebook seen through a set of wishes: what matches, what nearly does, and what is still unread."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from policy.agent.cached import cached_property
@@ -185,6 +185,13 @@ class Outlook:
         return len(times) == 1 and bool(time.values or time.pick)
 
     @cached_property
+    def theatre_is_settled(self) -> bool:
+        """One was named, any will do, or everything was read and only one fits."""
+        wish = self.wishes["theatre"]
+        only_one = len(self.theatres) == 1 and (len(self.theatres_in_reach) <= 1 or not self.unread)
+        return bool(wish.value or wish.anything or only_one or not self.state.directory.theatres)
+
+    @cached_property
     def date_is_settled(self) -> bool:
         wish = self.wishes["date"]
         return bool(wish.value or wish.anything or wish.pick)
@@ -192,8 +199,7 @@ class Outlook:
     @cached_property
     def showing(self) -> Showing | None:
         """The one showing that the wishes come to."""
-        one_theatre = len(self.theatres) <= 1 or self.wishes["theatre"].anything
-        settled = self.movie and self.date_is_settled and self.time_is_settled and one_theatre
+        settled = self.movie and self.date_is_settled and self.time_is_settled and self.theatre_is_settled
         possible = not set(self.impossible) - {"tickets"}
         return self.narrowed[0] if settled and possible and len(self.narrowed) == 1 else None
 
@@ -211,7 +217,7 @@ class Outlook:
     @cached_property
     def browses_listings(self) -> bool:
         """Whether the film list alone cannot answer "what's on?", because a place or a day was named."""
-        stated = [slot for slot in ("theatre", "city", "date") if self.wishes[slot].values]
+        stated = [slot for slot in ("theatre", "city", "date", "format") if self.wishes[slot].values]
         return bool(set(stated) - set(self.impossible))
 
     @cached_property
@@ -233,6 +239,7 @@ class Outlook:
         seen = bool(place.theatre) and any(place.holds(showing) for showing, _ in self._pool)
         return seen or self.state.notebook.covers(place)
 
+    @cached_property
     def unread(self) -> Place | None:
         """The part of the listings to read next for these wishes, if any."""
         return self._unread_for_film() if self.movie else self._unread_for_browsing()
@@ -258,29 +265,32 @@ class Outlook:
         return None
 
     def _another_day(self, place: Place) -> Place | None:
-        """Where the wished day has nothing, the nearest day that is still unread."""
-        notebook, wish = self.state.notebook, self.wishes["date"]
+        """Where the wished day has nothing: the nearest day that is unread, unless a known one is nearer."""
+        wish, start = self.wishes["date"], date.fromisoformat(place.date)
+
+        def distance(day: str) -> float:
+            return abs((date.fromisoformat(day) - start).days - 0.1)  # the later of two, for choice
+
         if wish.value:
             elsewhere = self.meeting_all_but("theatre", "city", "time", "format")
-            blames_the_place = elsewhere and self.state.turn.changed != ["date"]
-            enough = blames_the_place or self.meeting_all_but("date", "time", "format")
+            if elsewhere and self.state.turn.changed != ["date"]:
+                return None
+            known = self.meeting_all_but("date", "time", "format")
         else:
-            enough = self.matches if self.date_is_settled else self.meeting_all_but("time")
-        if enough or self.state.turn.looks >= MOST_LOOKS:
-            return None
-        days = wish.values if len(wish.values) > 1 else notebook.menu(Label.DATE, place)
-        start = date.fromisoformat(place.date)
-        for day in sorted(days, key=lambda day: abs((date.fromisoformat(day) - start).days - 0.1)):
-            other = Place(place.movie, place.theatre, place.city, day)
-            if day >= self.today and not self._is_read(other):
-                return other
-        return None
+            known = self.matches if self.date_is_settled else self.meeting_all_but("time")
+        days = wish.values if len(wish.values) > 1 else self.state.notebook.menu(Label.DATE, place)
+        unread = [day for day in days if day >= self.today and not self._is_read(replace(place, date=day))]
+        nearest = min([*(showing.date for showing in known), *unread], key=distance, default="")
+        return (
+            replace(place, date=nearest) if nearest in unread and self.state.turn.looks < MOST_LOOKS else None
+        )
 
     def _unread_for_browsing(self) -> Place | None:
         state = self.state
         named = state.talk.named if state.turn.more else ()
         enough = len([name for name in self.films_read if name not in named]) >= FILMS_AT_ONCE
-        if not self.browses_listings or enough or not self._films_by_genre or state.turn.looks >= MOST_LOOKS:
+        tired = state.turn.looks >= MOST_LOOKS * (1 if self.films_read else 2)
+        if not self.browses_listings or enough or tired or not self._films_by_genre:
             return None
         days = self._days_wished[:1]
         if not self.wishes["date"].values and not self.films_read:

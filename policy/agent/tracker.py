@@ -47,21 +47,34 @@ def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> No
     mentions = _with_references(state, meaning)
     mentions = _drop_or_restart(state, meaning, mentions)
     before = dict(state.wishes)
-    if question := _question(state, meaning, mentions):
-        turn.question = talk.question = question
+    turn.question = question = _question(state, meaning, mentions)
     if question and question.aside:
-        # "Two tickets, and what is it rated?" states wishes as well.
-        own = question.about["movie"] == state.wishes["movie"] and "films" not in question.kinds
-        kept = Intent.BOOK in intents or (own and not {"address", "price"} & set(question.kinds))
-        takes_film = own or not state.firm
-        mentions = [mention for mention in mentions if kept and (takes_film or mention.slot != "movie")]
+        mentions = _wishes_beside(state, meaning, question, mentions)
     _recover(state, meaning, mentions)
     _apply(state, meaning, mentions)
     turn.changed = [slot for slot in SLOTS if state.wishes[slot] != before[slot]]
-    if replaced := {slot: before[slot] for slot in turn.changed if any(m.slot == slot for m in mentions)}:
-        state.previous = replaced
+    replaced = {slot: before[slot] for slot in turn.changed if any(m.slot == slot for m in mentions)}
+    # Through a run of impossible tries, what to go back to is the last thing that worked.
+    state.previous = replaced | state.previous if talk.blocked else replaced
     _note_topics(state, meaning)
     _note_progress(state, meaning, mentions)
+
+
+def _wishes_beside(
+    state: State, meaning: Meaning, question: Question, mentions: list[Mention]
+) -> list[Mention]:
+    """The mentions that are wishes all the same, as in "two tickets, and what is it rated?"."""
+    wishes = state.wishes
+    own = question.about["movie"] == wishes["movie"] and "films" not in question.kinds
+    names_the_film_asked_for = question.kinds == state.talk.unanswered and not meaning.asks
+    if (
+        Intent.BOOK in meaning.intents
+        or names_the_film_asked_for
+        or (own and set(question.kinds) <= set(FILM_FACTS))
+    ):
+        return [mention for mention in mentions if own or not state.firm or mention.slot != "movie"]
+    unplaced = not (wishes["city"].stated or wishes["theatre"].stated or state.summary)
+    return [mention for mention in mentions if unplaced and mention.slot == "city" and mention.values]
 
 
 def _is_consent(state: State, meaning: Meaning, replies_seen: int | None) -> bool:
@@ -85,6 +98,15 @@ def _with_references(state: State, meaning: Meaning) -> list[Mention]:
     """The message's mentions, plus those that "the second one", "yes" or "there" stand for."""
     talk, intents = state.talk, meaning.intents
     mentions = [_narrowed(mention, state) for mention in meaning.mentions]
+    if (
+        any(mention.slot == talk.asked and mention.values for mention in mentions)
+        and not intents & _NO_CONSENT
+    ):
+        # Beside a good answer, stray words that name nothing must not undo a settled name.
+        settled = [slot for slot in ("movie", "theatre") if state.wishes[slot].value]
+        mentions = [
+            each for each in mentions if each.negated or each.slot not in settled or not Wish.of(each).unknown
+        ]
     said = {mention.slot for mention in mentions if not mention.negated}
 
     def add(slot: str, value: str, negated: bool = False) -> None:
@@ -99,7 +121,7 @@ def _with_references(state: State, meaning: Meaning) -> list[Mention]:
         add(talk.asked, offered[meaning.ordinal])
     elif len(offered) == 1 and accepts and not asks and not said & set(SHOWING_SLOTS):
         add(talk.asked, offered[0])
-    elif len(offered) == 1 and intents == {Intent.DENY} and not mentions and not talk.blocked:
+    elif len(offered) == 1 and _declines(meaning) and not talk.blocked:
         add(talk.asked, offered[0], negated=True)
     if Intent.THERE in intents:
         add("theatre", talk.topic_theatre)
@@ -108,11 +130,19 @@ def _with_references(state: State, meaning: Meaning) -> list[Mention]:
     if not state.wishes["movie"].stated:
         goes_on = accepts or Intent.BOOK in intents or bool(said & {"theatre", "date", "time", "tickets"})
         points = Intent.THAT_ONE in intents or (talk.topic_is_fresh and goes_on)
-    else:
-        points = talk.topic_is_fresh and Intent.THAT_ONE in intents and Intent.BOOK in intents and not said
-    if points and not meaning.asks and Intent.BROWSE not in intents and "genre" not in said:
-        add("movie", talk.topic_movie)
+        if points and not meaning.asks and Intent.BROWSE not in intents and "genre" not in said:
+            add("movie", talk.topic_movie)
+    elif (
+        talk.question and talk.question.aside and Intent.THAT_ONE in intents and not (asks or meaning.agrees)
+    ):
+        # "Let's do that instead", after a question beside the order.
+        for slot in SHOWING_SLOTS if not said - {"tickets"} else ():
+            add(slot, talk.question.about[slot].value)
     return mentions
+
+
+def _declines(meaning: Meaning) -> bool:
+    return meaning.intents - {Intent.THANKS} == {Intent.DENY} and not meaning.mentions
 
 
 def _narrowed(mention: Mention, state: State) -> Mention:
@@ -122,6 +152,13 @@ def _narrowed(mention: Mention, state: State) -> Mention:
     fitting = tuple(value for value in mention.values if value in shown or value in talk.offered)
     if fitting and mention.slot != "date" and not mention.negated:
         return replace(mention, values=fitting)
+    if (
+        talk.blocked == "tickets"
+        and mention.slot == "time"
+        and mention.text.isdecimal()
+        and len(mention.text) == 1
+    ):
+        return Mention("tickets", mention.text, (str(int(mention.text)),))  # fewer seats, not another time
     return mention
 
 
@@ -153,6 +190,8 @@ def _question(state: State, meaning: Meaning, mentions: list[Mention]) -> Questi
     talk, intents = state.talk, meaning.intents
     said = {mention.slot: Wish.of(mention) for mention in mentions if not (mention.negated or mention.shift)}
     kinds = [*meaning.asks, *(kind for intent, kind in SHOWTIME_QUESTIONS.items() if intent in intents)]
+    if Intent.MORE in intents and not said:
+        kinds = [kind for kind in kinds if kind != "when"]  # other times are offered, not just told
     repeats = Intent.WHAT_ABOUT in intents and Intent.BOOK not in intents and talk.question and said
     if not kinds and talk.question and repeats and _repeats_for(talk.question, said):
         kinds = list(talk.question.kinds)
@@ -160,7 +199,9 @@ def _question(state: State, meaning: Meaning, mentions: list[Mention]) -> Questi
     elif not kinds and "movie" in said:
         kinds = list(talk.unanswered)
     if Intent.BROWSE in intents and "movie" not in said:
-        kinds = [kind for kind in kinds if kind in meaning.asks] + ["films"] * state.firm
+        # "Find something in Salem on Friday", when asked for the day, answers the question.
+        answers = talk.asked in said and "genre" not in said and Intent.MORE not in intents
+        kinds = [kind for kind in kinds if kind in meaning.asks] + ["films"] * (state.firm and not answers)
     if not kinds:
         return None
     about = state.wishes | said
@@ -198,9 +239,11 @@ def _join_the_order(
     state: State, kinds: list[str], about: dict[str, Wish], said: dict[str, Wish], mentions: list[Mention]
 ) -> Question:
     """Asking when or where the wished film plays is part of ordering it, unless that is settled."""
-    reopens = any(state.wishes[slot].value and not about[slot].stated for slot in ("theatre", "time", "date"))
-    same_film = about["movie"] == state.wishes["movie"]
-    if state.firm and same_film and reopens and said.keys() <= {"movie"}:
+    wishes = state.wishes
+    same_film = about["movie"] == wishes["movie"]
+    unsettles = any(wishes[slot].value and about[slot] != wishes[slot] for slot in SHOWING_SLOTS)
+    settled = bool(wishes["time"].value or state.summary) and not state.talk.blocked
+    if state.firm and same_film and (state.talk.asked == "confirm" or (settled and unsettles)):
         return Question(tuple(kinds), about, aside=True)
     if "movie" not in said and about["movie"].values and not same_film:
         mentions.append(Mention("movie", values=about["movie"].values))
@@ -233,7 +276,7 @@ def _apply(state: State, meaning: Meaning, mentions: list[Mention]) -> None:
     said = {mention.slot for mention in mentions if not mention.negated}
     browses = Intent.BROWSE in intents and not state.firm
     if "movie" not in said and (browses or ("genre" in said and not state.turn.question)):
-        wishes["movie"], state.firm = NO_WISH, False
+        wishes["movie"], state.firm, state.talk.topic_movie = NO_WISH, False, ""
         if browses and "genre" not in said and Intent.MORE not in intents:
             wishes["genre"] = NO_WISH
     stated: dict[str, Wish] = {}
@@ -265,8 +308,11 @@ def _restated(state: State, mention: Mention) -> Wish:
         return replace(wish, between=wish.between or old.between)  # "this evening" ... "the earliest"
     if mention.slot == "time" and len(wish.values) > 1 and old.between:
         return replace(wish, values=tuple(filter(old.allows, wish.values)) or wish.values)
-    if mention.slot == "time" and wish.between and not wish.pick and old.value and wish.allows(old.value):
-        return old if state.talk.blocked != "time" else wish  # "tonight" after "7 pm"
+    if mention.slot == "time" and wish.between and not wish.pick and old.values and not state.talk.blocked:
+        # "Tonight" after "7 pm" gives the day, and no new time.
+        fitting = tuple(filter(wish.allows, old.values))
+        if fitting or not (mention.text or state.wishes["date"].stated):
+            return replace(old, values=fitting or old.values)
     if (wish.anything or wish.pick) and not wish.values and len(old.values) > 1 and mention.slot != "time":
         return replace(wish, values=old.values)
     return wish if wish.values else replace(wish, excluded=old.excluded)
@@ -335,24 +381,29 @@ def _note_topics(state: State, meaning: Meaning) -> None:
     pause = (
         not meaning.mentions and bool(meaning.intents) and meaning.intents <= {Intent.THANKS, Intent.HESITATE}
     )
+    talk.question = question or (talk.question if pause else None)
     talk.topic_is_fresh = bool(question and about["movie"].value) or (talk.topic_is_fresh and pause)
-    no_subject = question is not None and not about["movie"].value
+    no_subject = question is not None and not about["movie"].values
     talk.unanswered = (
-        tuple(kind for kind in question.kinds if kind in FILM_FACTS) if question and no_subject else ()
+        tuple(kind for kind in question.kinds if kind in (*FILM_FACTS, "price"))
+        if question and no_subject
+        else ()
     )
 
 
 def _note_progress(state: State, meaning: Meaning, mentions: list[Mention]) -> None:
     turn, talk, intents = state.turn, state.talk, meaning.intents
     turn.understood = bool(meaning.mentions or mentions or intents or meaning.asks)
-    refuses_offer = intents == {Intent.DENY} and len(talk.offered) > 1
+    refuses_offer = _declines(meaning) and len(talk.offered) > 1
     turn.more = (Intent.MORE in intents or refuses_offer) and not turn.changed
+    turn.more &= not (turn.question and turn.question.aside)
     ordering = Intent.BOOK in intents and bool({"tickets", "time"} & set(turn.changed))
-    narrows = bool({"theatre", "city", "date", "genre"} & set(turn.changed)) and not ordering
+    narrows = any(each.slot in ("theatre", "city", "date", "genre") for each in mentions) and not ordering
     turn.browsing = not state.wishes["movie"].values and (
         narrows
         or state.wishes["movie"].anything
         or bool(intents & {Intent.BROWSE, Intent.MORE, Intent.WHEN, Intent.PLAYING, Intent.NEAR_ME})
     )
     moved = turn.changed or turn.question or turn.cancelled or turn.undo or intents & _PLEASANTRIES
-    talk.stalls = 0 if moved or not talk.asked else talk.stalls + 1
+    refuses_summary = Intent.DENY in intents and talk.asked == "confirm"
+    talk.stalls = 0 if moved or refuses_summary or not talk.asked else talk.stalls + 1

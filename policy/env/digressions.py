@@ -11,7 +11,7 @@ from sitemirror.site import Site
 _SOCIAL = (
     *(Intent.GREET, Intent.THANKS, Intent.HELP, Intent.SMALL_TALK, Intent.OUT_OF_SCOPE, Intent.PAYMENT),
     *(Intent.HESITATE, Intent.REPEAT, Intent.MORE, Intent.MORE, Intent.HUMAN, Intent.BYE, Intent.NEAR_ME),
-    *(Intent.DENY, Intent.CHANGE, Intent.BOOK, Intent.KEEP),
+    *(Intent.DENY, Intent.CHANGE, Intent.BOOK, Intent.KEEP, Intent.AFFIRM, Intent.THAT_ONE),
 )
 _SHOWTIMES = (Intent.PLAYING, Intent.PLAYING, Intent.WHERE, Intent.WHEN, Intent.WHEN, Intent.WHICH_DAYS)
 
@@ -37,6 +37,7 @@ def _a_film(site: Site, wants: Wants, rng: random.Random) -> Mention:
 
 def browsing(site: Site, wants: Wants, rng: random.Random) -> Digression:
     mentions = _some(wants, (rng.choice(("theatre", "city")), "date"), 0.4, rng)
+    mentions += (mention_of("format", "imax"),) * (rng.random() < 0.08)
     genres = [genre for film in site.films for genre in genres_of({"genre": film.genre})] + ["western"]
     mentions += (mention_of("genre", rng.choice(genres)),) * (rng.random() < 0.3)
     extras = [intent for intent in (Intent.NEAR_ME, Intent.NEWEST, Intent.GREET) if rng.random() < 0.15]
@@ -69,7 +70,7 @@ def what_about(site: Site, wants: Wants, rng: random.Random) -> Digression:
 
 
 def small_talk(site: Site, wants: Wants, rng: random.Random) -> Digression:
-    return Digression(saying(*rng.sample(_SOCIAL, rng.choice((0, 1, 1, 1, 1, 1, 2)))))
+    return Digression(saying(*rng.sample(_SOCIAL, rng.choice((0, 0, 1, 1, 1, 1, 1, 2, 2)))))
 
 
 def draw_digression(site: Site, wants: Wants, rng: random.Random, opening: bool) -> Digression:

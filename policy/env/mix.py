@@ -1,9 +1,14 @@
 """Which layouts training draws, and which are only ever measured."""
 
+from policy.env.customer import Habits
 from policy.env.episode import World
 from sitemirror.layouts import HELD_OUT, TRAINED
 
 TRAINED_LAYOUTS = tuple(layout.name for layout in TRAINED)
 UNSEEN_LAYOUTS = tuple(layout.name for layout in HELD_OUT)
 # Mostly layouts drawn at random, with extra weight on the default one.
-TRAINING_WORLD = World((*["random"] * 14, *["classic"] * 4, *TRAINED_LAYOUTS), stray_intents=0.05)
+TRAINING_WORLD = World(
+    (*["random"] * 14, *["classic"] * 4, *TRAINED_LAYOUTS),
+    habits=Habits(detour=0.7, digression=0.25),
+    stray_intents=0.07,
+)

@@ -77,7 +77,8 @@ def _narrow_down(view: View, options: _Options) -> Iterator[Action]:
             yield from options.using(Flag.TO_MOVIE, way="movie")
         if not place.theatre and place.movie:
             yield from options.using(Flag.TO_THEATRE, way="theatre")
-    if not (place.movie or place.theatre or position.lists_times):
+    names_lead_on = view.reading.offered(Label.MOVIE) or view.reading.offered(Label.THEATRE)
+    if names_lead_on and not (place.movie or place.theatre or position.lists_times):
         return
     if place.date != wanted.date and wanted.date:
         yield from options.using(Flag.TO_DATE, way="date")

@@ -56,9 +56,10 @@ def _courtesies(view: View) -> list[str]:
 
 def _answers(view: View) -> list[str]:
     question = view.state.turn.question
-    if not question or not question.aside or view.needs_city:
+    if not question or view.needs_city:
         return []
-    kinds = sorted(question.kinds)
+    # Other questions about the wished film are answered by the offer that follows.
+    kinds = sorted(kind for kind in question.kinds if question.aside or (kind == "days" and view.order.movie))
     # One listing of theatres and times answers all three of these.
     listing = [kind for kind in ("when", "where", "playing") if kind in kinds][1:]
     return [f"inform({_ANSWER_SLOTS.get(kind, kind)})" for kind in kinds if kind not in listing]
@@ -92,7 +93,7 @@ def _closing(view: View, composer: Composer) -> list[str]:
                 len(elsewhere) * (state.talk.blocked == slot)
             )
             return either(*swapped, *elsewhere, [refusal, "request(tickets)"])
-        other = "movie" if slot == "genre" else slot
+        other = "movie" if slot == "genre" or (slot == "format" and not order.movie) else slot
         return either([refusal, f"offer({other})"], [refusal, f"request({other})"], [f"request({other})"])
 
     if _is_leaving(view):
@@ -137,7 +138,7 @@ def _blocked_browsing(order: Outlook) -> str:
     if order.wishes["genre"].values and not order.films:
         return "genre"
     if order.browses_listings and order.browsed_everything and not order.films_read:
-        return next((slot for slot in ("genre", "date") if order.wishes[slot].values), "")
+        return next((slot for slot in ("genre", "format", "date") if order.wishes[slot].values), "")
     return ""
 
 
@@ -184,7 +185,7 @@ def _showing_questions(order: Outlook) -> list[list[str]]:
     wishes = order.wishes
     if len(order.theatres) > MOST_THEATRES and not wishes["theatre"].stated and order.has_city_choice:
         return [["offer(city)"]]
-    if len(order.theatres) > 1 and not wishes["theatre"].anything:
+    if not order.theatre_is_settled:
         return [["offer(theatre)"]]
     if order.spans_cities:
         return [["offer(city)"]]

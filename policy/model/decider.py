@@ -118,8 +118,8 @@ class Decider(nn.Module):
         """The log-probability of each target: of the skip heads' choice, then of the acts or the move."""
         speaking = [row for row, target in enumerate(targets) if not target.moves]
         right = torch.zeros_like(output.moves, dtype=torch.bool)
-        for row, target in enumerate(targets):
-            right[row, list(target.moves)] = True
+        pairs = [(row, move) for row, target in enumerate(targets) for move in target.moves]
+        right[[row for row, _ in pairs], [move for _, move in pairs]] = True
         total = output.speak[:, 0] + masked(output.moves, right).logsumexp(1)
         if speaking:
             said = self.acts.log_probs(

@@ -92,7 +92,7 @@ def _counts(order: Outlook) -> Iterator[object]:
     yield from _how_many(len(order.matches))
     yield from _how_many(len(order.theatres))
     yield from (order.movie, order.showing, order.tickets, order.date_is_settled, order.time_is_settled)
-    yield from (order.has_city_choice, order.spans_cities, order.venues)
+    yield from (order.theatre_is_settled, order.has_city_choice, order.spans_cities, order.venues)
     browsing = not order.movie and order.state.turn.browsing
     yield from (browsing and order.films, browsing and order.browses_listings and order.films_read)
     yield browsing and order.browses_listings and order.browsed_everything

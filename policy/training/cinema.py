@@ -29,14 +29,15 @@ SEEDS_A_PURPOSE = 10**5
 class Settings:
     reader: ReaderSettings = field(default_factory=ReaderSettings)
     demonstrations: int = 4000  # episodes
-    cloning_epochs: int = 3
+    cloning_epochs: int = 4
     learning_rate: float = 3e-3
-    dagger_rounds: int = 3
-    dagger_episodes: int = 1500  # a round
+    dagger_rounds: int = 2
+    dagger_episodes: int = 2000  # a round
     dagger_learning_rate: float = 1e-3
+    dagger_epochs: float = 1.6
     wander: float = 0.03  # the share of the learner's actions that are replaced by random ones
-    correction_weight: int = 6  # how many times a state that the learner got wrong is repeated
-    through_tagger: float = 0.25  # the share of DAgger and PPO episodes that are put into words
+    correction_weight: int = 3  # how many times a state that the learner got wrong is repeated
+    through_tagger: float = 0.2  # the share of DAgger and PPO episodes that are put into words
     # That tagger is trained briefly and on templates alone: it makes mistakes, and needs no corpus.
     tagger_messages: int = 6000
     tagger_epochs: int = 3
@@ -144,7 +145,7 @@ class Training:
             fit(
                 decider,
                 examples,
-                1,
+                settings.dagger_epochs,
                 settings.dagger_learning_rate,
                 Run(self.folder, f"dagger-{number}", number),
             )

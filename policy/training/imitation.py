@@ -16,7 +16,9 @@ from policy.training.batches import by_length, one_cycle
 from policy.training.run import Run
 
 Example = tuple[Observation, Target]
-BATCH_SIZE = 64
+BATCH_SIZE = 48
+EASY_WEIGHT = 0.03
+DRAWN_AT_ONCE = 5000
 
 
 def demonstrations(episodes: Iterable[Episode]) -> list[Example]:
@@ -32,7 +34,7 @@ def demonstrations(episodes: Iterable[Episode]) -> list[Example]:
 def corrections(
     decider: Decider, episodes: Iterable[Episode], wander: float, rng: random.Random
 ) -> tuple[list[Example], list[Example]]:
-    """Let the learner drive, now and then at random. Returns the teacher's labels where it agreed, and where not."""
+    """Let the learner drive. Returns the teacher's labels where the two agreed, and where they did not."""
     policy = Policy(decider.eval())
     agreed: list[Example] = []
     differed: list[Example] = []
@@ -54,27 +56,37 @@ def corrections(
     return agreed, differed
 
 
-def imitation_loss(decider: Decider, batch: Sequence[Example]) -> Tensor:
+def _losses(decider: Decider, batch: Sequence[Example]) -> Tensor:
     output = decider(collate([observation for observation, _ in batch], decider.age.device))
-    return -decider.log_probs(output, [target for _, target in batch]).mean()
+    return -decider.log_probs(output, [target for _, target in batch])
 
 
-def fit(decider: Decider, examples: Sequence[Example], epochs: int, learning_rate: float, run: Run) -> None:
+def imitation_loss(decider: Decider, batch: Sequence[Example]) -> Tensor:
+    return _losses(decider, batch).mean()
+
+
+def fit(decider: Decider, examples: Sequence[Example], epochs: float, learning_rate: float, run: Run) -> None:
+    """Most steps are soon learned, so after the first epoch an example is drawn by how badly it last went."""
     decider.to(run.device).train()
     optimiser = torch.optim.AdamW(decider.parameters(), learning_rate, weight_decay=0.05, fused=True)
-    batches = [
-        batch
-        for _ in range(epochs)
-        for batch in by_length(examples, lambda example: len(example[0].controls), BATCH_SIZE, run.rng)
-    ]
-    recent = 0.0
-    for number, batch in enumerate(batches, 1):
-        one_cycle(optimiser, learning_rate, number / len(batches))
-        loss = imitation_loss(decider, batch)
-        optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(decider.parameters(), 1.0)
-        optimiser.step()
-        recent += (loss.item() - recent) / min(number, 100)
-        run.report(number, len(batches), loss=recent)
+    last_losses = [1.0] * len(examples)
+    total, done, recent = round(epochs * len(examples)), 0, 0.0
+    while done < total:
+        if done:
+            weights = [min(loss, 1.0) + EASY_WEIGHT for loss in last_losses]
+            chosen = run.rng.choices(range(len(examples)), weights, k=min(total - done, DRAWN_AT_ONCE))
+        else:
+            chosen = list(range(len(examples)))
+        for batch in by_length(chosen, lambda index: len(examples[index][0].controls), BATCH_SIZE, run.rng):
+            done += len(batch)
+            one_cycle(optimiser, learning_rate, done / total)
+            losses = _losses(decider, [examples[index] for index in batch])
+            optimiser.zero_grad()
+            torch.autograd.backward(losses.mean())
+            torch.nn.utils.clip_grad_norm_(decider.parameters(), 1.0)
+            optimiser.step()
+            for index, loss in zip(batch, losses.tolist(), strict=True):
+                last_losses[index] = loss
+            recent += (losses.mean().item() - recent) * max(len(batch) / done, 0.01)
+            run.report(done, total, loss=recent)
     decider.eval()

@@ -90,7 +90,8 @@ def _cinema(
         world = _in_chromium(world, stack) if browser else world
         scores = measure(Policy(network.decider), range(first, first + episodes), world)
     if report:
-        how = f"{'true slots' if true_slots else 'through the tagger'}, in {'Chromium' if browser else 'process'}"
+        how = "true slots" if true_slots else "through the tagger"
+        how += ", in Chromium" if browser else ", in process"
         page = write_report(
             scores, f"{episodes} episodes, seed {seed}, on {', '.join(layouts)}; {how}.", report
         )

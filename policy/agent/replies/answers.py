@@ -141,7 +141,7 @@ def _showtimes(slot: str, view: View) -> Part | None:
         text = f"{side.movie} is listed at {phrase.listed(venues)}." if venues else ""
         return inform(slot, venues, text or f"I don't see {side.movie}{where(side)} {when(side)}.")
     day = when(side, showings[0].date)
-    preface = "" if side.matches else f"Not{where(side)} {when(side)} as you asked, but "
+    preface = "" if side.matches else "Not exactly that, but "
     if len(theatres) > THEATRES_WITH_TIMES:
         text = f"{side.movie} is playing {day} at {phrase.listed(theatres[:MOST_THEATRES])}."
     elif len(theatres) > 1:

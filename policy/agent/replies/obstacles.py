@@ -57,7 +57,9 @@ def _no_films(order: Outlook, slot: str) -> str:
     if not order.wishes[slot].values or order.films_read or not order.browsed_everything:
         return ""
     time = f" {time_wished(order.wishes['time'])}".rstrip()
-    return f"I don't see any {genres + ' films' if genres else 'showings'}{where(order)} {when(order)}{time}."
+    formats = [phrase.screen_format(name) for name in order.wishes["format"].values]
+    kind = " ".join(filter(None, (phrase.listed(formats, "or"), genres, "films" if genres else "showings")))
+    return f"I don't see any {kind}{where(order)} {when(order)}{time}."
 
 
 def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:

@@ -7,7 +7,16 @@ from policy.agent.directory import Showing
 from policy.agent.labels import Label
 from policy.agent.notebook import Place
 from policy.agent.outlook import FILMS_AT_ONCE, MOST_THEATRES, Outlook, distinct
-from policy.agent.replies.part import MOST_TIMES, Part, at_theatre, first_times, times_in_words, when, where
+from policy.agent.replies.part import (
+    MOST_TIMES,
+    Part,
+    at_theatre,
+    first_times,
+    time_wished,
+    times_in_words,
+    when,
+    where,
+)
 from policy.agent.view import View
 from policy.agent.wishes import Wish, minutes
 from policy.language import phrase
@@ -16,7 +25,40 @@ from policy.language.meaning import Intent
 MOST_DATES = 5
 THEATRES_WITH_TIMES = 4
 USUAL_PARTY = 4
+_REMINDERS = {
+    "movie": "Which film shall it be",
+    "theatre": "Which theatre shall it be",
+    "city": "Which city suits you",
+    "date": "Which day suits you",
+    "time": "Which showtime suits you",
+    "format": "Which format would you like",
+    "tickets": "How many shall I book",
+}
 NO_MORE = "That's all there is. "
+
+
+def _is_reminder(view: View, slot: str, values: Sequence[str]) -> bool:
+    """The same choices as a moment ago, after something else was said, need only a few words."""
+    talk, turn = view.state.talk, view.state.turn
+    asked_for = (
+        turn.more
+        or turn.browsing
+        or Intent.REPEAT in turn.intents
+        or (turn.question and not turn.question.aside)
+    )
+    return (talk.asked, talk.offered) == (slot, tuple(values)) and not (
+        asked_for or turn.changed or talk.blocked
+    )
+
+
+def _yes(order: Outlook) -> str:
+    """What opens the answer to "is it playing?"."""
+    question = order.state.turn.question
+    if not (question and not question.aside and order.matches):
+        return ""
+    if not order.wishes["date"].stated and order.day != order.today:
+        return "There's nothing more today, but "
+    return "Yes, " * ("playing" in question.kinds)
 
 
 def _part(view: View, slot: str, values: Sequence[str], text: str, shown: Sequence[Showing] = ()) -> Part:
@@ -24,6 +66,9 @@ def _part(view: View, slot: str, values: Sequence[str], text: str, shown: Sequen
     choices = tuple(phrase.sentence_case(phrase.value_in_words(slot, value, today)) for value in values)
     public = [int(value) for value in values] if slot == "tickets" else list(values)
     names = slot in ("movie", "theatre", "city")
+    if _is_reminder(view, slot, values):
+        words = phrase.listed([phrase.value_in_words(slot, value, today) for value in values], "or")
+        text = f"{_REMINDERS[slot]}: {words}?" if len(values) > 1 else f"Would {words} work?"
     return Part(
         {"act": "offer", "slot": slot, "values": public},
         text,
@@ -58,10 +103,16 @@ def films_heading(outlook: Outlook) -> str:
     genres = outlook.wishes["genre"].values if outlook.films else ()
     kind = f"{phrase.sentence_case(phrase.listed(genres))} films" if genres else ""
     if outlook.browses_listings and outlook.films_read:
-        return f"{kind + ' playing' if kind else 'Playing'}{where(outlook)} {when(outlook)}"
+        formats = phrase.listed(
+            [phrase.screen_format(name) for name in outlook.wishes["format"].values], "or"
+        )
+        heading = f"{kind + ' playing' if kind else 'Playing'}{f' in {formats}' * bool(formats)}"
+        return f"{heading}{where(outlook)} {when(outlook)} {time_wished(outlook.wishes['time'])}".rstrip()
+    looked = outlook.browses_listings and outlook.state.turn.browsing and not outlook.browsed_everything
+    preface = "I couldn't check every theatre for that. " * bool(looked and outlook.films)
     if Intent.NEWEST in outlook.state.turn.intents:
-        return f"The newest {kind.lower() or 'films'} on the site"
-    return f"{kind} now playing" if kind else "Now playing"
+        return f"{preface}The newest {kind.lower() or 'films'} on the site"
+    return preface + (f"{kind} now playing" if kind else "Now playing")
 
 
 def _movie(view: View) -> Part | None:
@@ -115,11 +166,12 @@ def _theatre(view: View) -> Part | None:
     at = {name: first_times([showing for showing in shown if showing.theatre == name]) for name in names}
     if len(names) <= THEATRES_WITH_TIMES and all(at.values()) and not order.wishes["time"].value:
         lines = "".join(f"\n• {placed[name]}: {times_in_words(at[name])}" for name in names)
-        text = f"{order.movie} is playing {when(order, shown[0].date)} at:{lines}\n{question}"
+        text = f"{_yes(order)}{order.movie} is playing {when(order, shown[0].date)} at:{lines}\n{question}"
         return _part(view, "theatre", names, preface + text, [each for row in at.values() for each in row])
     if showings:
         one_day = len({showing.date for showing in showings}) == 1 and all(at.values())
-        heading = f"{order.movie} is playing {when(order, showings[0].date) + ' ' if one_day else ''}at"
+        day = f" {when(order, showings[0].date)}" if one_day else ""
+        heading = f"{_yes(order)}{order.movie} is playing{day} at"
     else:
         heading = "You can choose from" if len(names) > 1 else "There's"
     text = f"{preface}{heading} {phrase.listed(list(placed.values()))}{', among others' * more}. {question}"
@@ -154,7 +206,7 @@ def date_options(order: Outlook) -> tuple[list[str], list[Showing]]:
         if not order.state.notebook.covers(Place(place.movie, place.theatre, place.city, day))
     ]
     known = distinct(showing.date for showing in showings)
-    days = known if known and wish.stated else distinct(known + tabs)
+    days = known if known and wish.stated and "date" not in order.impossible else distinct(known + tabs)
     centre = date.fromisoformat(max(wish.value, order.today))
     nearest = sorted(days, key=lambda day: abs((date.fromisoformat(day) - centre).days))
     return [day for day in nearest if day not in wish.excluded], showings if days is known else []
@@ -171,9 +223,11 @@ def _date(view: View) -> Part | None:
         theatres = distinct(showing.theatre for showing in showings)
         place = f" at {phrase.listed(theatres, 'or')}" if 0 < len(theatres) <= 2 else ""
         question = "Would that work?" if len(days) == 1 else "Which day would you like?"
-        text = f"It's playing{place} {phrase.listed([phrase.on_day(day, today) for day in days])}. {question}"
+        named = phrase.listed([phrase.on_day(day, today) for day in days])
+        text = f"It's playing{place} {named}. {question}"
     else:
-        text = f"Which day would you like: {phrase.listed([phrase.short_day(day, today) for day in days], 'or')}?"
+        named = phrase.listed([phrase.short_day(day, today) for day in days], "or")
+        text = f"Which day would you like: {named}?"
     return _with_more(_part(view, "date", days, preface + text), more)
 
 
@@ -198,7 +252,7 @@ def _time(view: View) -> Part | None:
     theatres = distinct(showing.theatre for showing in shown)
     place = at_theatre(theatres[0]) if len(theatres) == 1 else ""
     if order.matches:
-        heading = f"{order.movie} is playing{place} {when(order)} at"
+        heading = f"{_yes(order)}{order.movie} is playing{place} {when(order)} at"
     else:
         heading = f"{phrase.sentence_case(when(order))}{place} you can see it at"
     question = "Would that work?" if len(times) == 1 else "Which time would you like?"

@@ -88,7 +88,8 @@ def order_in_words(order: Order, outlook: Outlook) -> str:
     showing = order.showing
     city = f" in {showing.city}" if showing.city else ""
     day = phrase.exact_day(showing.date, outlook.state.now.date())
+    tickets = phrase.counted(order.tickets, "ticket")
     return (
-        f"{phrase.counted(order.tickets, 'ticket')} for {showing.movie} ({phrase.screen_format(showing.format)})"
+        f"{tickets} for {showing.movie} ({phrase.screen_format(showing.format)})"
         f"{at_theatre(showing.theatre)}{city}, {day}, at {phrase.clock(showing.time)}"
     )

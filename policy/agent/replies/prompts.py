@@ -24,11 +24,13 @@ def _varied(view: View, wordings: Sequence[str]) -> str:
 def _ask_for_a_film(view: View) -> str:
     state = view.state
     if state.talk.unanswered:
-        return "Which film do you mean?"
+        return "Which film do you have in mind?"
     if state.talk.topic_is_fresh and state.talk.topic_movie:
         return (
             f"Would you like tickets for {state.talk.topic_movie}, or is there another film you have in mind?"
         )
+    if state.turn.cancelled and Intent.RESTART not in state.turn.intents:
+        return "Is there something else you'd like to see?"
     if state.orders and not under_way(state):
         return "Is there another film I can book for you?"
     return _varied(view, ("Which film would you like to see?", "What would you like to see?"))
@@ -80,7 +82,7 @@ def _confirm(view: View) -> Part | None:
     if before and before.public() == order.public():
         opening = "Your order is still"
     elif before and replace(before, total=order.total).public() == order.public():
-        opening = f"The price has changed from {before.total}, so I haven't bought anything yet. It's now"
+        opening = f"The price has changed from {before.total}, and nothing is bought yet. Your order is"
     elif before:
         opening = "I've updated your order:"
     text = f"{opening} {order_in_words(order, view.order)}. The total is {order.total}. Shall I book it?"
@@ -92,8 +94,8 @@ def _booked(view: View) -> Part | None:
         return None
     order = view.state.orders[-1]
     text = (
-        f"You're booked! Your order code is {order.code}: {order_in_words(order, view.order)}, for {order.total}. "
-        "Show the code at the box office to collect your tickets. Enjoy the film!"
+        f"You're booked: {order_in_words(order, view.order)}, for {order.total}. "
+        f"Your order code is {order.code}. Show it at the box office to collect your tickets."
     )
     return Part({"act": "booked", "order": order.public(), "url": order.url}, text)
 
@@ -106,15 +108,15 @@ def handoff_reason(view: View) -> str:
 
 def _handoff(view: View) -> Part:
     reason = handoff_reason(view)
-    text = {
-        "unknown_outcome": "I sent your order, but I can't tell whether the site took it. I won't send it again, "
-        "so that you aren't booked twice, and I'm asking a member of staff to check.",
-        "asked": "Of course, I'll ask a member of staff to join us.",
-        "stuck": "I can't find my way to that on the cinema's site, and nothing has been bought. I'll ask a member of staff."
-        if view.lost
-        else "I don't seem to be getting this right, so I'll ask a member of staff to help.",
+    trouble = {
+        "unknown_outcome": "I sent your order, but I can't tell whether the site took it. "
+        "I won't send it again, so that you aren't booked twice.",
+        "asked": "Of course.",
+        "stuck": "I don't seem to be getting this right.",
     }[reason]
-    return Part({"act": "handoff", "reason": reason}, text)
+    if reason == "stuck" and view.lost:
+        trouble = "I can't find my way to that on the cinema's site, and nothing has been bought."
+    return Part({"act": "handoff", "reason": reason}, f"{trouble} I've asked for a member of staff.")
 
 
 def _acknowledge(view: View) -> Part:

@@ -1,0 +1,101 @@
+"""Questions and browsing, with the shipped tagger and policy."""
+
+import pytest
+
+from tests.support.desk import FILMS, Desk, Visit
+
+WISH = "two tickets for Barbie at Orpheum 8 on Friday at 7pm"
+
+
+def test_lists_six_films_and_then_the_rest(visit):
+    first = visit.say("what's on?").values("movie")
+    rest = visit.say("what else?").values("movie")
+    assert len(first) == 6
+    assert sorted(first + rest) == sorted(FILMS)
+
+
+def test_browses_by_genre_day_theatre_and_novelty(desk):
+    def offered(message):
+        return Visit(desk.assistant, desk).say(message).values("movie")
+
+    assert sorted(offered("anything scary on?")) == ["Alien", "Nope"]
+    assert offered("any horror films tomorrow?") == ["Alien"]
+    assert offered("what dramas are playing at the Majestic?") == ["Whiplash"]
+    assert offered("what's new?")[:2] == ["Barbie", "Nope"]
+
+
+def test_with_no_day_it_shows_today_and_a_pick_means_today(visit):
+    answer = visit.say("when is Alien on at Lakeside?")
+    assert answer.values("time") == ["16:45", "19:00", "22:00"]
+    assert "today" in answer.text
+    order = visit.say("the last one", "just me").order
+    assert (order["date"], order["time"], order["tickets"]) == ("2027-09-14", "22:00", 1)
+
+
+def test_near_me_asks_for_the_city_once(visit):
+    assert visit.say("is Barbie playing near me?").names == ["offer(city)"]
+    assert sorted(visit.say("Salem, Oregon").values("theatre")) == ["Lakeside Cinema", "Orpheum 8"]
+    assert "offer(city)" not in visit.say("is Alien playing near me?").names
+
+
+def test_near_me_takes_the_city_from_the_setting(tmp_path, shipped):
+    desk = Desk(tmp_path, shipped, city="Eugene")
+    answer = Visit(desk.assistant, desk).say("is Barbie playing near me?")
+    desk.cinema.close()
+    assert "The Majestic" in answer.text
+    assert answer.names[-1] == "offer(time)"
+
+
+@pytest.mark.parametrize(
+    ("question", "slot", "words"),
+    [
+        ("what's it rated?", "rating", "PG-13"),
+        ("who directed it", "director", "Greta Gerwig"),
+        ("how long is Alien?", "runtime", "1 hr 57"),
+        ("who's in it?", "cast", "doesn't give"),
+        ("how much is one ticket?", "price", "$11.00"),
+        ("what's the address?", "address", "12 Front Street"),
+        ("is there parking?", "other", "doesn't say"),
+        ("did my order go through?", "code", "Nothing has been booked"),
+        ("is Whiplash playing on Friday?", "playing", "The Majestic"),
+        ("is it also playing on Saturday?", "playing", "September 18"),
+        ("can you order me a pizza?", "scope", "can't"),
+    ],
+)
+def test_a_question_at_the_summary_is_answered_and_the_order_stands(visit, question, slot, words):
+    order = visit.say(WISH).order
+    answer = visit.say(question)
+    assert answer.names == [f"inform({slot})", "confirm"]
+    assert words in answer.text
+    assert answer.order == order
+
+
+def test_what_about_repeats_the_question_and_it_follows_the_topic(visit):
+    assert visit.say("what is Alien rated?").acts[0]["value"] == "R"
+    assert visit.say("what about Up?").acts[0]["value"] == "PG"
+    assert visit.say("who directed it?").acts[0]["value"] == "Pete Docter"
+    visit.say("great, let's see that")
+    assert visit.dialogue.wishes()["movie"] == "Up"
+
+
+def test_a_fact_with_no_film_waits_for_one(visit):
+    assert visit.say("who is the director?").names == ["request(movie)"]
+    assert visit.say("Gravity").acts[0]["value"] == "Alfonso Cuarón"
+
+
+def test_the_film_asked_about_can_replace_the_one_ordered(visit):
+    assert visit.say(WISH, "what is Gravity rated?", "let's see that one instead").order["movie"] == "Gravity"
+
+
+@pytest.mark.parametrize(
+    ("message", "act"),
+    [("hello", "greet"), ("what can you do?", "inform(help)"), ("bye", "bye"), ("get me a human", "handoff")],
+)
+def test_courtesies(visit, message, act):
+    assert visit.say(message).names[0] == act
+
+
+def test_a_film_added_after_the_crawl_is_found_by_searching(own_desk):
+    own_desk.sell(["Ghost Harbour,Orpheum 8,Salem,12 Front Street,2027-09-15,20:00,,9.00,50,,,,,"])
+    answer = Visit(own_desk.assistant, own_desk).say("2 tickets for Ghost Harbour tomorrow at 8pm")
+    assert (answer.order["movie"], answer.order["total"]) == ("Ghost Harbour", "18.00")
