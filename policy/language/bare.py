@@ -5,6 +5,7 @@ from functools import cache
 
 from policy.language import counts, dates, kinds, times
 from policy.language.grammar import phrasings, template
+from policy.language.interpret import AGREE
 from policy.language.meaning import Context, Intent
 from policy.language.names import NAME_SLOTS, fold, names_in
 from policy.language.speak import acts_of
@@ -14,6 +15,8 @@ from policy.language.words import Words
 
 _LONGEST = 200  # characters
 _REFUSAL = re.compile(r"\s*(?:no|nope|nah)\s*[,.]\s*", re.IGNORECASE)
+_PLEASE = re.compile(r"(?:,? (?:please|pls|plz))?[.! ]*$", re.IGNORECASE)
+_BEFORE_DATE = re.compile(r"\s*(?:this (?:coming )?(?=\w+day)|the (?=\w+ of ))", re.IGNORECASE)
 _VALUES = {
     "date": dates.PATTERN,
     "time": times.PATTERN,
@@ -48,6 +51,15 @@ def stock_acts(text: str) -> tuple[str, ...]:
     return book.get(key + "?" * ("?" in text)) or book.get(key, ())
 
 
+def stock_agreement(text: str) -> tuple[str, ...]:
+    """The acts of a message made only of stock agreements and thanks."""
+    clauses = [stock_acts(clause) for clause in re.split(r"[,.!]+", text[:_LONGEST]) if clause.strip()]
+    acts = {act for each in clauses for act in each}
+    return (
+        tuple(sorted(acts)) if AGREE in acts and all(AGREE in e or e == ("thanks",) for e in clauses) else ()
+    )
+
+
 @cache
 def phrasebook() -> dict[str, tuple[str, ...]]:
     """The acts of each phrasing that has nothing to fill in."""
@@ -68,7 +80,8 @@ def _key(text: str) -> str:
 
 
 def _whole(slot: str, text: str) -> Span:
-    return Span(slot, len(text) - len(text.lstrip()), len(text.rstrip()))
+    lead = _BEFORE_DATE.match(text) if slot == "date" else None
+    return Span(slot, lead.end() if lead else len(text) - len(text.lstrip()), len(text.rstrip()))
 
 
 def _answer(text: str, context: Context) -> Span | None:
@@ -85,24 +98,27 @@ def _answer(text: str, context: Context) -> Span | None:
         return None
     if slot in ("format", "genre") and fold(text) in map(fold, context.offered):
         return _whole(slot, text)
-    words = Words(text.rstrip(".! ")).text
+    words = Words(_PLEASE.sub("", text)).text
     placed = slot == "date" and context.offered and re.fullmatch(r"(?:the )?[1-5] th", words)
     if slot in _VALUES and _VALUES[slot].fullmatch(words) and not placed and not stock_acts(text):
-        return _whole(slot, text.rstrip(".! "))
+        return _whole(slot, _PLEASE.sub("", text))
     return None
 
 
 def _value(text: str, context: Context) -> Span | None:
     """A lone value of any slot. Where a film is called "Friday", that is the film only out of the blue."""
-    words = Words(text.rstrip(".! "))
+    words = Words(_PLEASE.sub("", text))
     name = next((_whole(slot, text) for slot in NAME_SLOTS if _name(slot, text, context)), None)
     if name and not context.asked:
         return name
     for slot, sure in _UNMISTAKABLE.items():
         if _VALUES[slot].fullmatch(words.text) and sure.search(words.text):
-            return _whole(slot, text.rstrip(".! "))
-    if re.fullmatch(r"\d+ (?:tickets|seats?|people)", words.text) and not name:
-        return next(words.find(counts.PATTERN, "tickets"), (None, None))[1]
+            return _whole(slot, _PLEASE.sub("", text))
+    if (
+        re.fullmatch(r"\d+ (?:tickets|seats?|people|(?:more|less|fewer)(?: tickets)?)", words.text)
+        and not name
+    ):
+        return next((span for _, span in words.find(counts.PATTERN, "tickets")), None)
     for slot, listed in (("format", context.lexicon.formats), ("genre", context.lexicon.genres)):
         if not name and fold(text) and fold(text) in map(fold, listed):
             return _whole(slot, text)

@@ -14,12 +14,12 @@ _ONE = (
 _TWO = "parents|twins|folks|grandparents"
 _MANY = rf"(?:{_ONE})s|children|grandchildren|buddies|family|people"
 _WHO = (
-    rf"(?:me|myself|i|(?:(?:my|our|the|his|her|an?) )?(?:\d\d? (?:of my )?)?(?:best |little |older |younger )?"
-    rf"(?:{_TWO}|{_MANY}|{_ONE})(?: tickets)?)"
+    rf"(?:me|myself|i|(?:(?:my|our|the|his|her|an?) )?(?:\d\d? (?:of my )?)?"
+    rf"(?:best |little |older |younger )?(?:{_TWO}|{_MANY}|{_ONE})(?: tickets)?)"
 )
 _PARTY = rf"{_WHO}(?: , {_WHO}){{0,6}}(?:(?: ,)? (?:and|plus|\+) {_WHO}){{1,6}}"
 _MIXED = rf"\d\d? (?:adults?|seniors?)(?: ,)? \d\d? (?:{_MANY}|{_ONE})|(?:me|myself) (?:plus|\+) \d\d?"
-_ALONE = r"(?:just|only)(?: for)? (?:me|myself)|(?:by )?myself|alone|solo|on my own"
+_ALONE = r"(?:just|only)(?: for)? (?:me|myself)|(?:by )?myself|just the 1|alone|solo|on my own"
 _AMOUNT = (
     r"(?:a |1 )?hundred|(?:half a |a )?dozen|(?:a )?(?:couple|pair)|both|(?:a )?single"
     r"|(?<!\w )(?:- )\d{1,6}|(?:minus|negative) \d{1,6}|\d \. \d(?= tickets)|\d{1,9}(?: , 000)?"
@@ -32,12 +32,13 @@ _LOSS = rf"(?:{_AMOUNT})(?: tickets| seats?| people)? (?:less|fewer)|(?:remove|d
 PATTERN = phrase(rf"{_MIXED}|{_PARTY}|{_ALONE}|{_GAIN}|{_LOSS}|{_AMOUNT}|a(?= (?:movie )?(?:tickets|seat)\b)")
 LOOSE = phrase("me|an?|to|too|for|tow|thre|fiv")
 # A count is sure by what follows it.
-COUNTED = re.compile(r"(?: movie| adult| more)? (?:tickets|seats?|people|adults?|of us)\b")
+COUNTED = re.compile(r"(?: movie| adult| more| of)? (?:tickets|seats?|people|adults?|of us)\b")
 _NAMED = {"half a dozen": 6, "dozen": 12, "hundred": 100, "couple": 2, "pair": 2, "both": 2}
 _SLIPS = {"to": 2, "too": 2, "tow": 2, "thre": 3, "for": 4, "fiv": 5}
 
 PLACE = phrase(
-    r"(?:2 th|2 nd|next) (?:to |from )?last|\d\d?(?: (?:th|st|nd|rd))?|last|final|latter|former|top|bottom|middle"
+    r"(?:2 th|2 nd|next) (?:to |from )?last|\d\d?(?: (?:th|st|nd|rd))?"
+    r"|last|final|latter|former|top|bottom|middle"
 )
 
 

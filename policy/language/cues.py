@@ -1,6 +1,6 @@
 """The tagger's inputs beyond the words: what was asked, and what looks like a name or a value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from policy.language import counts, dates, kinds, times
 from policy.language.meaning import Context
@@ -18,11 +18,12 @@ _PATTERNS = {
 }
 
 
-def cues_for(text: str, context: Context) -> Cues:
+def cues_for(text: str, context: Context, names: Sequence[Span] = ()) -> Cues:
+    """`names` count as names that the site has."""
     words = Words(text)
     spans = [
-        *_renamed("is", exact_matches(text, context.lexicon)),
-        *_renamed("in", list(known_words(text, context.lexicon))),
+        *_renamed("is", [*names, *exact_matches(text, context.lexicon)]),
+        *_renamed("in", [*names, *known_words(text, context.lexicon)]),
         *(span for slot, pattern in _PATTERNS.items() for _, span in words.find(pattern, f"like:{slot}")),
     ]
     return Cues((f"asked:{context.asked}",), tuple(spans))

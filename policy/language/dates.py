@@ -25,7 +25,7 @@ _NAMED = (
     rf"|(?:(?:this coming|this|next|coming|last) )?{_WEEKDAY}"
     r"(?: after next|(?: ,| of)? (?:next|this) week)?"
 )
-_NEAR = r"(?:the )?day after tomorrow|(?:later )?(?:today|tonight)|tomorrow|2 (?:day|night|morrow|moro)"
+_NEAR = r"(?:the )?day after tomorrow|(?:later )?(?:today|tonight)s?|tomorrows?|2 (?:day|night|morrow|moro)"
 _HOLIDAYS = {
     "christmas eve": (12, 24),
     "christmas": (12, 25),
@@ -35,7 +35,10 @@ _HOLIDAYS = {
     "halloween": (10, 31),
 }
 _AHEAD = r"in (?:\d\d?|a) (?:days?|weeks?)|(?:\d\d?|a) (?:days?|weeks?) from (?:now|today|tomorrow|{0})"
-_SHIFT = r"(?:the |a |1 )?(?:day (?:before|after|earlier|later|sooner)|(?:next|following|previous) day)"
+_SHIFT = (
+    r"(?:the |a |1 )?"
+    r"(?:day (?:before|after(?! tomorrow)|earlier|later|sooner)|(?:next|following|previous) day)"
+)
 _DEFINITE = (
     rf"(?:{_WEEKDAY}(?: [,.])? )?(?:{_CALENDAR})|{_WEEKDAY}(?: ,)? {_NTH}|{_AHEAD.format(_WEEKDAY)}"
     rf"|{_NEAR}|{_NAMED}|(?:this|next|the) weekend"

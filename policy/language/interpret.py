@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from policy.language import consent, counts, dates, times
 from policy.language.meaning import FACTS, SLOTS, Context, Intent, Meaning, Mention
-from policy.language.names import NAME_SLOTS, fold, resolve
+from policy.language.names import NAME_SLOTS, fold, nearest, resolve
 from policy.language.tagged import Span, Tagged
 from policy.language.words import Words, overlap, phrase
 
@@ -32,7 +32,8 @@ _WITH_CONSENT = {
 }
 _NEGATION_BEFORE = phrase(
     r"(?:(?<!why )(?<!if )not|dont|cant|cannot|wont|never|besides|without|hate|dislike|skip|avoid|forget"
-    r"|(?:any\w*(?: \w+)?|every\w+) (?:but|except)|(?<!yes )(?<!yes , )except|(?:other|rather) than|instead of|apart from|neither|nothing|no more"
+    r"|(?:any\w*(?: \w+)?|every\w+) (?:but|except)|(?<!yes )(?<!yes , )except"
+    r"|(?:other|rather) than|instead of|apart from|neither|nothing|no more"
     r"|didnt (?:say|ask for)|(?:ive|have|already) seen|already saw|(?:tired|sick) of|busy|isnt)"
     r"(?: (?:the|an?|any|at|in|on|for|to|it|that|really|want|wanna|like|need|do|make|go|see|watch|come|into"
     r"|fan|of|big|interested|keen|free|mean|anything|too|about)){0,7}$"
@@ -96,6 +97,8 @@ def _read(tagged: Tagged, context: Context) -> Iterator[_Found]:
             text = tagged.words(span)
             values = resolve(span.slot, text, context.lexicon)
             offered = tuple(value for value in values if value in context.offered and span.slot in NAME_SLOTS)
+            if not values and span.slot == context.asked and span.slot in ("movie", "theatre"):
+                values = nearest(text, context.offered)
             yield _Found(Mention(span.slot, text, offered or values), span)
     for words, span in _matches(tagged, "date"):
         yield _Found(replace(dates.read(words, context.now.date()), text=tagged.words(span)), span, words)
@@ -117,7 +120,9 @@ def _joined_places(text: str, found: list[_Found], context: Context) -> list[_Fo
     theatre, city = theatres[0], cities[0]
     lexicon = context.lexicon
     town = fold(city.mention.text.split(",")[0])
-    values = tuple(name for name in theatre.mention.values if lexicon.theatres[name] in city.mention.values)
+    values = tuple(
+        name for name in theatre.mention.values if lexicon.theatres.get(name) in city.mention.values
+    )
     values = values or resolve("theatre", f"{theatre.mention.text} {town}", lexicon) or theatre.mention.values
     narrowed = replace(theatre, mention=replace(theatre.mention, values=values))
     adjacent = re.fullmatch(r"[\s,@-]*(?:at\s+)?", text[theatre.span.end : city.span.start], re.IGNORECASE)

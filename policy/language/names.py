@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from policy.language.kinds import format_named, formats_for, genres_for
@@ -15,7 +15,16 @@ from policy.language.tagged import Span
 from policy.language.tokens import Token, plain, tokenize
 from policy.language.words import NUMBERS, listed
 
-__all__ = ["NAME_SLOTS", "exact_matches", "fold", "format_named", "known_words", "names_in", "resolve"]
+__all__ = [
+    "NAME_SLOTS",
+    "exact_matches",
+    "fold",
+    "format_named",
+    "known_words",
+    "names_in",
+    "nearest",
+    "resolve",
+]
 
 NAME_SLOTS = ("movie", "theatre", "city")
 _LONGEST_NAME = 16  # words
@@ -140,6 +149,23 @@ def resolve(slot: str, text: str, lexicon: Lexicon) -> tuple[str, ...]:
     if typed.folded and len(typed.terms) <= _LONGEST_NAME:
         tests += [lambda name: name.folded == typed.folded, *fits(typed, lexicon)]
     return next(filter(None, (tuple(name.text for name in names if test(name)) for test in tests)), ())
+
+
+def nearest(text: str, offered: Sequence[str]) -> tuple[str, ...]:
+    """The one offered name that the text loosely misquotes. Among so few, the bar can be low."""
+    typed = _name(text)
+
+    def likeness(name: _Name) -> float:
+        if {term for term in typed.terms if term.isdigit()} - set(name.terms) or typed.key == name.key + "s":
+            return 0
+        shared = sum(any(_slip_in_company(term, own) for own in name.terms) for term in typed.terms)
+        return max(
+            shared / len(typed.terms) if shared > 1 else 0, fuzz.ratio(typed.key, name.key) / 100 - 0.15
+        )
+
+    scores = sorted(((likeness(_name(name)), name) for name in offered if typed.terms), reverse=True)
+    clear = scores and scores[0][0] >= 0.6 and (len(scores) == 1 or scores[0][0] > scores[1][0])
+    return (scores[0][1],) if clear else ()
 
 
 def _title_fits(typed: _Name, _: Lexicon) -> Iterator[Callable[[_Name], object]]:

@@ -172,7 +172,11 @@ class _Speech:
         """One of the section's templates, filled. Those that use more of the message are likelier."""
         kinds = {said.kind for said in self.wanted} | _OPTIONAL | {"old"}
         kinds |= {"x"} if focus or kinds & _BARE else set()
-        kinds |= {"audience"} if any(said.text in ("kids", "family") for said in self.wanted) else set()
+        kinds |= (
+            {"audience"}
+            if any(said.text in ("kids", "children", "family") for said in self.wanted)
+            else set()
+        )
         templates = [
             each for each in map(template, phrasings().get(section, ())) if each.placeholders <= kinds
         ]
@@ -210,7 +214,7 @@ class _Speech:
             count = self._use("tickets")
             one = bool(count) and count[-1][0] in ("1", "one")
             noun = rng.choice(("ticket", "ticket", "ticket", "ticket", "seat", "movie ticket"))
-            if one and AGREE not in self.labels and len(count) == 2 and rng.random() < 0.2:
+            if one and AGREE not in self.labels and len(count) == 2 and rng.random() < 0.35:
                 count = [("a", "tickets")]
             return [*count, (f" {noun}{'' if one else 's'}", "")]
         if name in ("film", "films"):

@@ -27,17 +27,24 @@ _IN_PART = rf"(?:in the|at|this) {_PART}"
 _NO_COUNT = r"(?! (?:tickets|people|seats|adults?|kids?|of us|th\b|st\b|nd\b|rd\b|d\b|/))"
 _HOUR = r"(?:\d\d?|noon|midday|midnight)"
 _FACE = (
-    rf"(?:(?:a )?quarter|half|(?:5|10|15|20|25)(?: minutes| mins?)?) (?:past|after|to|till|til|before|of) {_HOUR}"
+    rf"(?:(?:a )?quarter|half|(?:5|10|15|20|25)(?: minutes| mins?)?) "
+    rf"(?:past|after|to|till|til|before|of) {_HOUR}"
     rf"|half \d\d?|\d\d? [:.h;] \d\d(?: : 00)?|\d\d? (?:- )?(?:[1-5][05]|[03]\d|oh? \d){_NO_COUNT}"
     rf"|\d\d? [1-5]\d(?= {_HALF}\b)|\d{{3,4}}|12 (?:noon|midnight)|{_HOUR}"
 )
-_CLOCK = rf"(?:(?<!the )(?<!an )(?<!a ){_PART} (?:at )?)?(?:{_FACE}){_NO_COUNT}(?: oclock| o clock)?(?: {_HALF})?(?: {_IN_PART})?"
+_CLOCK = (
+    rf"(?:(?<!the )(?<!an )(?<!a )(?<!good ){_PART} (?:at )?)?"
+    rf"(?:{_FACE}){_NO_COUNT}(?: oclock| o clock)?(?: {_HALF})?(?: {_IN_PART})?"
+)
 _FROM = r"(?:not|no|nothing) (?:before|earlier than)|after|from|later than|past"
 _UNTIL = r"(?:not|no|nothing) (?:after|later than|past)|before|by|until|till|earlier than"
 _ABOUT = r"around|round about|about|close to|closest to|nearest to|near|roughly|approximately|~"
 _OPEN_END = r"or later|or after|onwards?|and later|or earlier|or before|at the latest|at the earliest"
 _SHOW = "(?:show|showing|showtime|screening|time|session|slot|available)"
-_EARLIEST = rf"earliest|soonest|asap|as (?:soon|early) as possible|(?:1 th|1 st|next) {_SHOW}|(?<=the )earl(?:y|ier) 1"
+_EARLIEST = (
+    rf"earliest|soonest|asap|as (?:soon|early) as possible|(?:1 th|1 st|next) {_SHOW}"
+    r"|(?<=the )earl(?:y|ier) 1"
+)
 _LATEST = rf"latest|as late as possible|(?:last|final) {_SHOW}|(?<=the )later? 1"
 _SHIFT = r"earlier|sooner|later(?! today| tonight)|too (?:late|early|soon)"
 _BETWEEN = rf"(?:between|from) ({_CLOCK}) (?:and|to|till|until|-) ({_CLOCK})"
@@ -50,7 +57,10 @@ PATTERN = phrase(
     rf"|{_CLOCK}(?:(?: -)? ish| or so| {_OPEN_END.replace('|', '| ')})?"
     rf"|{_EARLIEST}|{_LATEST}|{_SHIFT}|{_VAGUE}"
 )
-SURE = re.compile(r"\d : \d\d|\d (?:[ap]m|[ap] \. m|oclock)\b|(?:quarter|half) (?:past|to)|earliest|\bnoon")
+SURE = re.compile(
+    r"\d : \d\d|\d (?:[ap]m|[ap] \. m|oclock)\b|(?:quarter|half) (?:past|to)|earliest|\bnoon"
+    rf"|\d {_IN_PART}|{_PART} (?:at )?\d"
+)
 LOOSE = phrase("1 th|1 st|last|next")
 
 

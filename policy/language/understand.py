@@ -1,14 +1,18 @@
 """Understanding a customer: `Understander.tag` labels a message, and `interpret` gives its meaning."""
 
 import logging
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
-from policy.language.bare import phrasebook, tag_bare
+from policy.language.bare import phrasebook, stock_agreement, tag_bare
 from policy.language.cues import cues_for
 from policy.language.encoder import EncoderError
 from policy.language.interpret import SPAN_SLOTS, interpret
-from policy.language.meaning import Context
-from policy.language.review import review
+from policy.language.meaning import Context, Lexicon
+from policy.language.names import NAME_SLOTS
+from policy.language.review_names import is_everyday, review_names
+from policy.language.review_values import of, review_values, with_span
 from policy.language.tagged import Tagged
 from policy.language.tagger import MAX_TOKENS, Tagger
 from policy.language.tokens import tokenize
@@ -17,6 +21,9 @@ from policy.model.storage import SHIPPED
 __all__ = ["BASELINE", "SPAN_SLOTS", "Understander", "interpret"]
 
 BASELINE = "tagger-baseline"  # the part that needs no pretrained encoder
+_STAND_IN = "Zorvath"
+_FROM_ONE_WORD = frozenset({"affirm", "deny", "hesitate", "greet", "thanks", "bye", "help"})
+_NO_NAMES = Lexicon()
 
 log = logging.getLogger(__name__)
 
@@ -43,5 +50,21 @@ class Understander:
         if not tokens:
             return Tagged(text)
         read = text[: tokens[-1].end]
-        tagged = review(self.tagger.tag(read, cues_for(read, context)), context)
-        return Tagged(text, tagged.spans, tagged.acts)
+        first = self.tagger.tag(read, cues_for(read, context))
+        tagged = review_names(first, context)
+        suggestible = bool(_FROM_ONE_WORD.intersection(tagged.acts))
+        misleading = any(suggestible or is_everyday(tagged.words(span)) for span in of(tagged, "movie"))
+        if context.lexicon.movies and (misleading or tagged.spans != first.spans):
+            tagged = self._read_again(tagged, context)
+        return Tagged(text, review_values(tagged, context).spans, stock_agreement(text) or tagged.acts)
+
+    def _read_again(self, tagged: Tagged, context: Context) -> Tagged:
+        """With a bland word in place of each name, so that "Yes Man" agrees to nothing."""
+        names = of(tagged, *NAME_SLOTS)
+        text = tagged.text
+        for span in names:
+            size = span.end - span.start
+            text = text[: span.start] + _STAND_IN[:size].ljust(size) + text[span.end :]
+        second = self.tagger.tag(text, cues_for(text, replace(context, lexicon=_NO_NAMES), names))
+        values = tuple(span for span in second.spans if span.slot not in NAME_SLOTS)
+        return reduce(with_span, names, Tagged(tagged.text, values, second.acts))

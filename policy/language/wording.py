@@ -1,4 +1,4 @@
-"""The ways to write one value. Each gives the kind of phrase that it is, which decides what can surround it."""
+"""The ways to write one value. The kind of each phrase decides what can surround it."""
 
 import random
 import re
@@ -18,13 +18,16 @@ _GENRES = {
     "science fiction": ("sci-fi", "scifi", "sci fi"),
     "romance": ("romantic",),
     "romantic comedy": ("rom-com", "romcom"),
-    "family": ("kids", "children's", "family friendly", "kid-friendly"),
+    "family": ("kids", "kids", "kids", "children", "children's", "family friendly", "kid-friendly"),
     "animation": ("animated", "cartoon"),
     "thriller": ("suspense", "thrillers"),
     "documentary": ("documentaries",),
     "drama": ("dramas",),
 }
 _FORMATS = {"standard": ("regular", "regular", "normal", "2D"), "imax": ("IMAX",), "3d": ("3D", "3D", "3-D")}
+_DANGLING = re.compile(
+    r"^(?:at|on|of|and|in|to|for) | (?:at|on|of|and|in|to|for|the|a)$|^the$", re.IGNORECASE
+)
 _COMPANIONS = listed("wife husband friend partner son daughter mom dad sister brother girlfriend boyfriend")
 
 
@@ -103,7 +106,9 @@ def _shortenings(slot: str, name: str, rng: random.Random) -> list[str]:
     ways += [name.removeprefix("The "), name.split(":")[0], " ".join(words[:2]), " ".join(words[-2:])]
     if slot == "theatre":
         ways += [name.rstrip("0123456789 "), " ".join(words[1:]), *words[:2], name.replace("tre", "ter")]
-    return [way for way in ways if way.strip()]
+    return [
+        way for way in ways if way == name or (re.fullmatch(r"\w.{2,}\w", way) and not _DANGLING.search(way))
+    ]
 
 
 def _number(value: int, rng: random.Random) -> str:
@@ -115,6 +120,8 @@ def _nth(value: int) -> str:
 
 
 def _tickets(count: int, rng: random.Random) -> Phrase:
+    if count == 2 and rng.random() < 0.05:
+        return Phrase("tickets", "tickets", rng.choice(("a couple", "a pair")))
     if not 0 < count < 7 or rng.random() > 0.14:
         return Phrase("tickets", "tickets", _number(count, rng))
     one, rest, fewer = rng.choice(_COMPANIONS), _number(count - 1, rng), _number(max(count - 2, 0), rng)

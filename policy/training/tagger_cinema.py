@@ -12,19 +12,24 @@ from policy.corpora.sim_m import read_sim_m
 from policy.language.cues import cues_for
 from policy.language.encoder import Encoder, EncoderError
 from policy.language.interpret import AGREE
-from policy.language.meaning import Lexicon
+from policy.language.meaning import Context, Lexicon
+from policy.language.names import fold
 from policy.language.speak import speak
+from policy.language.tagged import Tagged
 from policy.language.understand import BASELINE
+from policy.language.words import listed
 from policy.training.run import Run
 from policy.training.tagger import Example, TaggerSettings, train_tagger
 from policy.training.tagger_corpora import Labelled, corpus_messages
 from policy.training.tagger_text import random_meanings
 
-MESSAGES = 40_000
+MESSAGES = 36_000
 EPOCHS = 5
 # A false yes costs far more than asking again, and so does dropping an order by mistake.
 _THRESHOLDS = {AGREE: 0.8, "cancel": 0.7, "restart": 0.7}
 _LEXICON_DROPOUT = 0.5
+_DECOYS = 0.12
+_DECOY_WORDS = frozenset(listed("it us up her them yes no go here next now help seven nine wonder little"))
 
 log = logging.getLogger(__name__)
 
@@ -54,18 +59,24 @@ def train_cinema_taggers(
 
 
 def cinema_examples(dialogues: Sequence[Dialogue], messages: int, rng: random.Random) -> list[Example]:
-    empty = Lexicon()
     return [
         Example(
-            tagged,
-            cues_for(
-                tagged.text, replace(context, lexicon=empty) if rng.random() < _LEXICON_DROPOUT else context
-            ),
-            unlabelled,
+            tagged, cues_for(tagged.text, replace(context, lexicon=_seen(tagged, context, rng))), unlabelled
         )
         for source in (_generated(messages, rng), corpus_messages(dialogues, rng))
         for tagged, context, unlabelled in source
     ]
+
+
+def _seen(tagged: Tagged, context: Context, rng: random.Random) -> Lexicon:
+    """The lexicon is dropped half the time. Now and then it has a film named like other words here."""
+    if rng.random() < _LEXICON_DROPOUT:
+        return Lexicon()
+    values = [tagged.words(span) for span in tagged.spans if span.slot == "date"]
+    decoys = [*values, *(word for word in fold(tagged.text).split() if word in _DECOY_WORDS)]
+    if decoys and rng.random() < _DECOYS:
+        return replace(context.lexicon, movies=(*context.lexicon.movies, rng.choice(decoys)))
+    return context.lexicon
 
 
 def _generated(count: int, rng: random.Random) -> Iterator[Labelled]:

@@ -1,7 +1,8 @@
 """Turns of Sim-M and SGD relabelled as cinema messages, as they are and with other names swapped in."""
 
 import random
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from policy.corpora.files import Dialogue, Turn, asked_by
@@ -16,11 +17,14 @@ from policy.training.tagger_text import random_context, random_mention
 
 Labelled = tuple[Tagged, Context, frozenset[str]]  # with the acts that the corpus leaves open
 
-_SWAPS = 2
+_SWAPS = 3
+_OWN_NAMES = 0.35  # the share of swaps that use the corpus's other names
 _OTHER_TRADES = phrase(
-    r"(?:restaurant|table|event|concert|game|match|song|ride|cab|taxi|eat|food|dinner|lunch|play|calendar|music"
-    r"|attraction|subtitle|appointment|schedule|place|fun|something|anything|available|free|shared|trip)\w*"
+    r"(?:restaurant|table|event|concert|game|match|song|ride|cab|taxi|eat|food|dinner|lunch|play|calendar"
+    r"|music|attraction|subtitle|appointment|schedule|place|fun|something|anything|available|free|shared|trip)\w*"
 )
+_NOT_FOR_US = phrase("restaurants?|table|songs?|music|ride|cab|taxi|eat|food|concert|calendar|attractions?")
+_SOCIAL = frozenset({"greet", "thanks", "affirm", "deny"})
 _SHARED_ACTS = {
     "INFORM",
     "AFFIRM",
@@ -44,16 +48,19 @@ _SIGNS = {
     "affirm": ("^(?:yes|yeah|yep|yup|ok|okay|sure|alright|great|perfect)(?! no)", consent.YES.pattern),
     "deny": ("^(?:no|nope|nah|neither|none)", "no|not|dont|wont|doesnt|wrong|nothing|never"),
     "book": (
-        "(?<!dont )(?<!not )(?:want|like|need|wanna|love)(?: to)? (?:see|watch|buy|book|purchase|§ tickets|tickets)"
+        "(?<!dont )(?<!not )(?:want|like|need|wanna|love)(?: to)? "
+        "(?:see|watch|buy|book|purchase|§ tickets|tickets)"
         "|^(?:please )?(?:buy|book|purchase)|(?:can|could) you (?:buy|book|purchase)",
         r"tickets|see|watch\w*|buy|book|purchase|reserv\w+|go|take|get|want|need|like",
     ),
     "when": (
-        r"what times?|when (?:is|can|does|are)|showtimes|show times|(?:the|what|which) (?:available )?times(?! dont| are)",
+        r"what times?|when (?:is|can|does|are)|showtimes|show times"
+        r"|(?:the|what|which) (?:available )?times(?! dont| are)",
         r"times?|when|show\w*",
     ),
     "browse": (
-        r"(?:find|search|look|looking|what|any|which)(?: \S+){0,6} (?:movies|films)|(?:find|search|looking)(?: \S+){0,4} (?:movie|film)",
+        r"(?:find|search|look|looking|what|any|which)(?: \S+){0,6} (?:movies|films)"
+        r"|(?:find|search|looking)(?: \S+){0,4} (?:movie|film)",
         r"movies?|films?|find|search|look\w*|something|shows?|playing|showing",
     ),
     "more": (
@@ -72,16 +79,22 @@ _OPEN = {
     "hesitate": "later|yet|now|maybe|think|guess",
     "where": "where|theaters?|theatres?",
     "ask_synopsis": "about",
-    "any": "any|anything|care|matter",
+    **dict.fromkeys(("any", "any_time", "any_date"), r"any\w*|whenever|care|matter|preference"),
     **{f"other_{slot}": "another|different|other" for slot in SLOTS},
 }
 
 
 def corpus_messages(dialogues: Iterable[Dialogue], rng: random.Random) -> Iterator[Labelled]:
-    turns = {turn.tagged.text: turn for dialogue in dialogues for turn in dialogue if _usable(turn)}
+    turns = {turn.tagged.text: turn for dialogue in dialogues for turn in dialogue}
+    names = {
+        slot: sorted({t.tagged.words(s) for t in turns.values() for s in t.tagged.spans if s.slot == slot})
+        for slot in NAME_SLOTS
+    }
     catalogues = [random_context(rng) for _ in range(200)]
     for turn in turns.values():
-        spans = _spans(turn)
+        if _is_out_of_scope(turn) and rng.random() < 0.3:
+            yield Tagged(turn.tagged.text, (), ("out_of_scope",)), rng.choice(catalogues), _SOCIAL
+        spans = _spans(turn) if _usable(turn) else None
         if spans is None or (not spans and not turn.about_movies and rng.random() < 0.5):
             continue
         acts, unlabelled = _acts(turn, Words(turn.tagged.text, spans).text)
@@ -90,7 +103,23 @@ def corpus_messages(dialogues: Iterable[Dialogue], rng: random.Random) -> Iterat
         yield tagged, _knowing(tagged, context), unlabelled
         for _ in range(_SWAPS * any(span.slot in ("movie", "theatre") for span in spans)):
             context = replace(rng.choice(catalogues), asked=context.asked)
-            yield _swapped(tagged, context, rng), context, unlabelled
+            if rng.random() < _OWN_NAMES:
+                swapped = _swapped(
+                    tagged, {slot: rng.choice(pool) for slot, pool in names.items() if pool}, rng
+                )
+                yield swapped, _knowing(swapped, context), unlabelled
+            else:
+                ours = {
+                    slot: word(random_mention(slot, context, rng), context, rng).text for slot in NAME_SLOTS
+                }
+                yield _swapped(tagged, ours, rng), context, unlabelled
+
+
+def _is_out_of_scope(turn: Turn) -> bool:
+    """A request for a table, a ride or a song."""
+    asks = not turn.about_movies and "INFORM_INTENT" in turn.tagged.acts
+    words = Words(turn.tagged.text).text if asks else ""
+    return bool(_NOT_FOR_US.search(words)) and not re.search("movie|film|tickets", words)
 
 
 def _usable(turn: Turn) -> bool:
@@ -135,6 +164,11 @@ def _acts(turn: Turn, words: str) -> tuple[tuple[str, ...], frozenset[str]]:
     hints = {act: hint for act, (_, hint) in _SIGNS.items()} | _OPEN
     acts |= {f"ask_{_FACTS[act.slot]}" for act in turn.user if act.name == "REQUEST" and act.slot in _FACTS}
     acts |= {f"any_{act.slot}" for act in turn.user if act.value == "dontcare" and act.slot in SLOTS}
+    if (
+        re.search(r"\b(?:any|whenever|care|matter|preference)", words)
+        and turn.state.get("time") == "dontcare"
+    ):
+        acts.add("any_time")
     acts |= {"repeat"} if "CANT_UNDERSTAND" in names else set()
     acts |= {"deny"} if "NEGATE_INTENT" in names else set()
     if "NEGATE_INTENT" in names or "ask_genre" in acts:
@@ -157,12 +191,13 @@ def _knowing(tagged: Tagged, context: Context) -> Context:
     return replace(context, lexicon=replace(lexicon, movies=movies, theatres=theatres)) if named else context
 
 
-def _swapped(tagged: Tagged, context: Context, rng: random.Random) -> Tagged:
+def _swapped(tagged: Tagged, names: Mapping[str, str], rng: random.Random) -> Tagged:
     text, spans, done = "", [], 0
     for span in tagged.spans:
         value = tagged.words(span)
-        if span.slot in NAME_SLOTS:
-            other = word(random_mention(span.slot, context, rng), context, rng).text
+        # Before "theater", most other names would leave it unclear where the name ends.
+        if span.slot in names and not tagged.text[span.end :].lower().startswith(" theat"):
+            other = names[span.slot]
             value = other.lower() if value.islower() or rng.random() < 0.15 else other
         text += tagged.text[done : span.start]
         spans.append(Span(span.slot, len(text), len(text) + len(value)))

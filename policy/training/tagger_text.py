@@ -15,7 +15,7 @@ _ORDER = "movie:.75 theatre:.4 city:.15 date:.5 time:.45 tickets:.6 format:.15"
 _PLACE = "theatre:.25 city:.2 date:.35 time:.1 format:.08 near_me:.15 there:.06"
 # How often a kind of message comes, its acts, and the chance of each thing that may go with them.
 _KINDS = (
-    (17, "book", f"{_ORDER} near_me:.04 there:.02 any:.05 not:.02"),
+    (17, "book", f"{_ORDER} near_me:.04 there:.02 any:.07 not:.02"),
     (17, "", "one"),
     (6, "", "one movie:.25 theatre:.25 city:.1 date:.35 time:.35 tickets:.35 format:.1 any:.06"),
     (4, "deny", "one date:.1 tickets:.1 not:.15"),
@@ -45,9 +45,9 @@ _KINDS = (
     (1.3, "ask_price", "tickets:.1 movie:.1 format:.1 time:.1 ask:.05"),
     (0.8, "ask_address", "theatre:.45"),
     (0.9, "ask_other", "movie:.1 theatre:.1"),
-    (1.5, "out_of_scope", ""),
+    (2, "out_of_scope", ""),
     (1, "cancel", "deny:.15 thanks:.08"),
-    (0.9, "small_talk", ""),
+    (1.1, "small_talk", ""),
     (0.4, "another book", "movie tickets:.7 date:.4"),
     *((0.35, acts, "movie:.4 date:.15") for acts in ("more when", "more where", "where when", "which_days")),
     *((0.6, acts, "") for acts in ("more", "ask_code", "payment", "human", "help", "repeat", "keep", "")),
@@ -160,7 +160,9 @@ def random_mention(slot: str, context: Context, rng: random.Random, plain: bool 
     if slot == "format":
         return Mention(slot, values=(rng.choice((*context.lexicon.formats * 4, "dolby", "4dx", "imax 3d")),))
     if slot == "genre":
-        return Mention(slot, values=(rng.choice((*GENRE_WORDS, *list(GENRE_WORDS)[:11] * 2)),))
+        return Mention(
+            slot, values=(rng.choice((*GENRE_WORDS, *list(GENRE_WORDS)[:11] * 2, *["family"] * 4)),)
+        )
     if rng.random() < _UNKNOWN_NAMES and not plain:
         return Mention(slot, title(rng) if slot == "movie" else made_up(slot, rng))
     return Mention(slot, values=(rng.choice(names_in(slot, context.lexicon)),))

@@ -16,8 +16,9 @@ from policy.model.storage import SHIPPED, ModelError
 from policy.training.tagger_text import random_context
 
 PIECES = (
-    "yes no not or and the at of to past half quarter next week from in days month march friday tonight noon am pm "
-    "0 1 7 12 24 31 99 1917 99999999999 ٣ ² th twenty first : . / - , ' ? me my kids more less tickets Heat AMC 👍 §"
+    "yes no not or and the at of to past half quarter next week from in days month march friday "
+    "tonight noon am pm 0 1 7 12 24 31 99 1917 99999999999 ٣ ² th twenty first "
+    ": . / - , ' ? me my kids more less tickets Heat AMC 👍 §"
 )
 TEXTS = st.text(max_size=60) | st.lists(st.sampled_from(PIECES.split()), max_size=9).map(" ".join)
 ASKED = st.sampled_from(("", "confirm", "change", *SLOTS))

@@ -1,0 +1,169 @@
+"""Checks the names that the network found against those that the site shows."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+from policy.language import counts, dates, kinds, times
+from policy.language.grammar import phrasings
+from policy.language.meaning import Context, Lexicon
+from policy.language.names import NAME_SLOTS, exact_matches, fold, names_in, resolve
+from policy.language.review_values import holds, of, sure_values, with_span
+from policy.language.tagged import Span, Tagged
+from policy.language.tokens import tokenize
+from policy.language.words import NUMBERS, Words, overlap
+
+_GLUE = re.compile(
+    r"(?:(?:(?:for|at|x) \d+|at|in|on|for|to|and|is|please|thanks|tickets|seats?|see|watch|book|playing"
+    r"|showing|instead|then|rated|about|again|showtimes|times|morning|afternoon|evening|night|\W)(?: |$))*"
+)
+_TITLE_FOLLOWS = re.compile(r"(?:\b(?:see|watch|called|movie|film|tickets? to)(?: is)?\s*|[\"“])$", re.I)
+_NAME_FOLLOWS = re.compile(r"\b(?:for|to|at|in|is|of|about|book)\s+(?:the\s+)?$", re.I)
+_LINK = re.compile(r"\b(?:or|not?|to|meant?|instead|sorry|actually|wait|and|than|make)\b", re.I)
+_MOST_TRIMMED = 5  # tokens, at either end of a name
+
+
+def review_names(tagged: Tagged, context: Context) -> Tagged:
+    lexicon = context.lexicon
+    exact = exact_matches(tagged.text, lexicon)
+    for name in sorted(exact, key=lambda span: span.start - span.end):
+        if _overrules(name, exact, tagged, lexicon):
+            tagged = with_span(tagged, name)
+    for span in of(tagged, *NAME_SLOTS):
+        if better := _rescued(span, tagged, context) or _with_sequel_number(span, tagged, lexicon):
+            tagged = with_span(replace(tagged, spans=tuple(s for s in tagged.spans if s != span)), better)
+        elif _is_stray(span, tagged, context) or _is_value_after_all(span, tagged, context):
+            tagged = replace(tagged, spans=tuple(each for each in tagged.spans if each != span))
+    return _with_title_among_values(tagged, exact)
+
+
+def is_everyday(text: str) -> bool:
+    """Whether these words could as well be part of the sentence as of a name."""
+    rest = Words(text, sure_values(text)).text
+    return all(word in _everyday_words() or not word.isalpha() for word in rest.split())
+
+
+@cache
+def _everyday_words() -> frozenset[str]:
+    lines = " ".join(line for section in phrasings().values() for line in section)
+    return frozenset(re.findall("[a-z]+", lines.replace("'", ""))) | frozenset(NUMBERS)
+
+
+def _is_value(text: str) -> bool:
+    words = Words(text).text
+    return any(each.fullmatch(words) for each in (dates.PATTERN, times.PATTERN, counts.PATTERN, kinds.GENRE))
+
+
+def _capitalised(span: Span, text: str) -> bool:
+    """With a capital that the start of a sentence doesn't explain."""
+    opens_sentence = text[: span.start].rstrip()[-1:] in ".?!"
+    return text[span.start].isupper() and not (opens_sentence or text.istitle() or text.isupper())
+
+
+def _overrules(name: Span, exact: list[Span], tagged: Tagged, lexicon: Lexicon) -> bool:
+    """Whether a whole name from the site should replace the labels that its words were given."""
+    typed, before = tagged.words(name), tagged.text[: name.start]
+    size = len(fold(typed).split())
+    rivals = [span for span in of(tagged, *NAME_SLOTS) if overlap(span, name)]
+    if around := next((span for span in rivals if holds(span, name)), None):
+        own = any(span.slot == around.slot and overlap(span, name) and holds(span, name) for span in exact)
+        a_place = around.slot == "city" and name.slot == "movie" and before.endswith(" in ")
+        return fold(tagged.words(around)) == fold(typed) and not own and not a_place
+    if (rivals and all(holds(name, span) for span in rivals)) or (size > 1 and not is_everyday(typed)):
+        return True
+    others = [
+        span
+        for span in {*rivals, *of(tagged, name.slot)}
+        if span in rivals or not _is_value(tagged.words(span))
+    ]
+    if any(resolve(span.slot, tagged.words(span), lexicon) for span in others):
+        return False
+    if _is_value(typed):
+        return name.slot == "movie" and not of(tagged, "movie") and bool(_TITLE_FOLLOWS.search(before))
+    prominent = len(typed) > 5 or not before.strip() or _TITLE_FOLLOWS.search(before)
+    return _capitalised(name, tagged.text) or size > 2 or bool(prominent and not is_everyday(typed))
+
+
+def _rescued(span: Span, tagged: Tagged, context: Context) -> Span | None:
+    """A name that the site lacks may have swallowed its neighbours, or be one in another role."""
+    typed, lexicon = tagged.words(span), context.lexicon
+    if not names_in(span.slot, lexicon) or resolve(span.slot, typed, lexicon):
+        return None
+    alone = len(fold(tagged.text).split()) <= len(fold(typed).split()) + 2 and span.slot != context.asked
+    for slot in NAME_SLOTS if alone else () if span.slot == "movie" else ("city", "theatre"):
+        if resolve(slot, typed, lexicon):
+            return replace(span, slot=slot)
+    if kinds.GENRE.fullmatch(Words(typed).text):
+        return replace(span, slot="genre")
+    return _trimmed(span, tagged.text, lexicon)
+
+
+def _trimmed(span: Span, text: str, lexicon: Lexicon) -> Span | None:
+    """So "Heat tomorrow" is Heat, while "Heat 2" and "Heat Wave" stay other films."""
+    tokens = [token for token in tokenize(text) if span.start <= token.start < span.end]
+    starts, ends = tokens[: _MOST_TRIMMED + 1], tokens[-_MOST_TRIMMED - 1 :]
+    parts = [
+        Span(span.slot, one.start, other.end) for one in starts for other in ends if one.start < other.end
+    ]
+    others = [each for each in exact_matches(text, lexicon) if each.slot != span.slot]
+    outside = [Span("", 0, span.start)] if span.start else []
+    outside += [Span("", span.end, len(text))] if span.end < len(text) else []
+    for part in sorted(parts, key=lambda each: each.start - each.end)[1:]:
+        known = [part, *outside, *sure_values(text, [part]), *(s for s in others if not overlap(s, part))]
+        rest = Words(text, known).text
+        if _GLUE.fullmatch(rest) and resolve(span.slot, text[part.start : part.end], lexicon):
+            return part
+    return None
+
+
+def _with_sequel_number(span: Span, tagged: Tagged, lexicon: Lexicon) -> Span | None:
+    """In "Up 2 on Friday" the number is part of the title, if the site has such a film."""
+    number = re.match(r"\s?(?:[2-9]|two|three|four|five)\b(?![:./])", tagged.text[span.end :], re.I)
+    if span.slot != "movie" or not number:
+        return None
+    longer = replace(span, end=span.end + number.end())
+    taken = any(overlap(longer, value) for value in sure_values(tagged.text, [span]))
+    return longer if not taken and resolve("movie", tagged.words(longer), lexicon) else None
+
+
+def _is_stray(span: Span, tagged: Tagged, context: Context) -> bool:
+    """A common word or a plain value that was taken for a name which the site doesn't have."""
+    typed, before = tagged.words(span), tagged.text[: span.start]
+    if not names_in(span.slot, context.lexicon) or resolve(span.slot, typed, context.lexicon):
+        return False
+    if any(holds(value, span) and not of(tagged, value.slot) for value in sure_values(tagged.text)):
+        return True
+    rivalled = any(resolve(s.slot, tagged.words(s), context.lexicon) for s in of(tagged, span.slot))
+    announced = _TITLE_FOLLOWS.search(before) or _NAME_FOLLOWS.search(before) or span.slot == context.asked
+    expected = _capitalised(span, tagged.text) or (announced and not rivalled)
+    return (
+        not expected and len(typed.split()) <= 2 and is_everyday(typed) and (rivalled or not typed.isdigit())
+    )
+
+
+def _is_value_after_all(span: Span, tagged: Tagged, context: Context) -> bool:
+    """A title such as "Friday" is a day beside another film, and while an order is being changed."""
+    sure = [value for value in sure_values(tagged.text) if holds(value, span)]
+    if span.slot != "movie" or not sure or _TITLE_FOLLOWS.search(tagged.text[: span.start]):
+        return False
+    others = [each for each in of(tagged, "movie") if each != span and not _is_value(tagged.words(each))]
+    if others:
+        first, second = sorted((span, others[0]), key=lambda each: each.start)
+        return not _LINK.search(tagged.text[first.end : second.start])
+    return context.asked not in ("", "movie")
+
+
+def _with_title_among_values(tagged: Tagged, exact: list[Span]) -> Tagged:
+    """In "two for Friday on Sunday", with no other film named, Friday is the film."""
+    for slot in ("date", "time"):
+        stated = of(tagged, slot)
+        if (
+            len(stated) != 2
+            or of(tagged, "movie")
+            or _LINK.search(tagged.text[stated[0].end : stated[1].start])
+        ):
+            continue
+        for title in (span for span in exact if span.slot == "movie"):
+            if sum(overlap(title, span) for span in stated) == 1:
+                return with_span(tagged, title)
+    return tagged

@@ -1,0 +1,87 @@
+"""Checks the values that the network found against those that are unmistakable."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from policy.language import counts, dates, kinds, times
+from policy.language.meaning import Context, Intent
+from policy.language.names import NAME_SLOTS
+from policy.language.tagged import Span, Tagged
+from policy.language.words import Words, overlap, phrase
+
+_NUMBER = phrase(r"(?<![:./#] )(?<!number )(?<!option )(?<!that )(?<!this )\d+(?! (?:[:./] \d|[a-z]{1,2}\b))")
+
+
+def review_values(tagged: Tagged, context: Context) -> Tagged:
+    for sure in sure_values(tagged.text, of(tagged, *NAME_SLOTS)):
+        touched = [span for span in tagged.spans if overlap(span, sure)]
+        if any(span.slot == sure.slot for span in touched) or Intent.OUT_OF_SCOPE in tagged.acts:
+            continue
+        remnants = [rest for span in touched if (rest := _without(span, sure, tagged.text))]
+        for span in (sure, *remnants):
+            tagged = with_span(tagged, span)
+    return _with_lone_number(tagged, context)
+
+
+def sure_values(text: str, hidden: Iterable[Span] = ()) -> Iterator[Span]:
+    words = Words(text, hidden)
+    for slot, pattern, sure in (
+        ("date", dates.PATTERN, dates.SURE),
+        ("time", times.PATTERN, times.SURE),
+        ("format", kinds.FORMAT, kinds.SURE_FORMAT),
+    ):
+        yield from (span for match, span in words.find(pattern, slot) if sure.search(match.group()))
+    for match, span in words.find(counts.PATTERN, "tickets"):
+        if match.group() != "a" and counts.COUNTED.match(words.text, match.end()):
+            yield span
+
+
+def of(tagged: Tagged, *slots: str) -> list[Span]:
+    return [span for span in tagged.spans if span.slot in slots]
+
+
+def holds(outer: Span, inner: Span) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def with_span(tagged: Tagged, new: Span) -> Tagged:
+    """It replaces the spans that it touches."""
+    spans = [new, *(span for span in tagged.spans if not overlap(span, new))]
+    return replace(tagged, spans=tuple(sorted(spans, key=lambda span: span.start)))
+
+
+def _without(span: Span, cut: Span, text: str) -> Span | None:
+    if left := text[span.start : cut.start].rstrip():
+        return replace(span, end=span.start + len(left))
+    right = text[cut.end : span.end].lstrip()
+    return replace(span, start=span.end - len(right)) if right else None
+
+
+def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
+    """A number with nothing to say what it counts is read by the question that it answers."""
+    words = Words(tagged.text, [*of(tagged, *NAME_SLOTS, "date"), *sure_values(tagged.text)])
+    numbers = list(words.find(_NUMBER, ""))
+    if len(numbers) != 1 or not set(tagged.acts) <= {
+        "affirm",
+        "agree",
+        "deny",
+        "book",
+        "what_about",
+        "thanks",
+    }:
+        return tagged
+    match, span = numbers[0]
+    if any(overlap(each, span) and not holds(span, each) for each in tagged.spans):
+        return tagged
+    readings = times.read(match.group()).values
+    before = words.text[: match.start()]
+    others = {each.slot for each in tagged.spans if not overlap(each, span)}
+    if context.asked == "time" and "time" not in others and set(readings) & set(context.offered):
+        counted = re.search(r"\b(?:for|are|just|only) $", before) and len(match.group()) < 3
+        return tagged if counted else with_span(tagged, replace(span, slot="time"))
+    clock = re.search(r"\b(?:at|the|around) $", before)
+    answers = context.asked == "tickets" or (len(match.group()) > 2 and not readings)
+    if answers and not clock and not {"tickets", "ordinal"} & others:
+        return with_span(tagged, replace(span, slot="tickets"))
+    return tagged
