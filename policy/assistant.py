@@ -10,6 +10,7 @@ from policy.language.tagged import Tagged
 from worker.page import Action, Browser, Page
 
 Json = dict[str, Any]
+Help = Literal["", "asked", "stuck", "unknown_outcome"]
 Outcome = Literal["confirmed", "submitting", "booked", "failed", "unknown"]
 
 # The texts that the summary card's buttons send.
@@ -62,7 +63,7 @@ class Step:
     candidates: tuple[Candidate, ...] = ()  # what the policy weighed, best first
     overridden: bool = False  # serving code set the policy's top choice aside
     refusal: str = ""  # why the purchase guard stopped the action
-    needs_help: Literal["", "asked", "stuck", "unknown_outcome"] = ""
+    needs_help: Help = ""
 
 
 @dataclass(frozen=True, slots=True)

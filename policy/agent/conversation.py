@@ -18,11 +18,12 @@ from policy.agent.observe import current_reading, take_in
 from policy.agent.reading import Labels, Reading
 from policy.agent.replies.compose import Composer
 from policy.agent.replies.part import Part
+from policy.agent.replies.prompts import handoff_reason
 from policy.agent.state import State
 from policy.agent.tracker import track
 from policy.agent.view import View
 from policy.agent.wishes import exactly
-from policy.assistant import Choice, InvalidChoiceError, Step, Tools
+from policy.assistant import Choice, Help, InvalidChoiceError, Step, Tools
 from policy.language.meaning import Context, Meaning
 from worker.page import Action, Page
 
@@ -150,6 +151,12 @@ class Conversation:
             choice, page=self.state.page, did="Held back a purchase" if refusal else did, refusal=refusal
         )
 
+    def was_tried(self, action: Action) -> bool:
+        turn, errand = self.state.turn, self.view.errand
+        if action.element < 0 or self._reading is None:
+            return action.verb == "back" and not self.state.trail
+        return turn.errand == (errand.key if errand else "") and trace_of(self._reading, action) in turn.tried
+
     def _note_tried(self, reading: Reading, action: Action, page: Page) -> None:
         turn, errand = self.state.turn, self.view.errand
         key = errand.key if errand else ""
@@ -174,9 +181,9 @@ class Conversation:
     def _say(self, choice: Choice) -> Step:
         reply = self.composer.reply(choice.tokens)
         parts = self.composer.parts(choice.tokens)
+        reason: Help = handoff_reason(self.view) if "handoff" in choice.tokens else ""
         self._note_reply(choice.tokens, parts)
         self._changed()
-        reason = next((act["reason"] for act in reply.acts if act["act"] == "handoff"), "")
         return Step(choice, reply, needs_help=reason)
 
     def _note_reply(self, tokens: Sequence[str], parts: Sequence[Part]) -> None:
@@ -186,7 +193,7 @@ class Conversation:
         question = next(
             (act for act in questions if act["act"] == "offer"), questions[-1] if questions else {}
         )
-        asked = question.get("slot", question.get("act", ""))
+        asked = str(question.get("slot", question.get("act", "")))
         offered = tuple(map(str, question.get("values", ())))
         again = asked == talk.asked
         talk.named = (*talk.named, *offered) if again and state.turn.more else offered

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import torch
+from torch import Tensor
 
 from policy.agent.conversation import MOST_STEPS, Conversation
 from policy.agent.moves import BACK, HOME, WAYS, action_for, describe
@@ -78,7 +80,7 @@ class Policy:
             zip(conversations, output.moves.argmax(1).tolist(), strict=True)
         ):
             if row not in said and conversation.state.turn.steps < MOST_STEPS:
-                decisions.append(Decision(Choice(action=action_of(conversation, move))))
+                decisions.append(_untried(conversation, move, output.moves[row]))
             elif row in said and not conversation.composer.fault(said[row]):
                 decisions.append(Decision(Choice(said[row])))
             else:
@@ -115,6 +117,15 @@ class Policy:
                     Candidate(Choice(action=action), describe(action, element), score.exp().item())
                 )
         return candidates
+
+
+def _untried(conversation: Conversation, best: int, scores: Tensor) -> Decision:
+    """The best move that was not already made for this errand. Home always qualifies."""
+    action = action_of(conversation, best)
+    if not conversation.was_tried(action):
+        return Decision(Choice(action=action))
+    actions = (action_of(conversation, move) for move in scores.argsort(descending=True).tolist())
+    return Decision(Choice(action=next(filterfalse(conversation.was_tried, actions))), overridden=True)
 
 
 def _last_resort(conversation: Conversation) -> Choice:

@@ -115,14 +115,13 @@ class Episode:
     def apply(self, choice: Choice) -> tuple[Step | None, float]:
         """Carry out the bot's choice and, after a reply, let the customer answer. Returns the reward."""
         self.steps += 1
+        step = None
         try:
             step = self.conversation.do(choice, self.tools)
         except InvalidChoiceError as error:
             self.conversation.state.turn.steps += 1
             self.transcript.append(("invalid", str(error)))
-            step, reward = None, -SLIP_COST
-        else:
-            reward = self._after(step)
+        reward = self._after(step) if step else -SLIP_COST
         if self.conversation.state.turn.steps > MOST_STEPS:
             self.done = True
         if self.done:

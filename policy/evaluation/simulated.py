@@ -107,7 +107,7 @@ def write_report(scores: Scores, description: str, folder: Path) -> Path:
             groups.setdefault(getattr(result, name) or "none", []).append(result)
         page.section(f"By {name}", "Intervals are at 95%.")
         rows = [
-            [key, len(group), _success(group), mean([each.turns for each in group])]
+            (key, len(group), _success(group), mean([each.turns for each in group]))
             for key, group in sorted(groups.items())
         ]
         page.table(f"Task success by {name}", [name.title(), "Episodes", "Success", "Turns"], rows)

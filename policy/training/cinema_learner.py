@@ -32,6 +32,8 @@ class CinemaLearner:
         return self.whole.decider
 
     def example(self, lesson: Lesson) -> Example:
+        if lesson.choice is None:
+            raise ValueError("the lesson holds no choice")
         conversation = Conversation(load_state(lesson.state), self.whole.reader.label)
         if lesson.choice.action is None:
             conversation.composer.parts(lesson.choice.tokens)  # refuses what cannot be said there

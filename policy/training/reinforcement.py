@@ -84,7 +84,7 @@ def collect(
 
 def make_optimiser(decider: Decider, settings: PPOSettings) -> torch.optim.Optimizer:
     rest = [weight for name, weight in decider.named_parameters() if not name.startswith("value.")]
-    groups = [
+    groups: list[dict[str, object]] = [
         {"params": rest},
         {"params": list(decider.value.parameters()), "lr": settings.value_learning_rate},
     ]

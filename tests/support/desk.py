@@ -45,7 +45,8 @@ def listings(price="11.00"):
     rows["Alien", "Orpheum 8", 1, "19:00", "standard"] = (price, 0)
     rows["Alien", "Orpheum 8", 2, "19:00", "standard"] = (price, 2)
     return [
-        f"{film},{theatre},{THEATRES[theatre]},{NOW.date() + timedelta(day)},{time},{shown},{cost},{seats},{FILMS[film]}"
+        f"{film},{theatre},{THEATRES[theatre]},{NOW.date() + timedelta(day)},{time},{shown},{cost},{seats},"
+        + FILMS[film]
         for (film, theatre, day, time, shown), (cost, seats) in rows.items()
     ]
 

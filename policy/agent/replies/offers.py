@@ -118,8 +118,8 @@ def films_heading(outlook: Outlook) -> str:
 def _movie(view: View) -> Part | None:
     wish = view.state.wishes["movie"]
     if len(wish.values) > 1:
-        titles = wish.values[:FILMS_AT_ONCE]
-        return _part(view, "movie", titles, f"Do you mean {phrase.listed(titles, 'or')}?")
+        alike = wish.values[:FILMS_AT_ONCE]
+        return _part(view, "movie", alike, f"Do you mean {phrase.listed(alike, 'or')}?")
     order = (
         Outlook(view.state, view.state.wishes | {"movie": Wish(excluded=wish.values)})
         if wish.values

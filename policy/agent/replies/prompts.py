@@ -8,7 +8,7 @@ from policy.agent.replies.offers import OFFERS, most_tickets
 from policy.agent.replies.part import Part, order_in_words, showing_in_words, when, where
 from policy.agent.tracker import under_way
 from policy.agent.view import View
-from policy.assistant import CHANGE, CONFIRM
+from policy.assistant import CHANGE, CONFIRM, Help
 from policy.language import phrase
 from policy.language.meaning import Intent
 
@@ -100,7 +100,7 @@ def _booked(view: View) -> Part | None:
     return Part({"act": "booked", "order": order.public(), "url": order.url}, text)
 
 
-def handoff_reason(view: View) -> str:
+def handoff_reason(view: View) -> Help:
     if view.state.turn.outcome == "unknown":
         return "unknown_outcome"
     return "asked" if Intent.HUMAN in view.state.turn.intents else "stuck"
