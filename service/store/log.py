@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
@@ -161,6 +161,9 @@ class Log:
         snapshot: Snapshot | None = None,
     ) -> Conversation:
         """`key` will open it on that channel. With no snapshot, its first turn is the greeting."""
+        if snapshot:
+            # What it heard was said in another conversation, and is no consent in this one.
+            snapshot = replace(snapshot, heard_seq=-1)
         conversation_id, now = uuid.uuid4().hex, time.time()
         row = {
             "id": conversation_id,

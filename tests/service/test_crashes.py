@@ -135,9 +135,13 @@ def test_a_crash_at_each_step_of_a_purchase_leaves_exactly_one_order(stack, cust
     if victim == "site":
         stack.site.start()
 
-    told = [
-        orders_in(chat.replies_to(message), "booked") for chat, message in zip(chats, messages, strict=True)
-    ]
+    for chat, message in zip(chats, messages, strict=True):
+        # On a slow machine the `idle` may come first, so wait for the work itself.
+        chat.replies_to(message)
+        wait_until(lambda chat=chat: not stack.store.log.turns(chat.id), 180)
+        last = stack.store.log.events(chat.id, public=True)[-1]
+        chat.wait_for(lambda event, last=last: event["seq"] == last.seq)
+    told = [orders_in(of_type(chat, "bot"), "booked") for chat in chats]
     placed = sorted(stack.new_orders(known), key=lambda order: order["tickets"])
     assert [order["tickets"] for order in placed] == [2, 3, 4], [of_type(chat, "bot")[-1] for chat in chats]
     assert told == [[order] for order in placed]

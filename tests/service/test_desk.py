@@ -4,6 +4,7 @@ import pytest
 
 from policy.assistant import CONFIRM, Choice, GoalCard, InvalidChoiceError
 from policy.language.tagged import Span, Tagged
+from service.client import ChatClient
 from service.runner import desk
 from service.runner.desk import DeskError
 from tests.service.local import acts, of_type
@@ -99,3 +100,15 @@ def test_a_lesson_is_heard_corrected_answered_and_forked(service):
     assert decision.payload["by"] == "ana"
     fork = runner.create("teaching", holder="ben", snapshot=log.snapshot(lesson, before=decision.seq))[0]
     assert service.desk.perform(fork.id, "ben", None).reply.text == "You said Heat"
+
+
+def test_a_fork_does_not_inherit_consent_and_hears_its_own_first_message(service):
+    chat = service.chat()
+    chat.say("book")
+    chat.say("yes")
+    purchase = [event for event in service.log.events(chat.id) if event.type == "decision"][-1]
+    snapshot = service.log.snapshot(chat.id, before=purchase.seq)
+    lesson = service.services.runner.create("teaching", holder="ana", snapshot=snapshot)[0]
+    assert service.desk.perform(lesson.id, "ana", None).choice.tokens == ("confirm",)
+    with ChatClient(service.url, service.services.runner.create(snapshot=snapshot)[1]) as fork:
+        assert fork.say("hello")[0]["text"] == "You said hello"
