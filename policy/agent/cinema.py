@@ -15,7 +15,6 @@ from policy.agent.replies.part import time_wished
 from policy.agent.replies.prompts import WHATS_ON
 from policy.agent.state import State, dump_state, load_state
 from policy.agent.survey import survey
-from policy.agent.tracker import under_way
 from policy.agent.wishes import Wish
 from policy.assistant import CONFIRM, Candidate, Choice, GoalCard, Json, Reply, Step, Surroundings, Tools
 from policy.language import phrase
@@ -129,7 +128,7 @@ class CinemaDialogue:
     def wishes(self) -> Mapping[str, str]:
         state = self.conversation.state
         wishes = state.wishes
-        if state.orders and not under_way(state):
+        if state.orders and not state.under_way:
             wishes = {
                 slot: Wish((str(value),))
                 for slot, value in state.orders[-1].public().items()
@@ -141,11 +140,11 @@ class CinemaDialogue:
         state, order = self.conversation.state, self.conversation.view.order
         reached = (
             True,
-            under_way(state),
+            state.under_way,
             order.movie,
             order.showing,
             state.summary,
-            state.orders and not under_way(state),
+            state.orders and not state.under_way,
         )
         return [stage for stage, there in zip(self._assistant.stages, reached, strict=True) if there][-1]
 

@@ -20,7 +20,7 @@ from policy.agent.replies.compose import Composer
 from policy.agent.replies.part import Part
 from policy.agent.replies.prompts import handoff_reason
 from policy.agent.state import State
-from policy.agent.tracker import track
+from policy.agent.tracking.turn import track
 from policy.agent.view import View
 from policy.agent.wishes import exactly
 from policy.assistant import Choice, Help, InvalidChoiceError, Step, Tools

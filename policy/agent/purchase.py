@@ -7,7 +7,6 @@ from dataclasses import replace
 from policy.agent.labels import Label
 from policy.agent.reading import Reading
 from policy.agent.state import State
-from policy.agent.tracker import clear_order
 from policy.assistant import Json, Ledger, Outcome, Tools
 from worker.page import Action, Form, Page, form_from_json, form_to_json
 
@@ -79,4 +78,4 @@ def _conclude(state: State, ledger: Ledger, reading: Reading, answered: bool = T
         state.orders.append(replace(order, code=code, url=reading.page.url))
     state.notebook.forget(order.showing)  # its seats have changed
     state.trail = []
-    clear_order(state)
+    state.clear_order()

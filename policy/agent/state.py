@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from policy.agent.directory import Directory, Showing
 from policy.agent.notebook import Notebook, Place
 from policy.agent.reading import Labels
-from policy.agent.wishes import Wish, no_wishes
+from policy.agent.wishes import NO_WISH, Wish, no_wishes
 from policy.assistant import Json
 from policy.language.meaning import Intent
 from worker.page import Page
@@ -130,6 +130,17 @@ class State:
     summary: Order | None = None
     summary_reply: int = 0  # the number of the reply that first showed it
     orders: list[Order] = field(default_factory=list)
+
+    @property
+    def under_way(self) -> bool:
+        return any(wish.stated for slot, wish in self.wishes.items() if slot != "city")
+
+    def clear_order(self) -> None:
+        """Forget the order but not the city, which is where the customer is."""
+        city = self.wishes["city"]
+        self.wishes = no_wishes() | {"city": city if city.values else NO_WISH}
+        self.previous, self.firm, self.summary = {}, False, None
+        self.talk.topic_is_fresh, self.talk.blocked = False, ""
 
 
 _ADAPTER = TypeAdapter(State)

@@ -3,7 +3,6 @@
 from policy.agent.conversation import Conversation
 from policy.agent.outlook import MOST_THEATRES, Outlook
 from policy.agent.replies.compose import LONGEST_REPLY, Composer
-from policy.agent.tracker import under_way
 from policy.agent.view import View
 from policy.assistant import Choice
 from policy.env.route import next_action
@@ -49,7 +48,7 @@ def _courtesies(view: View) -> list[str]:
         "inform(payment)": Intent.PAYMENT in intents,
         "inform(order_page)": turn.undo,
         "handoff": Intent.HUMAN in intents or stuck,
-        "bye": Intent.BYE in intents and under_way(view.state) and not businesslike,
+        "bye": Intent.BYE in intents and view.state.under_way and not businesslike,
     }
     return [token for token, applied in applies.items() if applied]
 
@@ -67,7 +66,7 @@ def _answers(view: View) -> list[str]:
 
 def _is_leaving(view: View) -> bool:
     state, intents = view.state, set(view.state.turn.intents)
-    if under_way(state) or state.turn.browsing or state.turn.question or Intent.BOOK in intents:
+    if state.under_way or state.turn.browsing or state.turn.question or Intent.BOOK in intents:
         return False
     finished = bool(state.orders) and Intent.THANKS in intents
     return finished or Intent.BYE in intents or (Intent.DENY in intents and not state.turn.cancelled)
@@ -98,7 +97,7 @@ def _closing(view: View, composer: Composer) -> list[str]:
 
     if _is_leaving(view):
         return ["bye"]
-    if (state.turn.undo or Intent.HUMAN in intents) and not under_way(state):
+    if (state.turn.undo or Intent.HUMAN in intents) and not state.under_way:
         return []
     wants_a_change = Intent.CHANGE in intents or (Intent.DENY in intents and state.talk.asked == "confirm")
     if view.lost or (wants_a_change and order.movie and not state.turn.changed and not state.turn.question):

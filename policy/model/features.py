@@ -15,7 +15,6 @@ from policy.agent.outlook import MOST_THEATRES, Outlook
 from policy.agent.replies.compose import TOKENS
 from policy.agent.replies.offers import date_options, theatre_options, time_options
 from policy.agent.state import REMEMBERED_TURNS
-from policy.agent.tracker import under_way
 from policy.agent.view import View
 from policy.agent.wishes import KINDS
 from policy.language.meaning import FACTS, SLOTS, Intent
@@ -57,7 +56,7 @@ def _belief(view: View) -> Iterator[object]:
         time.pick,
         time.values,
         state.firm,
-        under_way(state),
+        state.under_way,
         state.orders,
         "tickets" in order.impossible,
     )

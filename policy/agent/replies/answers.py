@@ -40,6 +40,10 @@ def _not_on_the_site(view: View, slot: str) -> Part | None:
     return inform(slot, None, f"I couldn't find {phrase.quoted(words)} on this site.") if words else None
 
 
+def _in_prose(fact: str, value: str) -> str:
+    return phrase.listed(value.rstrip(".").split(", ")) if fact == "cast" else value
+
+
 def _film_fact(fact: str, view: View) -> Part | None:
     state = view.state
     films = films_asked_about(view.side)
@@ -50,7 +54,7 @@ def _film_fact(fact: str, view: View) -> Part | None:
     stated, lacking = _FILM_FACTS[fact]
     values = [state.directory.films.get(film, {}).get(fact) for film in films]
     sentences = [
-        stated.format(film=film, value=value) if value else f"The site doesn't give {lacking} for {film}."
+        stated.format(film=film, value=_in_prose(fact, value)) if value else f"The site doesn't give {lacking} for {film}."
         for film, value in zip(films, values, strict=True)
     ]
     return inform(fact, values[0], " ".join(text if text[-1] in ".!?…" else text + "." for text in sentences))

@@ -9,7 +9,6 @@ from policy.agent.replies.obstacles import unavailable
 from policy.agent.replies.offers import OFFERS
 from policy.agent.replies.part import Part
 from policy.agent.replies.prompts import A_PERSON, PLAIN_ACTS, request
-from policy.agent.tracker import under_way
 from policy.agent.view import View
 from policy.assistant import InvalidChoiceError, Reply
 from policy.language.meaning import SLOTS
@@ -66,7 +65,7 @@ class Composer:
         if "confirm" in tokens and sum(map(is_question, tokens)) > 1:
             return "confirm must be the reply's only question"
         blocked = any(token.startswith("unavailable") for token in tokens)
-        if (blocked or under_way(state) or "confirm" in tokens) and not is_question(tokens[-1]):
+        if (blocked or state.under_way or "confirm" in tokens) and not is_question(tokens[-1]):
             return "while an order is under way, a reply ends with a request, an offer or confirm"
         return ""
 

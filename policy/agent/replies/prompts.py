@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from policy.agent.replies.offers import OFFERS, most_tickets
 from policy.agent.replies.part import Part, order_in_words, showing_in_words, when, where
-from policy.agent.tracker import under_way
 from policy.agent.view import View
 from policy.assistant import CHANGE, CONFIRM, Help
 from policy.language import phrase
@@ -31,7 +30,7 @@ def _ask_for_a_film(view: View) -> str:
         )
     if state.turn.cancelled and Intent.RESTART not in state.turn.intents:
         return "Is there something else you'd like to see?"
-    if state.orders and not under_way(state):
+    if state.orders and not state.under_way:
         return "Is there another film I can book for you?"
     return _varied(view, ("Which film would you like to see?", "What would you like to see?"))
 
@@ -137,13 +136,15 @@ def _cancelled(view: View) -> Part | None:
         return None
     restarts = Intent.RESTART in view.state.turn.intents
     text = "Okay, let's start over." if restarts else "Okay, I've dropped that, and nothing was bought."
+    if not restarts and view.state.talk.replies == 1:
+        text = "Nothing is booked in this chat. An earlier order can be cancelled on its order page."
     return Part({"act": "cancelled"}, text)
 
 
 def _bye(view: View) -> Part:
     state = view.state
     thanked = "You're welcome! " * (Intent.THANKS in state.turn.intents)
-    if under_way(state):
+    if state.under_way:
         return Part(
             {"act": "bye"},
             f"{thanked}Bye for now! Nothing has been bought yet, in case you'd like to finish first.",

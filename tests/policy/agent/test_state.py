@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from policy.agent.conversation import MOST_STEPS
 from policy.agent.state import StateError, dump_state, load_state
-from policy.agent.tracker import under_way
 from policy.env.episode import Episode, World
 from policy.env.teacher import teach
 from policy.language.meaning import FACTS, Intent, Meaning, Mention
@@ -78,7 +77,7 @@ def test_any_meanings_get_a_valid_reply_and_a_state_that_round_trips(seed, data)
             if reply := conversation.do(teach(conversation), episode.tools).reply:
                 break
         assert reply and reply.text
-        assert not under_way(conversation.state) or reply.acts[-1]["act"] in ("request", "offer", "confirm")
+        assert not conversation.state.under_way or reply.acts[-1]["act"] in ("request", "offer", "confirm")
     stored = json.loads(json.dumps(dump_state(conversation.state)))
     assert load_state(stored) == conversation.state
     assert episode.site.orders() == []
