@@ -54,7 +54,9 @@ def _film_fact(fact: str, view: View) -> Part | None:
     stated, lacking = _FILM_FACTS[fact]
     values = [state.directory.films.get(film, {}).get(fact) for film in films]
     sentences = [
-        stated.format(film=film, value=_in_prose(fact, value)) if value else f"The site doesn't give {lacking} for {film}."
+        stated.format(film=film, value=_in_prose(fact, value))
+        if value
+        else f"The site doesn't give {lacking} for {film}."
         for film, value in zip(films, values, strict=True)
     ]
     return inform(fact, values[0], " ".join(text if text[-1] in ".!?…" else text + "." for text in sentences))
