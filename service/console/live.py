@@ -71,7 +71,7 @@ class LiveUpdates:
             self._socketio.emit("changed", news, to=list(sessions), namespace=NAMESPACE)
 
     def _signed_in(self) -> dict[str, Session]:
-        """By socket. It closes the others: a session may have ended on any instance, or from the command line."""
+        """By socket. It closes the others, whose sessions may have been ended by any instance or command."""
         if not (sessions := dict(self._sessions)):
             return {}
         live = self._console.accounts.live_sessions([session.token_hash for session in sessions.values()])

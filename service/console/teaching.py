@@ -15,7 +15,7 @@ from service.console.errors import ConsoleError
 from service.console.lessons import Lessons
 from service.console.tables import teachings
 from service.services import Services
-from service.store.records import Conversation, Event, Snapshot
+from service.store.records import Conversation, Entry, Event, Snapshot
 from service.store.schema import conversations
 
 Mode = Literal["teach", "evaluate"]
@@ -67,7 +67,7 @@ class Classroom:
         snapshot = replace(before, session=session, heard_seq=0, owes_reply=step.type == "decision")
         teaching = Teaching(trainer, reviews_actions=True, origin=origin.id, origin_seq=seq)
         conversation_id = self._open(teaching, model, origin.goal, snapshot)
-        self._desk.look(conversation_id, trainer)
+        self._show_earlier_page(conversation_id, origin.id, seq)
         if step.type == "heard":
             self._desk.hear(conversation_id, trainer, step.payload["text"])
         return conversation_id
@@ -78,6 +78,15 @@ class Classroom:
         with self._database.write() as connection:
             connection.execute(insert(teachings), {"conversation_id": conversation.id, **row})
         return conversation.id
+
+    def _show_earlier_page(self, conversation_id: str, source_id: str, before: int) -> None:
+        """A dialogue that is put back in time can act only on the page that it had then."""
+        pages = [
+            event for event in self._log.events(source_id) if event.type == "page" and event.seq < before
+        ]
+        if pages and (scenes := self._log.scenes(source_id, pages[-1].seq)):
+            with self._log.edit(conversation_id) as edit:
+                edit.add_scenes(edit.append(Entry("page", pages[-1].payload)), scenes)
 
     def earlier_events(self, teaching: Teaching) -> list[Event]:
         """What was said in the logged conversation before this one branched off."""
@@ -116,8 +125,8 @@ class Classroom:
         step = self._desk.perform(conversation_id, by, choice)
         if step.refusal:
             raise ConsoleError(f"The purchase guard refused: {step.refusal}")
-        if step.page and step.page.fault:
-            raise ConsoleError("The page did not take that action. It is shown as it now stands.")
+        if (step.page and step.page.fault) or step.choice.action != choice.action:
+            raise ConsoleError("That could not be done. The page is shown as it now stands.")
         logged = self._log.events(conversation_id, after=conversation.last_seq)
         seq = next(event.seq for event in logged if event.type == "decision" and event.payload["by"] == by)
         if before := self._log.snapshot(conversation_id, before=seq):
@@ -140,6 +149,7 @@ class Classroom:
         text, message_id = heard.payload["text"], heard.payload["message_id"]
         message = Tagged(text, spans_of(text, labels), tuple(heard.payload["acts"]))
         self._desk.rehear(conversation.id, teaching.trainer, message)
+        self._show_earlier_page(conversation.id, conversation.id, heard.seq)
         # Under the message's own number, so that a second correction replaces the first.
         seq = next(event.seq for event in log if event.type == "user" and event.payload["id"] == message_id)
         lesson = Lesson(conversation.assistant, "tags", message=message, trainer=teaching.trainer)

@@ -19,6 +19,13 @@ class Line:
     by: str = ""
 
     @property
+    def probability(self) -> float | None:
+        """What the policy gave to the choice, where it was the one to choose."""
+        decision = self.step.payload if self.step and self.step.type == "decision" else {"candidates": ()}
+        taken = (each for each in decision["candidates"] if each["choice"] == decision["choice"])
+        return next((float(each["probability"]) for each in taken), None)
+
+    @property
     def pieces(self) -> list[tuple[str, str]]:
         """The text in runs, each with the slot that it was tagged as, or none."""
         spans = self.step.payload["spans"] if self.step and self.kind == "user" else ()

@@ -144,12 +144,13 @@ function chime() {
 
 let calling = null;
 function showCalls(ids) {
-  if (calling && ids.some((id) => !calling.includes(id))) chime();
+  const isNews = calling && ids.some((id) => !calling.includes(id));
   calling = ids;
   document.title = ids.length ? `(${ids.length}) Needs help · ${title}` : title;
   const badge = document.getElementById("calls");
   badge.textContent = ids.length;
   badge.hidden = !ids.length;
+  if (isNews) chime();
 }
 
 function showsConversation(ids) {

@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, abort, jsonify, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from policy.assistant import Choice
 from service.console import erasure, inbox, transcript
 from service.console.context import console
 from service.console.errors import ConsoleError
@@ -14,6 +15,7 @@ from service.console.views.common import done, number, operator
 from service.runner.desk import DeskError
 from service.web.pages import SEQ
 from worker.messages import Picture
+from worker.page import Action
 
 ONE = "/conversations/<conversation_id>"
 
@@ -76,10 +78,11 @@ def hold(conversation_id: str) -> Response:
         raise ConsoleError("This conversation cannot be taken over.")
     if not console().desk.hold(conversation_id, operator()):
         raise ConsoleError(f"{console().log.get(conversation_id).holder} already holds this conversation.")
-    # An operator is needed most when the site or the browsers are down.
-    with suppress(DeskError):
-        if not any(event.type == "page" for event in console().log.events(conversation_id)):
-            console().desk.look(conversation_id, operator())
+    has_page = any(event.type == "page" for event in console().log.events(conversation_id))
+    if console().services.assistants.uses_browser and not has_page:
+        # The hold stands even if this fails: an operator is needed most when the site is down.
+        with suppress(DeskError):
+            console().desk.perform(conversation_id, operator(), Choice(action=Action("home")))
     return done()
 
 

@@ -2,6 +2,11 @@ import pytest
 
 from tests.service.console.staff import Office
 
+NOTE_CHIMES = """
+    const start = OscillatorNode.prototype.start;
+    OscillatorNode.prototype.start = function (when) { window.chimed = true; start.call(this, when); };
+"""
+
 
 @pytest.fixture
 def open_office(tmp_path, redis_url):
@@ -35,7 +40,7 @@ def tabs(page):
     faults = []
     operator = page.context.browser.new_page(viewport={"width": 1440, "height": 900})
     operator.set_default_timeout(60_000)
-    operator.add_init_script("OscillatorNode.prototype.start = () => (window.chimed = true)")
+    operator.add_init_script(NOTE_CHIMES)
     operator.on("dialog", lambda dialog: dialog.accept())
     operator.on("pageerror", lambda error: faults.append(str(error)))
     operator.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

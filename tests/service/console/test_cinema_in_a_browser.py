@@ -102,6 +102,8 @@ def test_watching_taking_over_and_handing_back(pair, instance):
     operator.wait_for_function("() => document.querySelector('#page img').naturalWidth > 0")
     press(operator, "Teach from this step")
     expect(operator.get_by_text("What should the bot do on the page?")).to_be_visible()
+    press(operator, "Rate 4")
+    expect(operator.locator(".move")).to_contain_text("ada: ")
 
     other = operator.url
     press(operator, "Sign out")
@@ -118,6 +120,7 @@ def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
     operator.get_by_label("Slot 2").select_option("")
     press(operator, "Hear it again with these labels")
     expect(operator.locator(".message.user mark")).to_have_text(["Casablancamovie"])
+    press(operator, "Rate 5")
     click_on_the_picture(operator, re.compile("Casablanca"))
     expect(operator.locator(".move").last).to_contain_text("Casablanca")
     assert serious_faults(operator) == []
@@ -150,12 +153,27 @@ def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
         expect(operator.locator("#heading")).to_contain_text(f"model {model}")
 
 
-def test_a_study_participant_gets_a_goal_card(pair):
+def test_a_wizard_answers_a_participant_with_a_hidden_goal(pair):
     customer, operator = pair
     go(operator, "Studies")
+    operator.get_by_label("A wizard answers").check()
     write(operator, "Name", "Spring study")
     customer.goto(operator.locator("#studies a").get_attribute("href"))
     assert serious_faults(customer) == []
     press(customer, "Start")
     expect(customer.locator("#goal")).to_contain_text(re.compile("|".join(listings.FILMS)))
-    expect(operator.locator("#studies")).to_contain_text("1 of 50")
+    go(operator, "Inbox")
+    operator.locator(".entry", has_text="Waiting for a wizard").click()
+    write(customer, "Message", "Toy Story, please")
+    expect(operator.locator("#wishes")).to_contain_text("Toy Story")
+    press(operator, "Be the wizard")
+    click_on_the_picture(operator, re.compile("Toy Story"))
+    expect(operator.locator(".move").last).to_contain_text("Toy Story")
+    operator.get_by_text("Compose another reply").click()
+    operator.get_by_label(re.compile("request.*tickets")).check()
+    expect(operator.locator(".preview")).to_contain_text(re.compile("how many", re.I))
+    press(operator, "Send this reply")
+    expect(customer.locator("#transcript")).to_contain_text(re.compile("how many", re.I))
+    expect(operator.locator("#goal")).to_be_hidden()
+    press(operator, "Finish")
+    expect(operator.locator("#goal")).to_contain_text("Goal card")
