@@ -43,12 +43,17 @@ class Assistants:
     def __init__(self, settings: Settings, load: Loader, surveyor: Surveyor) -> None:
         self._settings, self._load, self._surveyor = settings, load, surveyor
         self.source: ModelSource = _OnlyShipped()
-        self.problem = "the model is loading"  # empty once it can serve
+        self._failure = ""
         self._ready: dict[str, Assistant] = {}
         self._unsurveyed: dict[str, Assistant] = {}
         self._used_at: dict[str, float] = {}
         self._survey_due = time.monotonic() + settings.survey_seconds
         self._loading = threading.Lock()
+
+    @property
+    def problem(self) -> str:
+        """Why no model can serve; empty once one can."""
+        return "" if self._ready else self._failure or "the model is loading"
 
     @property
     def uses_browser(self) -> bool:
@@ -68,10 +73,11 @@ class Assistants:
         """Have the live model ready before a customer needs it, and look at the site again when due."""
         try:
             self.get()
-        except (NotReadyError, ValueError, OSError) as error:
-            if not self._ready and self.problem != str(error):
-                self.problem = str(error)
-                logger.warning("not ready: %s", error)
+        except Exception as error:
+            if self._failure != str(error):
+                self._failure = str(error)
+                explained = isinstance(error, NotReadyError | ValueError | OSError)
+                logger.warning("the live model is not ready: %s", error, exc_info=not explained)
             return
         if time.monotonic() > self._survey_due:
             self._survey_due = time.monotonic() + min(RETRY_SECONDS, self._settings.survey_seconds)
@@ -93,7 +99,6 @@ class Assistants:
         if len(self._ready) >= KEPT:
             del self._ready[min(self._ready, key=self._used_at.__getitem__)]
         assistant = self._ready[name] = self._unsurveyed.pop(name)
-        self.problem = ""
         logger.info("model ready", extra={"fields": {"model": name}})
         return assistant
 

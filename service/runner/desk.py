@@ -74,10 +74,6 @@ class Desk:
         with self._seated(conversation_id, operator) as sitting:
             return sitting.step(None, operator, choice)
 
-    def look(self, conversation_id: str, operator: str) -> None:
-        with self._seated(conversation_id, operator) as sitting:
-            sitting.look()
-
     def hear(self, conversation_id: str, operator: str, message: str | Tagged) -> Tagged:
         """A trainer's message, in the customer's place."""
         text = self._checked(message if isinstance(message, str) else message.text)

@@ -120,16 +120,6 @@ class Sitting:
         _count(step)
         return step
 
-    def look(self) -> None:
-        """Log the page as it is now."""
-        with self._advancing():
-            self._open()
-            if tab := self._open_tab():
-                page = tab.observe()
-                self._capture(self.snapshot)
-                with self.edit() as edit:
-                    self._show(edit, tab, page, "")
-
     def apologise(self, turn: Turn) -> None:
         """End a turn that cannot be finished."""
         unsure = self.ledger().went_out()

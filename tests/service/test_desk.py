@@ -15,9 +15,8 @@ def test_the_bot_is_silent_while_held_and_goes_on_afterwards(service):
     assert service.desk.hold(chat.id, "ana") and not service.desk.hold(chat.id, "ben")
     assert chat.say("book") == []
     service.desk.say(chat.id, "ana", "One moment.")
-    for act in (service.desk.release, service.desk.look):
-        with pytest.raises(DeskError, match="ana holds"):
-            act(chat.id, "ben")
+    with pytest.raises(DeskError, match="ana holds"):
+        service.desk.release(chat.id, "ben")
     service.desk.release(chat.id, "ana")
     assert chat.wait_for(lambda event: event.get("choices") == [CONFIRM, "Change"])["reply_to"] is None
     assert [event["kind"] for event in of_type(chat, "notice")] == ["joined", "left"]

@@ -166,7 +166,7 @@ def test_a_conversation_keeps_its_model_when_another_goes_live(start):
 
 def test_a_model_that_cannot_load_is_named_by_readiness(start):
     def load(*_):
-        raise ValueError("weights.json is missing")
+        raise RuntimeError("weights.json is missing")
 
     http = start(load=load).http
     assert wait_until(lambda: "weights.json is missing" in http.get("/readyz").json["problems"])
