@@ -1,6 +1,7 @@
 """Finds and reads MultiWOZ 2.1 in a folder: zipped or not, as one `data.json` or as split files."""
 
 import json
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -98,7 +99,7 @@ class Corpus:
         for number, row in enumerate(_checked(name, list[dict[str, Any]], self._json(name)), start=1):
             row["price"] = row.get("pricerange")
             cells = {slot: row.get(slot) for slot in ("name", *FACTS[domain])}
-            facts = {slot: str(cell).strip().lower() for slot, cell in cells.items() if cell is not None}
+            facts = {slot: _plain(cell) for slot, cell in cells.items() if cell is not None}
             for slot in ("name", *SEARCH[domain]):
                 if not facts.get(slot):
                     column = "pricerange" if slot == "price" else slot
@@ -128,6 +129,10 @@ class Corpus:
             raise CorpusError(f"{name} is not Unicode text: save it as UTF-8") from error
         except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise CorpusError(f"cannot read {name}: {error}") from error
+
+
+def _plain(cell: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(cell)).lower().split()).removesuffix(".")
 
 
 def _id(name: str) -> str:

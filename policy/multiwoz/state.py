@@ -71,7 +71,7 @@ class State:
     def load(stored: Json) -> "State":
         if (version := stored.get("format_version")) != FORMAT_VERSION:
             raise ValueError(
-                f"the dialogue has format version {version}; this Usher reads version {FORMAT_VERSION}"
+                f"the dialogue has format version {version!r}; this Usher reads version {FORMAT_VERSION}"
             )
         try:
             return _SHAPE.validate_python(stored)

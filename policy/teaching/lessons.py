@@ -61,7 +61,7 @@ class Lesson:
             raise LessonError("this is not a lesson: it has no format_version")
         if (version := stored["format_version"]) != FORMAT_VERSION:
             raise LessonError(
-                f"the lesson has format version {version}; this Usher reads version {FORMAT_VERSION}"
+                f"the lesson has format version {version!r}; this Usher reads version {FORMAT_VERSION}"
             )
         try:
             return _SHAPE.validate_python(stored)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from policy.assistant import Choice, Dialogue, GoalCard, Step, Tools
+from policy.assistant import Choice, Dialogue, GoalCard, Json, Step, Tools
 from policy.language.tagged import Tagged
 from policy.teaching.lessons import Lesson
 
@@ -68,30 +68,35 @@ class Played:
 def play(session: Session, mode: Mode, teaching: str = "", among: int = CANDIDATES) -> Played:
     """With `teaching`, an assistant's name, the trainer picks among the best replies and lessons are kept.
 
-    Otherwise the policy's best reply stands, and is only rated. Page actions are always the policy's.
+    Otherwise the policy's best reply stands, and is only rated. Page actions are always the policy's own,
+    and share the rating of the reply that they led to.
     """
     dialogue, played = session.dialogue, Played(session.card)
     while not played.gave_up and (message := session.message()):
         dialogue.hear(message if mode == "true" else message.text)
-        if _browse(session):
-            continue
+        steps: list[tuple[Json, Choice]] = []
+        while not dialogue.wants_to_speak():
+            steps.append(_take(session, dialogue.actions(1)[0].choice, keep=bool(teaching)))
         candidates = dialogue.replies(among if teaching else 1)
+        if not candidates:
+            break
         rated = [(session.rate(candidate.choice), candidate) for candidate in candidates]
         rating, best = max(rated, key=lambda pair: pair[0])
-        if teaching:
-            lesson = Lesson(teaching, "picked", dialogue.dump(), best.choice, rating, trainer=TRAINER)
-            played.lessons.append(lesson)
-        session.see(dialogue.step(session.tools, best.choice))
+        steps.append(_take(session, best.choice, keep=bool(teaching)))
         played.turns.append(Turn(message.text, best.text, best.choice.tokens, rating))
+        if teaching:
+            played.lessons += [
+                Lesson(
+                    teaching, "element" if choice.action else "picked", state, choice, rating, trainer=TRAINER
+                )
+                for state, choice in steps
+            ]
     played.success, played.wrong_orders = session.succeeded(), session.wrong_orders()
     return played
 
 
-def _browse(session: Session) -> bool:
-    """Let the policy act on the page until it would speak. True if serving code ended the turn first."""
-    while not session.dialogue.wants_to_speak():
-        step = session.dialogue.step(session.tools)
-        session.see(step)
-        if step.reply:
-            return True
-    return False
+def _take(session: Session, choice: Choice, keep: bool) -> tuple[Json, Choice]:
+    """Takes a step, and returns it with the state before it if that is to be kept."""
+    state = session.dialogue.dump() if keep else {}
+    session.see(session.dialogue.step(session.tools, choice))
+    return state, choice

@@ -85,6 +85,11 @@ def teach_policy(learner: Learner[Example], lessons: Sequence[Lesson], recipe: R
     return len(examples)
 
 
+def copy_parts(model: Path, out: Path) -> None:
+    for path in [*model.glob("*.json"), *model.glob("*.safetensors")]:
+        shutil.copyfile(path, out / path.name)
+
+
 def teach(
     learner: Learner[Example], lessons: Sequence[Lesson], base: Path, out: Path, recipe: Recipe, seed: int
 ) -> Taught:
@@ -96,8 +101,7 @@ def teach(
     if not learnt and (recipe.bootstrap or not corrections):
         raise LessonError("there is nothing to learn from: no usable turn is rated above 3 or demonstrated")
     taggers = dict(_corrected_taggers(base, corrections, out, seed)) if corrections else {}
-    for path in [*base.glob("*.json"), *base.glob("*.safetensors")]:
-        shutil.copyfile(path, out / path.name)
+    copy_parts(base, out)
     for part, tagger in taggers.items():
         tagger.save(out, part)
     learner.save(out)

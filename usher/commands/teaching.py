@@ -1,9 +1,10 @@
-"""`usher train lessons`, and what the commands of the teaching experiments share."""
+"""`usher train lessons`, `usher evaluate teaching`, and what the MultiWOZ commands share with them."""
 
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,8 @@ from tempfile import TemporaryDirectory
 import click
 import torch
 
+from policy.env.goals import SITUATIONS
+from policy.evaluation import teaching_cinema
 from policy.evaluation.teaching import Findings
 from policy.model.storage import SHIPPED, ModelError, load_config
 from policy.multiwoz.corpus import CorpusError
@@ -84,3 +87,25 @@ def train(
         learner = import_module(LEARNERS[name]).load_learner(base, corpus, bootstrap)
         taught = teach(learner, lessons, base, out, Recipe(bootstrap, rehearse), seed)
     print_figures({"model": str(out), **asdict(taught)}, as_json)
+
+
+@click.command()
+@option(
+    "--situation", type=click.Choice(list(SITUATIONS)), default="few_seats", help="What pre-training lacks."
+)
+@option("--demonstrations", type=click.IntRange(1), default=1200, help="Episodes of pre-training.")
+@option("--teaching", type=click.IntRange(1), default=100, help="Teaching dialogues in each input mode.")
+@option("--dialogues", type=click.IntRange(1), default=200, help="Evaluation dialogues a cell.")
+@experiment_options
+def evaluate(
+    situation: str,
+    demonstrations: int,
+    teaching: int,
+    dialogues: int,
+    seed: int,
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure what a simulated trainer can teach the cinema policy."""
+    design = teaching_cinema.Design(situation, demonstrations, teaching, dialogues, seed)
+    run_experiment(partial(teaching_cinema.evaluate, design, SHIPPED), report, as_json)
