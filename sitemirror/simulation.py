@@ -33,6 +33,7 @@ class Size:
     theatres: int
     days: int
     times: int  # the most showtimes of a film at a theatre in a day
+    widest_run: int = 7  # about the most theatres that a film plays at
     plain: bool = False  # one format, and no facts about films
 
 
@@ -43,14 +44,20 @@ def draw_site(
     unseen_films: bool = False,
     annotate: bool = True,
     trouble: bool = True,
+    crowded: bool = False,
 ) -> Site:
-    """With `trouble`, some showings are sold out or nearly so. The site's clock stands still."""
+    """With `trouble`, some showings are sold out or nearly so. The site's clock stands still.
+
+    A `crowded` site has a few films, each at more theatres than a reply can name.
+    """
     if isinstance(layout, str):
         layout = random_layout(seed) if layout == "random" else layout_named(layout)
     dice = Random(f"site {seed}")
     hour = dice.randrange(24) if dice.random() < 0.3 else dice.randrange(8, 20)
     now = EPOCH + dt.timedelta(days=dice.randrange(365 * YEARS), hours=hour, minutes=dice.randrange(60))
     size = _draw_size(dice, layout)
+    if crowded:
+        size = Size(dice.randint(3, 6), dice.randint(12, 24), size.days, times=3, widest_run=24)
     programme = Programme(_draw_films(dice, size, unseen_films), _draw_theatres(dice, size.theatres))
     catalogue = DrawnCatalogue(programme, dice, now.date(), size, trouble)
     return Site(catalogue, MemoryLedger(), layout, lambda: now, annotate=annotate, chance=dice)
@@ -109,7 +116,7 @@ class DrawnCatalogue(GeneratedCatalogue):
         self._trouble = dice.choice((0.05, 0.1, 0.2)) if trouble else 0
         self._formats = () if size.plain else dice.choice(FORMAT_SETS)
         self._prices = {theatre: dice.randrange(600, 1800, 25) for theatre in programme.theatres}
-        self._runs = self._draw_runs(dice, list(programme.films), list(programme.theatres))
+        self._runs = self._draw_runs(dice, list(programme.films), list(programme.theatres), size.widest_run)
         self._timetables: dict[tuple[str, str, dt.date], list[Showing]] = {}
 
     def calendar(self) -> Sequence[dt.date]:
@@ -124,9 +131,11 @@ class DrawnCatalogue(GeneratedCatalogue):
             self._timetables[key] = self._draw_day(film, theatre, day)
         return self._timetables[key]
 
-    def _draw_runs(self, dice: Random, films: list[str], theatres: list[str]) -> dict[tuple[str, str], int]:
+    def _draw_runs(
+        self, dice: Random, films: list[str], theatres: list[str], widest: int
+    ) -> dict[tuple[str, str], int]:
         """For each film at each theatre that has it, one bit a day. Every film and theatre gets a run."""
-        density = min(dice.uniform(0.4, 0.95), 7 / max(len(films), len(theatres)))
+        density = min(dice.uniform(0.4, 0.95), widest / max(len(films), len(theatres)))
         pairs = [(film, theatre) for film in films for theatre in theatres if dice.random() < density]
         pairs += [(film, dice.choice(theatres)) for film in films]
         pairs += [(dice.choice(films), theatre) for theatre in theatres]

@@ -170,7 +170,8 @@ class Outlook:
 
     @cached_property
     def has_city_choice(self) -> bool:
-        return not self.wishes["city"].stated and len(self.state.directory.cities) > 1
+        state = self.state
+        return not (self.wishes["city"].stated or state.home_city) and len(state.directory.cities) > 1
 
     @cached_property
     def spans_cities(self) -> bool:

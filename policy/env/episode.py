@@ -37,6 +37,7 @@ class World:
     layouts: tuple[str, ...] = ("random",)
     unseen_films: bool = False
     trouble: bool = True  # sold-out and nearly full showings
+    crowded: float = 0.0  # the share of classic sites that have very many theatres
     habits: Habits = field(default_factory=Habits)
     label: Labeller | None = None  # None: the elements' true labels
     listen: Listener | None = None  # None: the customer's true meaning, with no words between
@@ -86,8 +87,14 @@ class Episode:
         self.seed, self.world, self.rng = seed, world, random.Random(f"customer {seed}")
         self.layout = world.layouts[seed % len(world.layouts)]
         annotate = world.label is None
+        crowded = self.layout == "classic" and self.rng.random() < world.crowded
         self.site = draw_site(
-            seed, self.layout, unseen_films=world.unseen_films, annotate=annotate, trouble=world.trouble
+            seed,
+            self.layout,
+            unseen_films=world.unseen_films,
+            annotate=annotate,
+            trouble=world.trouble,
+            crowded=crowded,
         )
         self._browsers = ExitStack()
         now = self.site.now()

@@ -10,5 +10,6 @@ UNSEEN_LAYOUTS = tuple(layout.name for layout in HELD_OUT)
 TRAINING_WORLD = World(
     (*["random"] * 14, *["classic"] * 4, *TRAINED_LAYOUTS),
     habits=Habits(detour=0.7, digression=0.25),
+    crowded=0.4,
     stray_intents=0.07,
 )

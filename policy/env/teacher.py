@@ -68,8 +68,8 @@ def _is_leaving(view: View) -> bool:
     state, intents = view.state, set(view.state.turn.intents)
     if state.under_way or state.turn.browsing or state.turn.question or Intent.BOOK in intents:
         return False
-    finished = bool(state.orders) and Intent.THANKS in intents
-    return finished or Intent.BYE in intents or (Intent.DENY in intents and not state.turn.cancelled)
+    finished = bool(state.orders) or "cancelled" in state.talk.history[-2]
+    return Intent.BYE in intents or (finished and bool(intents & {Intent.THANKS, Intent.DENY}))
 
 
 def _closing(view: View, composer: Composer) -> list[str]:
@@ -182,7 +182,11 @@ def _blocked(order: Outlook) -> str:
 
 def _showing_questions(order: Outlook) -> list[list[str]]:
     wishes = order.wishes
-    if len(order.theatres) > MOST_THEATRES and not wishes["theatre"].stated and order.has_city_choice:
+    # A question gets its answer, the theatres, before it gets a question back.
+    may_ask_city = (
+        order.has_city_choice and not order.state.turn.question and order.state.talk.asked != "theatre"
+    )
+    if len(order.theatres) > MOST_THEATRES and not wishes["theatre"].stated and may_ask_city:
         return [["offer(city)"]]
     if not order.theatre_is_settled:
         return [["offer(theatre)"]]

@@ -28,11 +28,11 @@ SEEDS_A_PURPOSE = 10**5
 @dataclass(frozen=True)
 class Settings:
     reader: ReaderSettings = field(default_factory=ReaderSettings)
-    demonstrations: int = 4000  # episodes
+    demonstrations: int = 3500  # episodes
     cloning_epochs: int = 4
     learning_rate: float = 3e-3
     dagger_rounds: int = 2
-    dagger_episodes: int = 2000  # a round
+    dagger_episodes: int = 1600  # a round
     dagger_learning_rate: float = 1e-3
     dagger_epochs: float = 1.6
     wander: float = 0.03  # the share of the learner's actions that are replaced by random ones

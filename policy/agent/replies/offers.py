@@ -24,6 +24,7 @@ from policy.language.meaning import Intent
 
 MOST_DATES = 5
 THEATRES_WITH_TIMES = 4
+THEATRES_OF_MANY = 5
 USUAL_PARTY = 4
 _REMINDERS = {
     "movie": "Which film shall it be",
@@ -153,10 +154,13 @@ def theatre_options(order: Outlook) -> tuple[list[str], list[Showing]]:
 def _theatre(view: View) -> Part | None:
     order = view.order
     options, showings = theatre_options(order)
-    names, preface, more = _page(view, "theatre", options, MOST_THEATRES)
+    directory, home = view.state.directory, view.state.home_city
+    options = sorted(options, key=lambda name: directory.city_of(name) != home)
+    size = MOST_THEATRES if len(options) <= MOST_THEATRES else THEATRES_OF_MANY
+    names, preface, more = _page(view, "theatre", options, size)
     if not names:
         return None
-    cities = {name: view.state.directory.city_of(name) for name in names}
+    cities = {name: directory.city_of(name) for name in names}
     placed = {
         name: f"{name} ({city})" if city and not order.wishes["city"].value else name
         for name, city in cities.items()
@@ -187,6 +191,8 @@ def _city(view: View) -> Part | None:
     if not names:
         return None
     heading = f"{order.movie} is playing in" if cities is playing else "There are theatres in"
+    if paged and order.movie:
+        heading = f"{order.movie} is playing at many theatres. {heading}"
     question = "Would that work?" if len(names) == 1 else "Which city suits you?"
     text = f"{preface}{heading} {phrase.listed(names)}{', among others' * more}. {question}"
     return _with_more(_part(view, "city", names, text), more)

@@ -34,6 +34,8 @@ def apply_mentions(state: State, meaning: Meaning, mentions: list[Mention]) -> N
         wishes["movie"], state.firm, state.talk.topic_movie = NO_WISH, False, ""
         if browses and "genre" not in said and Intent.MORE not in intents:
             wishes["genre"] = NO_WISH
+    if Intent.NEAR_ME in intents and not state.firm:
+        wishes["theatre"] = NO_WISH
     stated: dict[str, Wish] = {}
     for mention in sorted(mentions, key=lambda mention: not mention.negated):
         wish = _restated(state, mention)
@@ -106,9 +108,9 @@ def _keep_places_consistent(state: State, said: set[str]) -> None:
     """The later of a theatre and a city wins where they disagree; a city narrows "the AMC"."""
     wishes, directory = state.wishes, state.directory
     theatre, city = wishes["theatre"], wishes["city"]
-    if not directory.cities:
+    if not directory.cities or (theatre.value and city.unknown):
         wishes["city"] = NO_WISH
-    if not (theatre.values and city.stated):
+    if not (theatre.values and wishes["city"].stated):
         return
     there = tuple(name for name in theatre.values if city.allows(directory.city_of(name)))
     if there:
