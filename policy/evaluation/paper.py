@@ -54,6 +54,11 @@ class Trial:
     curves: dict[str, list[dict[str, float]]]  # by stage: the development figures
     outcomes: dict[tuple[str, str], list[Outcome]]  # by stage and condition
 
+    @property
+    def steps(self) -> int:
+        """How long PPO ran."""
+        return int(self.curves["ppo"][-1]["at"])
+
 
 @dataclass(frozen=True, slots=True)
 class Behaviour:
@@ -125,8 +130,12 @@ def figures(trials: Sequence[Trial]) -> dict[str, Any]:
     def of(stage: str) -> dict[str, Any]:
         return {condition: asdict(behaviour(pooled(trials, stage, condition))) for condition in CONDITIONS}
 
+    def of_model(trial: Trial) -> dict[str, Any]:
+        successes = {stage: behaviour(trial.outcomes[stage, "best"]).task_success.value for stage in STAGES}
+        return {"name": trial.name, "steps": trial.steps, "best_task_success": successes}
+
     gains = {condition: asdict(gain(trials, condition)) for condition in CONDITIONS}
-    return {"models": len(trials), **{stage: of(stage) for stage in STAGES}, "gain": gains}
+    return {"models": list(map(of_model, trials)), **{stage: of(stage) for stage in STAGES}, "gain": gains}
 
 
 def _outcomes(

@@ -88,7 +88,7 @@ def _add_results(report: Report, trials: Sequence[Trial], results: Results) -> N
     )
     report.table(
         "Task success of each model",
-        ["Policy", *(trial.name for trial in trials)],
+        ["Policy", *(f"{trial.name} ({trial.steps:,} steps of PPO)" for trial in trials)],
         [
             [row_name(*key), *(behaviour(trial.outcomes[key]).task_success for trial in trials)]
             for key in results

@@ -5,20 +5,22 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from policy.statistics import Estimate
 
 Cell = str | int | float | Estimate | None
 
 COLOURS = ("#1f6fb2", "#d1622b", "#2b8a5e", "#8a55b5", "#b3384f", "#66707c")
-STYLE = {
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.axisbelow": True,
@@ -105,7 +107,7 @@ def line_plot(curves: Sequence[Curve], x_label: str, y_label: str) -> Figure:
         (line,) = axes.plot(curve.x, values, label=curve.name, marker="." if len(values) < 30 else "")
         axes.fill_between(curve.x, lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
     if curves:
-        axes.legend()
+        figure.legend(loc="outside upper right", ncols=3)
     return figure
 
 
@@ -123,7 +125,7 @@ def bar_plot(
         axes.vlines(places, lows, highs, color="#1c2530", linewidth=1)
     axes.set_xticks(range(len(categories)), categories)
     if len(series) > 1:
-        axes.legend()
+        figure.legend(loc="outside upper right", ncols=3)
     return figure
 
 

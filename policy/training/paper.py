@@ -242,12 +242,13 @@ def _unpack(packed: tuple[Any, ...]) -> Transition:
 
 
 def _claim(folder: Path, settings: Settings) -> None:
-    """Refuse to overwrite another model, or to go on from a run with other settings."""
+    """Refuse to overwrite another model, or to go on from a run with other settings. Only `steps` may change."""
     path = folder / "settings.json"
+    fixed = {name: value for name, value in asdict(settings).items() if name != "steps"}
     folder.mkdir(parents=True, exist_ok=True)
     if not any(folder.iterdir()):
-        _write(path, asdict(settings))
-    elif not path.exists() or load_config(folder, path.stem) != asdict(settings):
+        _write(path, fixed)
+    elif not path.exists() or load_config(folder, path.stem) != fixed:
         raise ModelError(f"{folder} holds other files, or a run with other settings; name an empty folder")
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -74,6 +75,13 @@ def test_a_stopped_run_resumes_to_the_same_network(model, templates, tmp_path, m
         train(templates, tmp_path, TINY)
     train(templates, tmp_path, TINY)
     torch.testing.assert_close(load_weights(tmp_path, "ppo-last"), load_weights(model, "ppo-last"))
+
+
+def test_a_finished_run_goes_on_for_more_steps(model, templates, tmp_path):
+    shutil.copytree(model, tmp_path, dirs_exist_ok=True)
+    curve = load_config(model, "history")["ppo"]
+    train(templates, tmp_path, replace(TINY, steps=curve[-1]["at"] + 1))
+    assert load_config(tmp_path, "history")["ppo"][:-1] == curve
 
 
 def test_a_run_does_not_resume_under_other_settings(model, templates):
