@@ -242,7 +242,7 @@ def _unpack(packed: tuple[Any, ...]) -> Transition:
 
 
 def _claim(folder: Path, settings: Settings) -> None:
-    """Refuse to overwrite another model, or to go on from a run with other settings. Only `steps` may change."""
+    """Refuse to overwrite another model, or to resume a run with any setting but `steps` changed."""
     path = folder / "settings.json"
     fixed = {name: value for name, value in asdict(settings).items() if name != "steps"}
     folder.mkdir(parents=True, exist_ok=True)
