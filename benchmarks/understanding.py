@@ -1,6 +1,6 @@
 """Time to understand one message on one core, for the shipped tagger and the baseline.
 
-Run it as `python benchmarks/understanding.py`. The target is a median under 30 ms.
+Run it as `python -m benchmarks.understanding`. The target is a median under 30 ms.
 """
 
 import random

@@ -173,6 +173,8 @@ def _merged(earlier: _Found, later: _Found, gap: str) -> Mention:
         return replace(new, between=(start, end)) if start < end and "," not in gap else new
     if new.slot == "tickets" and counts.is_party(later.words) and gap.endswith("for"):
         return old  # "3 tickets for me and my wife" is three
+    if new.slot == "tickets" and old.values and new.values and re.search(r"\bfor .* (?:and|plus)$", gap):
+        return replace(new, values=(str(int(old.values[0]) + int(new.values[0])),))  # "1 for me and 1 for Jo"
     if new.slot == "tickets" and old.values and new.shift:
         return old  # "4 tickets, so one more"
     if (

@@ -19,6 +19,7 @@ Piece = tuple[str, str]  # text, and its slot if it has one
 
 _LEADS = ("greet", AGREE, "affirm", "deny", "hesitate")
 _CLOSERS = ("thanks", "bye")
+_TERSE = frozenset({*_LEADS, "small_talk", "repeat"})  # said without padding
 _OPTIONAL = frozenset({"rest", "it", "tix", "film", "films"})
 _BARE = frozenset(
     {"movie", "theatre", "city", "date", "day", "time", "window", "tickets", "party", "format", "genre"}
@@ -109,14 +110,14 @@ class _Speech:
 
     def tagged(self) -> Tagged:
         rng = self.rng
-        wordy = bool(self.wanted) and not self.careful
         closers = [act for act in _CLOSERS if act in self.acts]
         self.acts -= set(closers)
+        wordy = bool(self.wanted or self.acts - _TERSE) and not self.careful
         pieces = self._leads()
-        if wordy and not pieces and rng.random() < 0.08:
+        if wordy and not pieces and rng.random() < 0.1:
             pieces += self._say("filler")
         clauses = self._clauses()
-        if wordy and rng.random() < 0.08:
+        if wordy and clauses and rng.random() < 0.06:
             clauses[-1] += self._say("trailer")
         if "thanks" in closers and clauses and not pieces and rng.random() < 0.4:
             pieces += self._say(f"lead:{closers.pop(0)}")

@@ -24,7 +24,7 @@ from policy.training.tagger_corpora import Labelled, corpus_messages
 from policy.training.tagger_text import random_meanings
 
 MESSAGES = 36_000
-EPOCHS = 5
+EPOCHS = 4
 # A false yes costs far more than asking again, and so does dropping an order by mistake.
 _THRESHOLDS = {AGREE: 0.8, "cancel": 0.7, "restart": 0.7}
 _LEXICON_DROPOUT = 0.5

@@ -114,7 +114,7 @@ def _meaning(context: Context, rng: random.Random) -> Meaning:
         acts.add(f"ask_{rng.choice(FILM_FACTS)}")
     if (acts or mentions) and not acts & _SOCIAL:
         acts |= set(
-            rng.choices(("", "greet", "affirm", "thanks", "hesitate"), (84, 6, 7 if acts else 0, 2, 1))
+            rng.choices(("", "greet", "affirm", "thanks", "hesitate"), (80, 9, 8 if acts else 0, 2, 1))
         ) - {""}
     return Meaning(
         tuple(mentions),
