@@ -77,7 +77,8 @@ def excerpt_of(conversation: Conversation, log: Sequence[Event]) -> dict[str, st
     orders = [
         str(act.get("order", ""))
         for event in spoken
-        for act in event.payload.get("acts", ())
+        if event.type == "bot"
+        for act in event.payload["acts"]
         if act.get("act") == "booked"
     ]
     typed = [event.payload["text"] for event in spoken if event.type != "bot"]

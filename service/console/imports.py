@@ -76,7 +76,7 @@ def _parsed(line: str) -> ConversationRecord:
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise ValueError(f'this is not an exported conversation, which has "format": "{FORMAT}"')
     if (version := stored.get("format_version")) != FORMAT_VERSION:
-        raise ValueError(f"it has format version {version}, and this Usher reads version {FORMAT_VERSION}")
+        raise ValueError(f"it has format version {version!r}, and this Usher reads version {FORMAT_VERSION}")
     try:
         record = ConversationRecord.model_validate(stored)
     except ValidationError as error:

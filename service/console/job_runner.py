@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,7 @@ from service.store import Store
 
 PROGRESS_LINE = re.compile(r"\S+ (\d+)/([1-9]\d*)\b.*")
 MAX_DIFFERENCES = 20
+INTERRUPTED = "It was interrupted."
 
 
 def load_model(settings: Settings, folder: Path | None) -> Assistant:
@@ -52,8 +54,8 @@ class JobRunner:
         except (ValueError, OSError) as error:
             self._jobs.finish(job_id, error=str(error))
         finally:
-            self._stop()
-            self._jobs.finish(job_id, error="It was interrupted.")
+            self.stop()
+            self._jobs.finish(job_id, error=INTERRUPTED)
         return self._jobs.get(job_id)
 
     def _beat(self, job_id: int) -> None:
@@ -61,17 +63,20 @@ class JobRunner:
         parent = os.getppid()
         while not self._ended.wait(1):
             if not self._jobs.report(job_id, *self._progress) or os.getppid() != parent:
-                self._stop()
+                self.stop()
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         self._ended.set()
         if self._child:
             self._child.terminate()
 
     def _advance(self, progress: str, share: float) -> None:
-        if self._ended.is_set():
-            raise ConsoleError("It was interrupted.")
+        self._check_not_stopped()
         self._show(progress, share)
+
+    def _check_not_stopped(self) -> None:
+        if self._ended.is_set():
+            raise ConsoleError(INTERRUPTED)
 
     def _show(self, progress: str, share: float) -> None:
         self._progress = (progress, share)
@@ -168,6 +173,7 @@ class JobRunner:
                     share = min(int(progress[1]) / int(progress[2]), 1)
                     self._show(f"{doing}: {last_line}", span[0] + (span[1] - span[0]) * share)
             if child.wait():
+                self._check_not_stopped()
                 raise ConsoleError(
                     last_line.removeprefix("Error: ") or f"{doing} ended with status {child.returncode}."
                 )
@@ -179,7 +185,9 @@ def main() -> None:
     os.nice(10)  # customers come first
     os.environ["OMP_NUM_THREADS"] = "1"
     settings = Settings.model_validate_json(sys.stdin.read())
-    JobRunner(Store(settings.store_url), settings).run(int(sys.argv[1]))
+    runner = JobRunner(Store(settings.store_url), settings)
+    signal.signal(signal.SIGTERM, lambda *_: runner.stop())
+    runner.run(int(sys.argv[1]))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """One conversation as a line of an export: everything about it but its token, cookies and pages."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
@@ -102,7 +103,7 @@ class EventRecord(_Part):
     def _readable(self) -> Self:
         try:
             if shape := _PAYLOADS.get(self.type):
-                shape.validate_python(self.payload, strict=self.type not in ("heard", "decision"))
+                shape.validate_json(json.dumps(self.payload), strict=True)
         except ValidationError as error:
             raise ValueError(f"in this {self.type} event, {first_fault(error)}") from None
         return self

@@ -65,7 +65,7 @@ def lines(log: Sequence[Event]) -> list[Line]:
         if event.type == "user":
             result.append(Line("user", event.at, payload["text"], heard.get(payload["id"])))
         elif event.type == "decision":
-            decision = event if payload["choice"]["tokens"] else None
+            decision = event if payload["choice"].get("tokens") else None
             if payload["refusal"] or not decision:
                 said = f"Refused: {payload['refusal']}" if payload["refusal"] else payload["did"]
                 result.append(Line("move", event.at, said, event, payload["by"]))

@@ -12,7 +12,6 @@ from service.console.masking import mask_contacts, mask_json, spreadsheet_cell
     [
         "jo.o'neil+films@mail.example.org",
         "zoë@exämple.de",
-        "jo%40example.org",
         "(415) 555-0199",
         "+44 20 7946 0958",
         "4155550199",
@@ -34,7 +33,7 @@ def test_contact_details_are_masked(contact, sentence):
         "2 for 1917 on 2027-03-14 19:15",
         "3/10/2027 at 7:15, 9:30 or 10:45",
         "$62.50, code K7Q2MX",
-        "2027-03-14T19:15:00",
+        "2027-03-14T19:15:56.900007-07:00",
         "/conversations/12345678901234ab34567890123456cd/frames/7",
         "meet @ 7",
     ],
@@ -47,6 +46,15 @@ def test_dates_times_and_codes_are_kept(text):
 @given(st.text("0123456789 @.-+(a%:/", max_size=40))
 def test_masking_only_turns_characters_into_stars(text):
     assert all(after in (before, "*") for before, after in zip(text, mask_contacts(text), strict=True))
+
+
+def test_a_state_keeps_the_sites_names_but_not_what_was_typed_into_it():
+    showing = "jaws-20945571.2027-04-07.2015.standard"
+    state = {"url": f"http://10.20.30.40:8001/tickets/{showing}?showing={showing}", "hidden": [showing]}
+    assert mask_json(state) == state
+    search = "http://site.test/search?q=call+%28415%29+555-0199&to=jo%40example.org"
+    assert mask_json([search]) == ["http://site.test/search?q=call+%28***%29+***-****&to=" + "*" * 14]
+    assert mask_json({"text": "please-call-me-on-4155550199"}) == {"text": "please-call-me-on-**********"}
 
 
 def test_identifiers_stay_but_nested_text_does_not():
