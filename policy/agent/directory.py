@@ -1,9 +1,10 @@
 """The films and theatres that the bot has seen on the site, with the facts it read about them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from policy.agent.labels import Label
 from policy.language.meaning import Lexicon
 
 Facts = dict[str, str]
@@ -59,6 +60,10 @@ class Directory:
     samples: tuple[Showing, ...] = ()  # a few real showings, for examples and goal cards
     limit: int | None = None  # the most tickets in one order
     surveyed: str = ""  # when
+    formats: tuple[str, ...] = ()
+    signposts: dict[str, Label] = field(default_factory=dict)  # the list that each such address leads to
+    blind_alleys: tuple[str, ...] = ()  # addresses of films' and theatres' pages with no way to showtimes
+    decoys: tuple[str, ...] = ()  # texts that read like a name and proved to be none
 
     @cached_property
     def cities(self) -> tuple[str, ...]:
@@ -71,17 +76,20 @@ class Directory:
     @cached_property
     def lexicon(self) -> Lexicon:
         theatres = tuple((name, self.city_of(name)) for name in self.theatres)
-        formats = tuple(sorted({showing.format for showing in self.samples}))
+        formats = tuple(sorted({*self.formats, *(showing.format for showing in self.samples)}))
         return _lexicon(tuple(self.films), theatres, self.genres, formats)
 
     def city_of(self, theatre: str) -> str:
         return self.theatres.get(theatre, {}).get("city", "")
 
-    def learn(self, films: Mapping[str, Facts], theatres: Mapping[str, Facts]) -> "Directory":
+    def learn(
+        self, films: Mapping[str, Facts], theatres: Mapping[str, Facts], formats: Iterable[str] = ()
+    ) -> "Directory":
         more_films, more_theatres = _merged(self.films, films), _merged(self.theatres, theatres)
-        if more_films is self.films and more_theatres is self.theatres:
+        more_formats = tuple(sorted({*self.formats, *formats}))
+        if more_films is self.films and more_theatres is self.theatres and more_formats == self.formats:
             return self
-        return replace(self, films=more_films, theatres=more_theatres)
+        return replace(self, films=more_films, theatres=more_theatres, formats=more_formats)
 
 
 def _merged(known: dict[str, Facts], read: Mapping[str, Facts]) -> dict[str, Facts]:

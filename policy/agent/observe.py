@@ -119,12 +119,13 @@ def _place_shown(reading: Reading, expected: Place) -> Place:
     elif tabs:
         day = (expected.date or min(tabs)) if reading.having(Label.TIME) else ""
     else:
-        day = expected.date if dates <= {expected.date} and (movie or theatre) else ""
+        day = expected.date if dates <= {expected.date} and (movie or theatre or reading.rows) else ""
     return Place(movie, theatre, "" if theatre else city, day)
 
 
 def _note_listings(state: State, reading: Reading) -> None:
-    directory = state.directory.learn(reading.facts(Label.MOVIE), reading.facts(Label.THEATRE))
+    formats = [row.format for row, _ in reading.rows]
+    directory = state.directory.learn(reading.facts(Label.MOVIE), reading.facts(Label.THEATRE), formats)
     if directory is not state.directory:
         state.directory = directory
         _resolve_again(state)

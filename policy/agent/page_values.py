@@ -30,8 +30,15 @@ _DOTTED_TIME = re.compile(r"(?<![\d.$£€])(\d\d?)\.(\d\d)(?![\d.])")
 _AMOUNT = r"(\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+(?:[.,]\d\d)?)"
 _MARKED_AMOUNT = re.compile(rf"([$£€])\s?{_AMOUNT}(?!\d)|{_AMOUNT}\s?(€|usd|gbp|eur)")
 _BARE_AMOUNT = re.compile(r"(?<![\d.,:])(\d+[.,]\d\d)(?![\d:]|\.\d|\s?[ap]\.?m\b)")
-_CODE = re.compile(r"\b(?=[A-Z-]*\d|[A-Z]{5})[A-Z\d][A-Z\d-]{2,}\b|\b(?=[a-z-]*\d)[a-z\d][a-z\d-]{3,}\b")
-_CODE_CAPTIONS = frozenset({"ORDER", "BOOKING", "REFERENCE", "NUMBER", "CONFIRMATION", "CONFIRMED", "TICKET"})
+_TOKEN = re.compile(r"(?<![\w$£€.,:])[A-Za-z\d]+(?:[-_/][A-Za-z\d]+)*(?![\w]|[.,:]\d)")
+_CODE_CAPTION = re.compile(
+    r"(?i)(?:\b(?:code|ref|reference|number|no|id|order|booking|confirmation|reservation|quote)\b\.?|#)"
+    r"(?:\s+is)?[\s:#]*$"
+)
+_NO_CODE = re.compile(
+    r"(?i)order|booking|booked|reference|number|confirm(?:ation|ed)?|tickets?|thanks?|success|reserv(?:ation|ed)"
+    r"|complete|enjoy|total|imax|\d+(?:st|nd|rd|th|[ap]m|mm|dx?)|pg-13|\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]\d{2,4}"
+)
 _LONGEST_VALUE = 300
 
 
@@ -137,10 +144,41 @@ def tickets_in(text: str) -> int | None:
     return numbers[0] if len(numbers) == 1 else None
 
 
+def without_clock(text: str) -> str:
+    """The text with a dot in place of each time of day and sum of money."""
+    for pattern in (_MARKED_AMOUNT, _MERIDIEM_TIME, _COLON_TIME, _DOTTED_TIME):
+        text = re.sub(pattern.pattern, " · ", text, flags=re.IGNORECASE)
+    return text
+
+
+def _codes(text: str) -> Iterator[tuple[bool, str]]:
+    """Each token that could be a code, and whether a caption calls it one."""
+    text = text[:_LONGEST_VALUE]
+    for found in _TOKEN.finditer(text):
+        token, captioned = found[0], bool(_CODE_CAPTION.search(text[: found.start()]))
+        shaped = any(map(str.isdigit, token)) or (token.isupper() and len(token) >= 4)
+        if (
+            shaped
+            and not _NO_CODE.fullmatch(token)
+            and (len(token) >= 3 or captioned or token == text.lstrip("#"))
+        ):
+            yield captioned, token
+
+
 def code_in(text: str) -> str:
-    """The token that looks most like an order's code."""
-    text = text[:_LONGEST_VALUE].strip()
-    if " " not in text:
-        return text.strip("#.:")
-    codes = [code for code in _CODE.findall(text) if code not in _CODE_CAPTIONS]
-    return max(codes, key=lambda code: (not code.isdigit(), not code.isalpha(), len(code)), default="")
+    """The token that looks most like an order's code, or ""."""
+
+    def likeliness(candidate: tuple[bool, str]) -> tuple[bool, bool, bool, int]:
+        captioned, code = candidate
+        return captioned and len(code) >= 3, not code.isalpha(), not code.isdigit(), len(code)
+
+    return max(_codes(text), key=likeliness, default=(False, ""))[1]
+
+
+def captioned_code_in(text: str) -> str:
+    """A code that the text itself calls an order's or a booking's."""
+    if not re.search(
+        r"(?i)\b(order|booking|confirmation|reservation|ref|reference|your (code|number))\b", text
+    ):
+        return ""
+    return next((code for captioned, code in _codes(text) if captioned and len(code) >= 4), "")

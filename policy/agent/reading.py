@@ -10,17 +10,17 @@ from typing import Literal
 from policy.agent.cached import cached_property
 from policy.agent.directory import Directory, Facts, Showing
 from policy.agent.labels import Label
-from policy.agent.page_names import city_in, fact_in, name_in
+from policy.agent.page_names import city_in, fact_in, format_in, name_in
 from policy.agent.page_values import amounts_in, code_in, date_in, numbers_in, tickets_in, time_in
 from policy.agent.scopes import attach, nearest
 from policy.language.meaning import FILM_FACTS
-from policy.language.names import format_named
 from worker.page import Page
 
 Labels = tuple[frozenset[Label], ...]
 Stage = Literal["browse", "count", "checkout", "order"]
 PLACE_LABELS = (Label.MOVIE, Label.THEATRE, Label.CITY, Label.DATE)
 _NAMES_DAYS = re.compile(r"(?i)\b(day|date|week)s?\b")
+_PROMPT = re.compile(r"(?i)\W*(all|any|choose|select|pick|please|which)\b|--")
 _MARKED_CURRENT = re.compile(r"(?i)(?<![a-z])(active|current|selected)(?![a-z])")
 
 
@@ -83,14 +83,13 @@ class Reading:
             case Label.THEATRE:
                 return name_in(text, label, labels, self.directory.theatres, self.directory.films)
             case Label.CITY:
-                return city_in(text, labels, self.directory.cities)
+                return city_in(self._without_names(text, labels), labels, self.directory.cities)
             case Label.DATE:
                 return date_in(self._without_names(text, labels), self.today)
             case Label.TIME:
                 return time_in(self._without_names(text, labels))
             case Label.FORMAT:
-                named = format_named(self._without_names(text, labels))
-                return named or (text.lower() if len(labels) == 1 else "")
+                return format_in(self._without_names(text, labels), labels)
             case Label.PRICE | Label.TOTAL:
                 amounts = amounts_in(text) or ("",)
                 return amounts[0] if label is Label.PRICE and Label.TOTAL in labels else amounts[-1]
@@ -108,7 +107,7 @@ class Reading:
         """ "Friday at Camera 7" names no day and no count."""
         for label in (Label.MOVIE, Label.THEATRE):
             if label in labels:
-                text = text.replace(self.parse(label, text, labels), " ", 1)
+                text = text.replace(self.parse(label, text, labels) or " · ", " · ", 1)
         return text
 
     def values(self, label: Label) -> dict[int, str]:
@@ -138,9 +137,7 @@ class Reading:
 
     def _is_no_prompt(self, index: int) -> bool:
         element = self.page.elements[index]
-        return element.kind != "select" or not re.match(
-            r"(?i)\W*(all|any|choose|select|pick)\b", element.served
-        )
+        return element.kind != "select" or not _PROMPT.match(element.served)
 
     def _is_tab(self, index: int) -> bool:
         element = self.page.elements[index]
@@ -157,16 +154,25 @@ class Reading:
     @cached_property
     def choices(self) -> dict[Label, dict[int, dict[str, str]]]:
         """For each kind of place, the controls that lead to one: value to option text ("" for a click)."""
-        return {label: dict(self._choices(label)) for label in PLACE_LABELS}
+        elements, useless = self.page.elements, self.directory.blind_alleys
+        return {
+            label: {i: values for i, values in self._choices(label) if elements[i].href not in useless}
+            for label in PLACE_LABELS
+        }
 
     def _choices(self, label: Label) -> Iterator[tuple[int, dict[str, str]]]:
         for index in self.usable(label):
             element, labels = self.page.elements[index], self.labels[index]
             if element.kind == "select":
                 options = {self.parse(label, option, labels): option for option in element.options}
-                yield index, {value: option for value, option in options.items() if value}
-            elif index not in self._showtimes and (label is not Label.CITY or len(labels) == 1):
-                if value := self.values(label).get(index):
+                prompt = element.options[0] if element.options and _PROMPT.match(element.options[0]) else ""
+                yield (
+                    index,
+                    {value: option for value, option in options.items() if value and option != prompt},
+                )
+            elif value := self.values(label).get(index):
+                opens_a_theatre = label is Label.CITY and Label.THEATRE in labels
+                if not (opens_a_theatre or index in self._showtimes):
                     yield index, {value: ""}
         if label in (Label.MOVIE, Label.THEATRE):
             for index, (named, value) in self._openers.items():
@@ -190,7 +196,7 @@ class Reading:
     def showings(self, movie: str, theatre: str, day: str) -> dict[Showing, int | None]:
         """Each showing listed, with the control that books it. The arguments fill what no element says."""
         found: dict[Showing, int | None] = {}
-        for row, book in self._rows:
+        for row, book in self.rows:
             at = row.theatre or theatre
             showing = Showing(
                 row.movie or movie,
@@ -208,7 +214,8 @@ class Reading:
         return found
 
     @cached_property
-    def _rows(self) -> list[tuple[Showing, int | None]]:
+    def rows(self) -> list[tuple[Showing, int | None]]:
+        """Each showtime with what the page itself says of it, and the control that books it."""
         elements, times = self.page.elements, list(self._showtimes)
         if not times:
             return []
@@ -250,7 +257,7 @@ class Reading:
         found: dict[str, Facts] = {name: {} for name in names.values()}
         for index, options in self.choices[subject].items():
             if self.page.elements[index].kind == "select":
-                found |= {name: {} for name in list(options)[1:] if name not in found}
+                found |= {name: {} for name in options if name not in found}
         for fact in map(Label, FILM_FACTS if subject is Label.MOVIE else ("address",)):
             for index, value in self.values(fact).items():
                 if (owner := self._owner(index, list(names))) is not None:
@@ -276,7 +283,7 @@ class Reading:
                 return next(iter(numbers_in(element.value)), None)
             if element.current:
                 return next(iter(numbers_in(element.label or element.text or element.value)), None)
-        return int(self.first(Label.TICKETS) or 0) or None
+        return None if self.having(Label.COUNT) else int(self.first(Label.TICKETS) or 0) or None
 
     @cached_property
     def most_tickets(self) -> int | None:
@@ -285,5 +292,11 @@ class Reading:
             element = self.page.elements[index]
             if counts := [n for text in (*element.options, element.maximum) for n in numbers_in(text)[:1]]:
                 return max(counts)
+        offered = (self.page.elements[index] for index in self.usable(Label.COUNT))
+        texts = [
+            each.label or each.text or each.value for each in offered if each.kind not in ("field", "select")
+        ]
+        if len(texts) > 1:
+            return max((n for text in texts for n in numbers_in(text)[:1]), default=None)
         stuck = (self.having(Label.PLUS) or self.having(Label.MINUS)) and not self.usable(Label.PLUS)
         return self.count if stuck else None

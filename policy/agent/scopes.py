@@ -1,10 +1,24 @@
 """Which heading, table header or neighbour on a page an element belongs to."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from worker.page import Element
 
 _INLINE_TAGS = frozenset({"span", "small", "em", "i", "b", "strong", "sup", "mark", "abbr", "a", "button"})
+
+
+def link_shape(href: str) -> str:
+    """Links to things of one kind differ only in their last part."""
+    path, _, query = href.partition("?")
+    folder, _, last = path.rstrip("/").rpartition("/")
+    return f"{re.sub('=[^&]*', '', query)} {last}" if query else folder
+
+
+def markup_of(element: Element) -> tuple[object, ...]:
+    """Equal for the elements that one line of a template wrote, such as the titles in a list."""
+    place = (len(element.path), element.heading, element.column, element.region)
+    return element.tag, element.kind, element.classes, link_shape(element.href), place
 
 
 def shared_depth(one: Element, other: Element) -> int:

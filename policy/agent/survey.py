@@ -1,82 +1,44 @@
-"""A bounded crawl of the site's own links, for its names and a few real showings."""
+"""Surveys a site: crawls it for its names, then looks up a few real showings and the ticket limit."""
 
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
+from policy.agent.census import KINDS
 from policy.agent.conversation import Labeller
+from policy.agent.crawl import Crawl
 from policy.agent.directory import Directory
 from policy.agent.guard import judge
 from policy.agent.labels import Label
-from policy.agent.moves import HOME
 from policy.agent.observe import listed_showings, take_in
 from policy.agent.reading import Reading
 from policy.agent.state import State
-from worker.page import Action, Browser, Page
+from worker.page import Action, Browser, BrowserUnavailableError, Page
 
-MOST_LIST_PAGES = 60
-MOST_DETAIL_PAGES = 40
 SAMPLED_PAGES = 4
 SAMPLES_A_PAGE = 6
 DEEPEST_SHOWTIMES = 3
 
 
-class _Crawl:
-    def __init__(self, browser: Browser, label: Labeller, now: datetime) -> None:
-        self.browser, self.label = browser, label
-        self.state = State(now, Directory())
-        self.reading: Reading | None = None
-        self.visited: set[str] = set()
-        self.links: dict[Label, dict[str, str]] = {Label.MOVIE: {}, Label.THEATRE: {}}
+class _Sampler:
+    """Goes down to showtimes as a conversation would."""
 
-    def read(self, action: Action | None, page: Page) -> Reading:
-        state = self.state
-        reading = self.reading = take_in(state, self.reading, action, page, self.label(page, state.directory))
-        self.visited.add(page.url)
-        for label, links in self.links.items():
-            for index, names in reading.choices[label].items():
-                if href := page.elements[index].href:
-                    links.setdefault(next(iter(names)), href)
-        return reading
+    def __init__(self, browser: Browser, label: Labeller, state: State, home: Page) -> None:
+        self.browser, self.label, self.state, self.home = browser, label, state, home
 
-    def open(self, url: str) -> Reading:
-        self.state.position, self.reading = replace(self.state.position, url=""), None
-        return self.read(Action("back"), self.browser.open(url))
+    def _read(self, before: Reading | None, action: Action, page: Page) -> Reading:
+        return take_in(self.state, before, action, page, self.label(page, self.state.directory))
 
-    def click(self, reading: Reading, index: int) -> Reading:
+    def _click(self, reading: Reading, index: int) -> Reading:
         action = Action("click", reading.page.snapshot, index)
-        return self.read(action, self.browser.act(action, judge(reading, action, None).permit))
+        return self._read(reading, action, self.browser.act(action, judge(reading, action, None).permit))
 
-    def lists(self) -> None:
-        reading = self.read(HOME, self.browser.act(HOME))
-        if banners := reading.usable(Label.DISMISS):
-            reading = self.click(reading, banners[0])
-        waiting: list[str] = []
-        for _ in range(MOST_LIST_PAGES):
-            indexes = [
-                i
-                for label in (Label.FILM_LIST, Label.THEATRE_LIST, Label.NEXT)
-                for i in reading.usable(label)
-            ]
-            waiting += [reading.page.elements[i].href for i in indexes if i not in reading.later_dates]
-            waiting = [url for url in waiting if url and url not in self.visited]
-            if not waiting:
-                return
-            self.visited.add(waiting[0])
-            reading = self.open(waiting[0])
-
-    def details(self, label: Label, names: Iterable[str]) -> None:
-        links = self.links[label]
-        for url in [links[name] for name in names if name in links and links[name] not in self.visited][
-            :MOST_DETAIL_PAGES
-        ]:
-            self.open(url)
-
-    def sample(self, url: str, with_limit: bool) -> None:
-        """Go down from a film's or a theatre's page to showtimes on a later day, which stay on sale."""
-        reading = self.open(url)
-        for _ in range(DEEPEST_SHOWTIMES):
-            place, today = self.state.position.place, reading.today.isoformat()
+    def sample(self, url: str) -> None:
+        """Note some showings of a later day, which stay on sale."""
+        state = self.state
+        reading = self._read(None, Action("back"), self.browser.open(url))
+        for _ in range(DEEPEST_SHOWTIMES + 1):
+            place, today = state.position.place, reading.today.isoformat()
             showings = {s: i for s, i in listed_showings(reading, place).items() if i is not None}
             later = [showing for showing in showings if showing.date > today]
             below = [Label.DATE] + [Label.THEATRE if place.movie else Label.MOVIE] * (not showings)
@@ -86,31 +48,50 @@ class _Crawl:
                 for index, values in reading.choices[label].items()
                 if reading.page.elements[index].kind != "select"
                 and (label is not Label.DATE or min(values) > today)
-            ]
+            ] or ([] if showings else reading.usable(Label.NEXT))
             if later or not onward:
                 break
-            reading = self.click(reading, onward[0])
+            reading = self._click(reading, onward[0])
         else:
             return
-        found = [showing for showing in later or showings if showing.seats is None]
-        picked = found[:: max(1, len(found) // SAMPLES_A_PAGE)]
-        self.state.directory = replace(self.state.directory, samples=(*self.state.directory.samples, *picked))
-        if with_limit and found:
-            self.click(reading, showings[found[0]])
+        found = [showing for showing in later or showings if showing.seats is None] or later
+        if found and state.directory.limit is None:
+            count_page = self._click(reading, showings[found[0]])
+            found[0] = replace(found[0], price=count_page.first(Label.PRICE) or found[0].price)
+            self._name_the_only_theatre(count_page)
+        only = next(iter(state.directory.theatres), "")
+        picked = [replace(each, theatre=each.theatre or only) for each in found]
+        picked = picked[:: max(1, len(picked) // SAMPLES_A_PAGE)]
+        state.directory = replace(state.directory, samples=(*state.directory.samples, *picked))
+
+    def _name_the_only_theatre(self, count_page: Reading) -> None:
+        """Listings that name no theatre are those of the one on the count page, or of the site's own name."""
+        directory, page = self.state.directory, count_page.page
+        mastheads = (
+            each.text for each in self.home.elements[:2] if each.text and each.text in self.home.title
+        )
+        brand = next((text for text in mastheads if text in f"{page.title} {page.text}"), "")
+        named = count_page.values(Label.THEATRE).items()
+        name = next((name for index, name in named if Label.MOVIE not in count_page.labels[index]), brand)
+        if name and not directory.theatres:
+            city = count_page.first(Label.CITY) if name != brand else ""
+            self.state.directory = directory.learn({}, {name: {"city": city} if city else {}})
 
 
 def survey(browser: Browser, label: Labeller, now: datetime) -> Directory:
-    """Read the film and theatre lists, and open single pages for what the lists leave out."""
-    crawl = _Crawl(browser, label, now)
-    crawl.lists()
-    directory = crawl.state.directory
-    if not directory.films:
-        crawl.details(Label.THEATRE, directory.theatres)
-    if not directory.theatres or not directory.genres:
-        crawl.details(Label.MOVIE, directory.films)
-    if not crawl.state.directory.cities:
-        crawl.details(Label.THEATRE, crawl.state.directory.theatres)
-    starts = list((crawl.links[Label.MOVIE] or crawl.links[Label.THEATRE]).values()) or [crawl.state.home_url]
+    """Raises BrowserUnavailableError if the site is down."""
+    crawl = Crawl(browser, label, now)
+    crawl.follow_lists(list(crawl.readings.values()))
+    crawl.follow_unknown_links()
+    crawl.follow_names()
+    state = State(now, crawl.directory())
+    links = crawl.census().links
+    starts = [
+        url for kind in KINDS for url in links[kind].values() if url not in state.directory.blind_alleys
+    ]
+    starts = starts or [url for url, reading in crawl.readings.items() if reading.rows]
+    sampler = _Sampler(browser, label, state, crawl.readings[crawl.home].page)
     for url in starts[:SAMPLED_PAGES]:
-        crawl.sample(url, with_limit=crawl.state.directory.limit is None)
-    return replace(crawl.state.directory, surveyed=now.isoformat())
+        with suppress(BrowserUnavailableError):
+            sampler.sample(url)
+    return replace(state.directory, surveyed=now.isoformat())

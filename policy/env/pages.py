@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from policy.agent.directory import Directory
 from policy.agent.labels import Label
@@ -21,6 +22,7 @@ _PULL = {
     Label.COUNT: 8,
     Label.PLUS: 6,
 }
+_LABELLED: WeakKeyDictionary[InProcessBrowser, dict[str, Labels]] = WeakKeyDictionary()
 
 
 @lru_cache(maxsize=4096)
@@ -29,7 +31,11 @@ def _as_labels(roles: frozenset[str]) -> frozenset[Label]:
 
 
 def true_labels(browser: InProcessBrowser, page: Page) -> Labels:
-    return tuple(map(_as_labels, browser.roles(page)))
+    """Of the page that the browser is on, or of one that was labelled before: the crawl reads pages twice."""
+    known = _LABELLED.setdefault(browser, {})
+    if page.snapshot not in known:
+        known[page.snapshot] = tuple(map(_as_labels, browser.roles(page)))
+    return known[page.snapshot]
 
 
 def walk(
@@ -37,7 +43,8 @@ def walk(
 ) -> Iterator[tuple[Page, Labels, Directory]]:
     """Distinct pages of one site, each with the site's names."""
     site, rng = draw_site(seed, layout, unseen_films=unseen_films), random.Random(seed)
-    directory = Directory({film.title: {} for film in site.films}, {each.name: {} for each in site.theatres})
+    theatres = {each.name: {"city": each.city} for each in site.theatres}
+    directory = Directory({film.title: {} for film in site.films}, theatres)
     browser, seen = InProcessBrowser(site), set()
     page = browser.observe()
     for _ in range(STEPS_A_WALK):

@@ -6,28 +6,45 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
+from policy.agent.directory import Directory
+from policy.agent.page_names import RATING, RUNTIME, SCORE, VENUE_WORD, YEAR, has_name, name_like_pieces
 from policy.agent.page_values import ANY_DAY, amounts_in, date_in, time_in
-from policy.agent.scopes import shared_depth
+from policy.agent.scopes import link_shape, markup_of, shared_depth
 from worker.page import Element, Page
 
 # Addresses are left out, so that nothing is learned from one site's routes.
 ATTRIBUTES = ("text", "label", "value", "markup", "column")
-MOST_WORDS = 10
+MOST_WORDS = 14
 _WORD = re.compile(r"[^\W\d_]+|\d+|[^\w\s]")
 _KINDS = ("text", "link", "button", "field", "select", "choice")
 _REGIONS = ("header", "nav", "main", "aside", "footer", "dialog")
 _INPUTS = ("number", "search", "email", "text")
-_TEXT_SHAPES = 16
+# Word dropout hides the words themselves, so these carry what holds on every site.
+_PATTERNS = (
+    RATING,
+    RUNTIME,
+    SCORE,
+    YEAR,
+    re.compile(r"(?i)\b(imax|[234]-?dx?|dolby|\d\d ?mm|standard|digital)\b"),
+    re.compile(r"(?i)\b(total|due|to pay|amount|altogether)\b"),
+    re.compile(r"(?i)\b(code|ref|reference|number|confirmation|no\.)(?!\w)|#"),
+    VENUE_WORD,
+    re.compile(r"(?i)\b\d+ (\w+ ){1,3}(st|street|rd|road|ave|avenue|lane|blvd|way|square|drive)\b"),
+    re.compile(r"(?i)\b\d+ ?(x|×|tickets?|seats?|adults?)(?!\w)"),
+    re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6,}\b|\b\d{5,}\b"),
+    re.compile(r"^[^A-Za-z\d]*[a-z]"),
+)
+_TEXT_SHAPES = 18 + len(_PATTERNS)
 _STEPS = 5
-FLAG_COUNT = len(_KINDS) + len(_REGIONS) + len(_INPUTS) + 8 + _TEXT_SHAPES + 4 * _STEPS + 16
-NAME_FLAGS = 4
+_NAME_FLAGS = 9
+FLAG_COUNT = len(_KINDS) + len(_REGIONS) + len(_INPUTS) + 8 + _TEXT_SHAPES + 4 * _STEPS + 18 + _NAME_FLAGS
 
 
 @dataclass(frozen=True, slots=True)
 class ElementFeatures:
     words: tuple[tuple[str, ...], ...]  # for each attribute
     flags: bytes
-    names: bytes  # whether the text is, or holds, a known film or theatre
+    peers: int  # shared by the elements of the page that have the same markup
 
 
 @lru_cache(maxsize=16384)
@@ -42,7 +59,9 @@ def words_of(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16384)
 def text_shape(text: str) -> bytes:
+    text = text[:400]
     words = text.split()
+    names = len(name_like_pieces(text))
     capitals = sum(word[0].isupper() for word in words)
     return bytes(
         [
@@ -62,18 +81,15 @@ def text_shape(text: str) -> bytes:
             len(words) > 10,
             capitals * 2 > len(words),
             capitals == len(words) > 0,
+            names > 0,
+            names > 1,
+            *(bool(pattern.search(text)) for pattern in _PATTERNS),
         ]
     )
 
 
 def _one_hot(value: object, among: Collection[object]) -> list[bool]:
     return [value == each for each in among]
-
-
-def _link_shape(href: str) -> str:
-    """Links to things of one kind differ only in their last part."""
-    path, _, query = href.partition("?")
-    return re.sub(r"=[^&]*", "", query) + path if query else path.rstrip("/").rpartition("/")[0]
 
 
 def _distance(element: Element, other: Element | None) -> list[bool]:
@@ -89,16 +105,33 @@ def shown_text(element: Element) -> str:
     return element.text or " ".join(element.options[:1] + element.options[1:][-1:])
 
 
-def page_features(page: Page, films: Collection[str], theatres: Collection[str]) -> list[ElementFeatures]:
+def _name_flags(texts: Collection[str], directory: Directory) -> dict[str, list[bool]]:
+    """For films, theatres and cities: whether any are known, and whether the text is one or holds one."""
+    whole = "\n".join(texts)
+    flags: dict[str, list[bool]] = {text: [] for text in texts}
+    for known in (directory.films, directory.theatres, directory.cities):
+        present = [name for name in known if name in whole]
+        for text, own in flags.items():
+            own += (
+                bool(known),
+                text in present,
+                any(has_name(text, name) for name in present if name in text),
+            )
+    return flags
+
+
+def page_features(page: Page, directory: Directory) -> list[ElementFeatures]:
     elements = page.elements
-    links = Counter(_link_shape(each.href) for each in elements if each.href)
+    links = Counter(link_shape(each.href) for each in elements if each.href)
     texts = Counter(each.text for each in elements)
     fields = Counter(each.form for each in elements if each.kind in ("field", "select", "choice"))
-    whole = "\n".join(texts)
-    present = [[name for name in names if name in whole] for names in (films, theatres)]
+    names = _name_flags({shown_text(each) for each in elements}, directory)
+    markups = [markup_of(each) for each in elements]
+    peers = Counter(markups)
+    numbers = {markup: number for number, markup in enumerate(peers)}
     features = []
     for index, element in enumerate(elements):
-        text, alike = shown_text(element), links[_link_shape(element.href)] if element.href else 0
+        text, alike = shown_text(element), links[link_shape(element.href)] if element.href else 0
         form = page.forms[element.form] if element.form >= 0 else None
         flags = [
             *_one_hot(element.kind, _KINDS),
@@ -123,6 +156,9 @@ def page_features(page: Page, films: Collection[str], theatres: Collection[str])
             bool(element.maximum),
             bool(text) and text in page.title,
             page.status >= 400,
+            peers[markups[index]] > 1,
+            page.url.count("/") == 3 and page.url.endswith("/"),
+            *names[text],
         ]
         words = (
             words_of(text),
@@ -131,6 +167,5 @@ def page_features(page: Page, films: Collection[str], theatres: Collection[str])
             (f"<{element.tag}>", *re.findall(r"[a-z]{3,}", f"{element.id} {element.classes}".lower())[:3]),
             words_of(elements[element.column].text) if element.column >= 0 else (),
         )
-        names = [flag for known in present for flag in (text in known, any(name in text for name in known))]
-        features.append(ElementFeatures(words, text_shape(text) + bytes(flags), bytes(names)))
+        features.append(ElementFeatures(words, text_shape(text) + bytes(flags), numbers[markups[index]]))
     return features

@@ -1,98 +1,92 @@
-"""Trains the reader on pages of randomised layouts, with their words partly hidden or swapped."""
+"""Trains the reader on pages of the mirror's layouts and of home-made sites, with words partly hidden."""
 
 import random
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
 from torch.nn import functional
 
+from policy.agent.directory import Directory
 from policy.agent.labels import Label
-from policy.agent.reading import Labels
+from policy.env.disguise import Labelled, disguised, partly_known
+from policy.env.homemade import homemade_pages
+from policy.env.mix import TRAINING_WORLD
 from policy.env.pages import walk
-from policy.model.page_features import ATTRIBUTES, NAME_FLAGS, page_features
+from policy.model.page_features import ATTRIBUTES, page_features
 from policy.model.reader import LABELS, UNKNOWN_WORD, EncodedPage, PageBatch, Reader, collate
 from policy.training.batches import by_length, one_cycle
 from policy.training.run import Run
-from worker.page import Page
 
-_NAMES = ({Label.MOVIE}, {Label.THEATRE}, {Label.CITY})
-# Titles that look like dates, times, counts or controls, which the catalogue has too few of.
-_LOOK_ALIKES = (
-    "Monday|Friday Night|Saturday|Tomorrow|Today|March|May|1984|2046|300|21|9|10:04|Up|It|Next|Home|Search|Back"
-    "|More|Go|Yes|Total Eclipse|Sold|Continue|Book Club|The Ticket|Screen 5|Studio 54|R|Drama|3 Women|Midnight"
-)
+SEEDS_A_RUN = 1_000_003
+MIRROR_SITES_IN_FIVE = 2
+VOCABULARY_SITES = 1000
+LONGEST_PAGE = 120  # elements; longer pages repeat themselves, and are slow to learn from
 Example = tuple[EncodedPage, np.ndarray]
 
 
 @dataclass(frozen=True)
 class ReaderSettings:
-    sites: int = 5000
-    epochs: int = 4
+    sites: int = 10_500
+    epochs: int = 3
     batch_size: int = 24
     learning_rate: float = 4e-3
-    least_sites_a_word: int = 8  # rarer words, which are mostly names, are all one unknown word
-    word_dropout: float = 0.12
-    attribute_dropout: float = 0.12  # every word of an attribute at once, as with unseen wording
-    markup_dropout: float = 0.5  # of a whole page's tags, ids and classes
-    name_dropout: float = 0.5  # of a whole page's matches with known names, as during the crawl
-    renamed: float = 0.08
+    least_sites_a_word: int = 4  # rarer words are all one unknown word
+    word_dropout: float = 0.1
+    attribute_dropout: float = 0.05  # every word of an attribute at once, as with unseen wording
+    markup_dropout: float = 0.3  # of a whole page's tags, ids and classes
+
+
+def _site(seed: int) -> Iterator[Labelled]:
+    if seed % 5 >= MIRROR_SITES_IN_FIVE:
+        return homemade_pages(seed)
+    rng = random.Random(f"reader {seed}")
+    # A walk passes many pages that differ only in a number or a name.
+    kinds = {
+        (frozenset(labels), len(labels) // 8): (page, labels, names)
+        for page, labels, names in walk(seed, rng.choice(TRAINING_WORLD.layouts))
+    }
+    return disguised(list(kinds.values()), rng)
 
 
 def gather_vocabulary(settings: ReaderSettings, seed: int) -> list[str]:
+    """Titles add no words, so that no film is known by heart."""
     sites: Counter[str] = Counter()
-    for number in range(min(settings.sites, 800)):
-        pages = [page_features(page, (), ()) for page, _, _ in walk(seed * 1_000_003 + number)]
-        sites.update({word for page in pages for each in page for words in each.words for word in words})
+    for number in range(min(settings.sites, VOCABULARY_SITES)):
+        elements = [
+            element
+            for page, labels, _ in _site(seed * SEEDS_A_RUN + number)
+            for element, own in zip(page_features(page, Directory()), labels, strict=True)
+            if own.isdisjoint({Label.MOVIE, Label.DIRECTOR, Label.CAST})
+        ]
+        sites.update({word for element in elements for words in element.words for word in words})
     return sorted(word for word, count in sites.items() if count >= settings.least_sites_a_word)
 
 
-def _renamed(
-    page: Page, labels: Labels, share: float, rng: random.Random
-) -> tuple[Page, dict[Label, list[str]]]:
-    elements = list(page.elements)
-    new_names: dict[Label, list[str]] = {Label.MOVIE: [], Label.THEATRE: [], Label.CITY: []}
-    for index, element in enumerate(elements):
-        if element.text and labels[index] in _NAMES and rng.random() < share:
-            words = [
-                rng.choice(_LOOK_ALIKES.split("|")),
-                rng.choice(elements).text.title()[:20],
-                element.text,
-            ]
-            name = " ".join(rng.sample(words, rng.choice((1, 1, 2)))).strip() or element.text
-            elements[index] = element._replace(text=name)
-            new_names[next(iter(labels[index]))].append(name)
-    return replace(page, elements=tuple(elements)), new_names
-
-
-def gather_examples(
-    reader: Reader, settings: ReaderSettings, seeds: Sequence[int], run: Run
-) -> list[Example]:
+def gather_examples(reader: Reader, settings: ReaderSettings, seed: int, run: Run) -> list[Example]:
     examples = []
-    for done, seed in enumerate(seeds, 1):
-        for original, labels, names in walk(seed):
-            page, new = _renamed(original, labels, settings.renamed, run.rng)
-            films, theatres = [*names.films, *new[Label.MOVIE]], [*names.theatres, *new[Label.THEATRE]]
-            truth = np.array([[label in each for label in LABELS] for each in labels], np.uint8)
-            examples.append((reader.encode(page_features(page, films, theatres)), truth))
-        run.report(done, len(seeds), pages=len(examples))
+    for number in range(settings.sites):
+        for page, labels, names in _site(seed * SEEDS_A_RUN + number):
+            if 0 < len(labels) <= LONGEST_PAGE:
+                features = page_features(page, partly_known(names, page, run.rng))
+                truth = np.zeros((len(labels), len(LABELS)), np.uint8)
+                for index, own in enumerate(labels):
+                    for label in own:
+                        truth[index, LABELS.index(label)] = 1
+                examples.append((reader.encode(features), truth))
+        run.report(number + 1, settings.sites, pages=len(examples))
     return examples
 
 
-def _disguised(batch: PageBatch, settings: ReaderSettings) -> PageBatch:
-    def by_page(share: float) -> Tensor:
-        return (torch.rand(len(batch.lengths), device=batch.words.device) < share).repeat_interleave(
-            batch.lengths
-        )
-
-    hidden = torch.rand(batch.counts.shape, device=batch.words.device) < settings.attribute_dropout
-    hidden[:, ATTRIBUTES.index("markup")] |= by_page(settings.markup_dropout)
+def _partly_hidden(batch: PageBatch, settings: ReaderSettings) -> PageBatch:
+    device = batch.words.device
+    hidden = torch.rand(batch.counts.shape, device=device) < settings.attribute_dropout
+    bare_pages = torch.rand(len(batch.lengths), device=device) < settings.markup_dropout
+    hidden[:, ATTRIBUTES.index("markup")] |= bare_pages.repeat_interleave(batch.lengths)
     dropped = hidden.flatten().repeat_interleave(batch.counts.flatten())
-    dropped |= torch.rand(len(dropped), device=dropped.device) < settings.word_dropout
-    batch.flags[by_page(settings.name_dropout), -NAME_FLAGS:] = 0
+    dropped |= torch.rand(len(dropped), device=device) < settings.word_dropout
     return batch._replace(words=batch.words.masked_fill(dropped, UNKNOWN_WORD))
 
 
@@ -104,13 +98,12 @@ def train_reader(reader: Reader, settings: ReaderSettings, seed: int, run: Run) 
         reader.load_state_dict(saved["reader"])
         optimiser.load_state_dict(saved["optimiser"])
         first = saved["epoch"]
-    seeds = [seed * 1_000_003 + number for number in range(settings.sites)]
-    examples = gather_examples(reader, settings, seeds, run) if first < settings.epochs else []
+    examples = gather_examples(reader, settings, seed, run) if first < settings.epochs else []
     for epoch in range(first, settings.epochs):
         batches = by_length(examples, lambda example: len(example[1]), settings.batch_size, run.rng)
         for number, chosen in enumerate(batches, epoch * len(batches) + 1):
             one_cycle(optimiser, settings.learning_rate, number / (settings.epochs * len(batches)))
-            logits = reader(_disguised(collate([page for page, _ in chosen], run.device), settings))
+            logits = reader(_partly_hidden(collate([page for page, _ in chosen], run.device), settings))
             truth = torch.from_numpy(np.concatenate([labels for _, labels in chosen])).to(logits)
             loss = functional.binary_cross_entropy_with_logits(logits, truth, reduction="sum") / (
                 50 * len(chosen)

@@ -76,7 +76,9 @@ class OnePageCinema(Cinema):
         )
 
     def done(self, _):
-        return f"<h1>See you there</h1><p>Quote <strong>FFS-{700 + len(self.orders)}</strong> at the door.</p>"
+        return (
+            f"<h1>See you there</h1><p>Quote <strong>FFS-{700 + len(self.orders)}</strong> at the door.</p>"
+        )
 
 
 class ChainCinema(Cinema):
@@ -85,7 +87,8 @@ class ChainCinema(Cinema):
     frame = (
         '<html><head><title>Orbit Cinemas</title></head><body><header><a href="/" class="logo">ORBIT</a><nav>'
         '<a href="/">Out now</a><a href="/venues">Find us</a><a href="/gifts">Gift cards</a></nav></header>'
-        "<main>{}</main><footer><p>© 2027 Orbit Cinemas Ltd. Box office open 10:00 to 22:00.</p></footer></body></html>"
+        "<main>{}</main><footer><p>© 2027 Orbit Cinemas Ltd. Box office open 10:00 to 22:00.</p>"
+        "</footer></body></html>"
     )
 
     def home(self, _):
@@ -100,23 +103,30 @@ class ChainCinema(Cinema):
         return "<h1>Gift cards</h1><p>Ask at the counter.</p>"
 
     def venues(self, _):
-        items = (f"<li><strong>{house}</strong><br>1 High Street, {town}</li>" for house, town in HOUSES.items())
+        items = (
+            f"<li><strong>{house}</strong><br>1 High Street, {town}</li>" for house, town in HOUSES.items()
+        )
         return f"<h1>Find us</h1><ul>{''.join(items)}</ul>"
 
     def film(self, q):
         film, chosen = q["film"], date.fromisoformat(q.get("day", str(DAYS[0])))
         tabs = "".join(
-            f'<li><a class="day{" active" * (day == chosen)}" href="/film?{urlencode({"film": film, "day": day})}">'
+            f'<li><a class="day{" active" * (day == chosen)}"'
+            f' href="/film?{urlencode({"film": film, "day": day})}">'
             f"{day:%a} {day.day} {day:%b}</a></li>"
             for day in DAYS
         )
         venues = "".join(
             f'<section class="venue"><h2>{house}</h2><div class="slots">'
-            + "".join(link("/pick", twelve(t), film=film, house=house, day=chosen, time=t) for t in FILMS[film][2])
+            + "".join(
+                link("/pick", twelve(t), film=film, house=house, day=chosen, time=t) for t in FILMS[film][2]
+            )
             + "</div></section>"
             for house in HOUSES
         )
-        about = f"<p>Rated {FILMS[film][0]}</p><p>A story that you will want to see twice on the big screen.</p>"
+        about = (
+            f"<p>Rated {FILMS[film][0]}</p><p>A story that you will want to see twice on the big screen.</p>"
+        )
         return f'<h1>{film}</h1>{about}<ul class="days">{tabs}</ul>{venues}'
 
     def _showing(self, q):
@@ -135,7 +145,8 @@ class ChainCinema(Cinema):
         return (
             f"<h1>Your basket</h1>{self._showing(q)}<p>{q['n']} × Adult</p>"
             f'<p class="sum">Basket total <b>£{PRICE * int(q["n"])}</b></p>'
-            f'<form method="post" action="/done">{hidden(q)}<button class="btn">Make it official</button></form>'
+            f'<form method="post" action="/done">{hidden(q)}'
+            '<button class="btn">Make it official</button></form>'
         )
 
     def done(self, q):
@@ -146,7 +157,9 @@ class VillageCinema(Cinema):
     """A house, then a day, then a list of lines; the count is asked with radio buttons."""
 
     def home(self, _):
-        items = "".join(f"<li>{link('/house', house, house=house)} ({town})</li>" for house, town in HOUSES.items())
+        items = "".join(
+            f"<li>{link('/house', house, house=house)} ({town})</li>" for house, town in HOUSES.items()
+        )
         return f"<h1>Village Screens</h1><p>Where would you like to go?</p><ul>{items}</ul>"
 
     def house(self, q):
@@ -161,7 +174,10 @@ class VillageCinema(Cinema):
             + "</ul>"
             for day in DAYS
         )
-        return f'<p><a href="/">All screens</a></p><h1>{q["house"]}</h1><p>Doors open half an hour early.</p>{days}'
+        return (
+            f'<p><a href="/">All screens</a></p><h1>{q["house"]}</h1>'
+            f"<p>Doors open half an hour early.</p>{days}"
+        )
 
     def _showing(self, q):
         day = date.fromisoformat(q["day"])
@@ -193,6 +209,12 @@ class WsgiCinema:
 
     def handle(self, request):
         answer = self.client.open(
-            request.path, method=request.method, query_string=dict(request.query), data=dict(request.form) or None
+            request.path,
+            method=request.method,
+            query_string=dict(request.query),
+            data=dict(request.form) or None,
         )
         return Response(answer.status_code, answer.text, answer.headers.get("Location", ""))
+
+
+SITES = (OnePageCinema, ChainCinema, VillageCinema)

@@ -1,0 +1,32 @@
+"""Mends the network's labels where they contradict each other, or what the crawl found out."""
+
+from policy.agent.corrections import buying, captions, names, ways
+from policy.agent.corrections.draft import Draft
+from policy.agent.directory import Directory
+from policy.agent.reading import Labels
+from worker.page import Page
+
+_IN_ORDER = (
+    buying.doubt_warnings,
+    buying.find_count,
+    buying.settle_controls,
+    buying.settle_code,
+    names.follow_peers,
+    names.prefer_separate_city,
+    names.recall_names,
+    names.name_groups_of_showtimes,
+    names.name_lines_of_showtimes,
+    captions.label_captioned_facts,
+    captions.label_short_plot,
+    captions.label_selects,
+    ways.open_on_no_day,
+    ways.recall_signposts,
+    ways.lead_on_to_showtimes,
+)
+
+
+def corrected(page: Page, labels: Labels, directory: Directory) -> Labels:
+    draft = Draft(page, labels, directory)
+    for mend in _IN_ORDER:
+        mend(draft)
+    return tuple(draft.labels)

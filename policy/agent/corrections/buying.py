@@ -1,0 +1,135 @@
+"""Corrections on the count, checkout and order pages, where one wrong label loses a sale."""
+
+import re
+
+from policy.agent.corrections.draft import BUYING, Draft
+from policy.agent.labels import Label
+from policy.agent.page_values import amounts_in, captioned_code_in, code_in, numbers_in
+from worker.page import Element
+
+_TURNS_BACK = re.compile(r"(?i)\W*(cancel|back|go back|print|edit|change|start over|no)\b")
+_SUCCESS = re.compile(r"(?i)\b(thanks?|confirmed|booked|reserved|success\w*|all set|enjoy|complete|done)\b")
+_FAILURE = re.compile(r"(?i)\b(sorry|error|failed|declined|expired|could ?n.t|wrong|not|no longer|unable)\b")
+_TOTAL_WORD = re.compile(r"(?i)\b(total|to pay|due|comes to|payable)\b")
+_PART_OF_TOTAL = re.compile(r"(?i)\bsub-?\s?total\b")
+# These labels stop a sale, so on a page that the site did not refuse they need words that bear them out.
+_WARNINGS = {
+    Label.ERROR: re.compile(
+        r"(?i)sorry|error|alert|n['’]t|invalid|fail|declin|expired|wrong|already|changed|sold|unavailable"
+        r"|\b(not|no|only|must|too|between|cannot|unable|least|choose|enter|select)\b"
+    ),
+    Label.SOLD_OUT: re.compile(
+        r"(?i)sold|full|unavailable|gone|taken|booked|closed|wait|\b(no|none|not|0)\b"
+    ),
+    Label.SEATS: re.compile(r"(?i)left|remain|availab|free|seat|only|ticket|place|space|^\d+\b"),
+    Label.LIMIT: re.compile(r"(?i)up to|max|limit|most|more than|\bper\b|order|booking|at a time|^\d+ $"),
+}
+
+
+def doubt_warnings(draft: Draft) -> None:
+    if draft.page.status >= 400:
+        return
+    for label, words in _WARNINGS.items():
+        for index in draft.having(label):
+            element = draft.elements[index]
+            if not (element.disabled or words.search(f"{element.text} {element.classes}")):
+                draft.remove(index, label)
+
+
+def find_count(draft: Draft) -> None:
+    """Below a single showtime, a control that offers small numbers asks how many tickets."""
+    if len(draft.having(Label.TIME)) == 1 and not draft.having(Label.COUNT, Label.BOOK, Label.PURCHASE):
+        for index, element in enumerate(draft.elements):
+            if element.form >= 0 and _offers_counts(element):
+                draft.replace(index, Label.COUNT)
+                return
+
+
+def _offers_counts(element: Element) -> bool:
+    counts = [number for option in element.options for number in numbers_in(option)[:1]]
+    return element.input_type == "number" or counts[:2] in ([0, 1], [1, 2])
+
+
+def settle_controls(draft: Draft) -> None:
+    """A page lists, counts or sells, and the last two have one way forward."""
+    for index in draft.having(*BUYING):
+        element = draft.elements[index]
+        if element.kind == "text" or _TURNS_BACK.match(element.text):
+            draft.remove(index, *BUYING)
+    counts = draft.having(Label.COUNT, Label.PLUS, Label.MINUS)
+    if len(draft.having(Label.BOOK)) > 1 and not draft.having(Label.TOTAL):
+        draft.drop(*BUYING)
+    elif counts and not (draft.having(Label.TOTAL) and draft.having(Label.PURCHASE)):
+        last_button = _forward_buttons(draft, {draft.elements[counts[0]].form})[-1:]
+        for index in draft.having(Label.PROCEED) or draft.having(Label.PURCHASE) or last_button:
+            draft.replace(index, Label.PROCEED)
+        draft.drop(Label.PURCHASE)
+    elif draft.having(Label.TOTAL, Label.PURCHASE):
+        _find_purchase(draft)
+        _find_total(draft)
+    elif not draft.having(Label.TICKETS):
+        draft.drop(Label.PROCEED)
+
+
+def _forward_buttons(draft: Draft, forms: set[int]) -> list[int]:
+    return [
+        index
+        for index, each in enumerate(draft.elements)
+        if each.kind == "button"
+        and each.form in forms
+        and not _TURNS_BACK.match(each.text)
+        and draft.labels[index].isdisjoint((Label.DISMISS, Label.PLUS, Label.MINUS))
+    ]
+
+
+def _find_purchase(draft: Draft) -> None:
+    posts = {number for number, form in enumerate(draft.page.forms) if form.method == "post"}
+    newsletters = {each.form for each in draft.elements if each.input_type == "email"}
+    buttons = _forward_buttons(draft, posts - newsletters)
+    if len(buttons) == 1 and not draft.having(Label.PURCHASE, Label.CODE):
+        draft.replace(buttons[0], Label.PURCHASE)
+
+
+def _find_total(draft: Draft) -> None:
+    elements = draft.elements
+
+    def with_caption(index: int) -> str:
+        caption = elements[index - 1].text if index else ""
+        return f"{'' if amounts_in(caption) else caption} {elements[index].text}"
+
+    sums = [index for index, element in enumerate(elements) if amounts_in(element.text)]
+    whole = [index for index in sums if not _PART_OF_TOTAL.search(with_caption(index))]
+    labelled = [index for index in whole if Label.TOTAL in draft.labels[index]]
+    # Lines of a bill come before its total, so the last that is called one is believed.
+    called = [index for index in labelled or whole if _TOTAL_WORD.search(with_caption(index))]
+    if totals := called[-1:] or labelled:
+        draft.drop(Label.TOTAL)
+        for index in totals:
+            draft.add(index, Label.TOTAL)
+            if len(amounts_in(elements[index].text)) == 1:
+                draft.remove(index, Label.PRICE)
+
+
+def settle_code(draft: Draft) -> None:
+    """A page that still sells, or that refuses, has no order's code; one that thanks may well have."""
+    refusals = (draft.elements[index].text for index in draft.having(Label.ERROR))
+    sells = draft.having(Label.PURCHASE, Label.COUNT, Label.PLUS) or len(draft.having(Label.BOOK)) > 1
+    if sells or draft.page.status >= 400 or any(map(_FAILURE.search, refusals)):
+        draft.drop(Label.CODE)
+        return
+    for index in draft.having(Label.CODE):
+        if not code_in(draft.elements[index].text):
+            draft.remove(index, Label.CODE)
+    if not draft.having(Label.CODE) and _SUCCESS.search(draft.page.text):
+        _find_code(draft)
+    if draft.having(Label.CODE):
+        draft.drop(Label.ERROR)
+
+
+def _find_code(draft: Draft) -> None:
+    for index, element in enumerate(draft.elements):
+        caption = draft.elements[index - 1].text[-40:] if index else ""
+        code = captioned_code_in(f"{caption} {element.text}")
+        if code and code == code_in(element.text) and element.region != "footer":
+            draft.add(index, Label.CODE)
+            return

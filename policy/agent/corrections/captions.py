@@ -1,0 +1,52 @@
+"""Corrections from captions, which say what a value is however odd it looks."""
+
+import re
+from itertools import pairwise
+
+from policy.agent.corrections.draft import Draft
+from policy.agent.labels import Label
+from policy.agent.page_names import VENUE_WORD
+
+_FACTS = {
+    **dict.fromkeys(("synopsis", "plot", "story"), Label.SYNOPSIS),
+    **dict.fromkeys(("cast", "starring"), Label.CAST),
+    **dict.fromkeys(("director", "directed by"), Label.DIRECTOR),
+    **dict.fromkeys(("runtime", "running time"), Label.RUNTIME),
+    "genre": Label.GENRE,
+    "released": Label.RELEASED,
+    "score": Label.SCORE,
+    "address": Label.ADDRESS,
+}
+_FILM_WORD = re.compile(r"(?i)\b(film|movie)s?\b")
+
+
+def label_captioned_facts(draft: Draft) -> None:
+    for index, (caption, value) in enumerate(pairwise(draft.elements), 1):
+        is_free = value.kind == "text" and not (
+            value.heading or draft.labels[index] or draft.labels[index - 1]
+        )
+        if is_free and (caption.heading == 7 or caption.text.endswith(":")) and value.column < 0:
+            fact = _FACTS.get(caption.text.rstrip(":").lower())
+            draft.labels[index] = frozenset({fact} if fact else ())
+
+
+def label_short_plot(draft: Draft) -> None:
+    """A sentence between a film's title and its captioned facts is its plot, however short."""
+    for index in draft.having(Label.MOVIE):
+        match draft.elements[index : index + 3]:
+            case [title, plot, caption] if title.heading == 1 and caption.text.rstrip(":").lower() in _FACTS:
+                if plot.kind == "text" and not (plot.heading or draft.labels[index + 1]):
+                    draft.add(index + 1, Label.SYNOPSIS)
+
+
+def label_selects(draft: Draft) -> None:
+    """By the names among their options, else by their label or prompt."""
+    directory = draft.directory
+    kinds = ((Label.MOVIE, directory.films, _FILM_WORD), (Label.THEATRE, directory.theatres, VENUE_WORD))
+    for index, element in enumerate(draft.elements):
+        if element.options and not draft.labels[index]:
+            for kind, known, word in kinds:
+                is_called_so = word.search(f"{element.label} {element.options[0]}")
+                if known.keys() & set(element.options) or (is_called_so and not known):
+                    draft.replace(index, kind)
+                    break

@@ -1,0 +1,43 @@
+"""Corrections that mark links whose words don't say where they lead."""
+
+import re
+
+from policy.agent.corrections.draft import NAMES, WAYS_IN, Draft
+from policy.agent.labels import Label
+
+_TO_SHOWTIMES = re.compile(
+    r"(?i)(?!.*\b(all|back|other)\b).*\b((show)?times|showings|screenings|sessions|tickets|book)\b"
+)
+
+
+def open_on_no_day(draft: Draft) -> None:
+    """ "Today's films" beside a theatre's name is not the only day on offer."""
+    for index in draft.having(Label.OPEN):
+        draft.remove(index, Label.DATE)
+
+
+def recall_signposts(draft: Draft) -> None:
+    """A day or a town leads to a list only on a page that offers nothing else."""
+    is_a_menu = not draft.having(Label.TIME, *NAMES)
+    for index, element in enumerate(draft.elements):
+        label, own = draft.directory.signposts.get(element.href), draft.labels[index]
+        if label and (not own or (is_a_menu and own <= {Label.CITY, Label.DATE, Label.OPEN})):
+            draft.add(index, label)
+
+
+def lead_on_to_showtimes(draft: Draft) -> None:
+    """Where a film's or a theatre's page keeps its showtimes behind one more link, that is its next page."""
+    names = draft.having(*NAMES)
+    if len(names) != 1 or not draft.lists_no_times():
+        return
+    name = draft.elements[names[0]]
+    above = (each for each in draft.elements[: names[0]] if 0 < each.heading < name.heading)
+    # Only the site's own name may stand above it; under "Search results" it is an entry in a list.
+    is_title = name.heading and all(each.href or each is draft.elements[0] for each in above)
+    if name.href or not is_title:
+        return
+    for index, element in enumerate(draft.elements[names[0] :], names[0]):
+        is_worded_so = element.href and element.region in ("", "main") and _TO_SHOWTIMES.match(element.text)
+        if draft.labels[index] & WAYS_IN or is_worded_so:
+            draft.replace(index, Label.NEXT)
+            return
