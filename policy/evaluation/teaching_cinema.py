@@ -42,7 +42,7 @@ from policy.training.run import Run
 
 ELSEWHERE = "elsewhere"
 CLONING_EPOCHS = 4
-CURVE_SHARES = (0.1, 0.25, 0.5)
+CURVE_SHARES = (0.1, 0.3)
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class _Learner(CinemaLearner):
         return rng.choices(self._demonstrations, k=count)
 
 
-def _sessions(design: Design, model: Path, understander: Understander) -> Sessions:
+def load_sessions(design: Design, model: Path, understander: Understander) -> Sessions:
     network = Network.load(model)
 
     def session(setting: str, name: str) -> CinemaSession:
@@ -171,7 +171,7 @@ def prepare(design: Design, model: Path, work: Path) -> Experiment:
         base,
         work,
         lambda fresh: _Learner(load_learner(base, None, fresh).whole, demonstrations),
-        lambda folder: _sessions(design, folder, understander),
+        lambda folder: load_sessions(design, folder, understander),
         (design.situation, ELSEWHERE),
         design.dialogues,
         design.seed,

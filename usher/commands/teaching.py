@@ -95,7 +95,7 @@ def train(
 )
 @option("--demonstrations", type=click.IntRange(1), default=1200, help="Episodes of pre-training.")
 @option("--teaching", type=click.IntRange(1), default=100, help="Teaching dialogues in each input mode.")
-@option("--dialogues", type=click.IntRange(1), default=200, help="Evaluation dialogues a cell.")
+@option("--dialogues", type=click.IntRange(1), default=100, help="Evaluation dialogues a cell.")
 @experiment_options
 def evaluate(
     situation: str,

@@ -1,0 +1,45 @@
+import pytest
+
+from policy.env.episode import Episode
+from policy.evaluation.teaching_cinema import ELSEWHERE, Design, load_sessions, rate
+from policy.language.understand import Understander
+from policy.model.storage import SHIPPED
+from policy.teaching.simulated import play
+from policy.training.cinema_learner import load_learner
+
+DESIGN = Design("few_seats", demonstrations=1, teaching=1, dialogues=1, seed=0)
+RIGHT = "unavailable(tickets) offer(time) request(tickets)"
+
+
+@pytest.mark.parametrize(
+    ("said", "right", "rating"),
+    [
+        (RIGHT, RIGHT, 5),
+        ("unavailable(tickets) request(tickets)", RIGHT, 4),
+        ("unavailable(tickets) request(date)", RIGHT, 3),
+        ("request(date)", "inform(price) request(date)", 3),
+        ("offer(time)", RIGHT, 2),
+        ("request(movie)", "confirm", 2),
+        ("request(movie)", "", 2),
+        ("unavailable(date) offer(time)", RIGHT, 1),
+    ],
+)
+def test_replies_are_rated_against_the_teachers(said, right, rating):
+    assert rate(said.split(), right.split()) == rating
+
+
+def test_pre_training_meets_no_shortage_of_seats():
+    for seed in range(20):
+        episode = Episode(seed, DESIGN.world(ELSEWHERE))
+        assert episode.customer.situation not in ("few_seats", "sold_out")
+        assert all(showing.seats >= 10 for showing in episode.site.showings(day=episode.site.now().date()))
+
+
+def test_a_teaching_dialogue_on_the_site_yields_lessons_that_the_learner_takes():
+    session = load_sessions(DESIGN, SHIPPED, Understander.load(SHIPPED))("few_seats", "a seed")
+    played = play(session, "true", teaching="cinema")
+    assert played.success
+    assert any("unavailable(tickets)" in turn.tokens for turn in played.turns)
+    assert {lesson.kind for lesson in played.lessons} == {"picked", "element"}
+    learner = load_learner(SHIPPED, None, fresh=False)
+    assert 0 <= learner.loss([learner.example(lesson) for lesson in played.lessons]).item() < 2
