@@ -13,13 +13,13 @@ _MONTH = (
     r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_DAY = r"(?<![\d:])(\d{1,2})(?:st|nd|rd|th)?(?![:\d]|\s?[ap]\.?m\b)"
+_DAY = r"(?<![\d:])(\d{1,2})(?:st|nd|rd|th)?(?!:?\d|\s?[ap]\.?m\b)"
 _YEAR = r"(?:[ ,./-]+(20\d\d)\b)?"
 _ISO = re.compile(r"\b(20\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _MONTH_FIRST = re.compile(rf"\b{_MONTH}[ .-]*(?:the )?{_DAY}\b{_YEAR}")
 _DAY_FIRST = re.compile(rf"{_DAY}[ .-]*(?:of )?{_MONTH}\b{_YEAR}")
 _NUMERIC = re.compile(
-    r"(?<![\d.:$£€])(\d\d?)(?:[/-](\d\d?)(?:[/-]((?:20)?\d\d))?|\.(\d\d?)\.((?:20)?\d\d)?)(?![\d:])"
+    r"(?<![\d.:$£€])(\d\d?)(?:[/-](\d\d?)(?:[/-]((?:20)?\d\d))?|\.(\d\d?)\.((?:20)?\d\d)?)(?!:?\d)"
 )
 _WEEKDAY = re.compile(r"\b(mon|tues?|wed(?:nes)?|weds|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b")
 _WEEKDAY_AND_DAY = re.compile(rf"{_WEEKDAY.pattern}[ ,.]*(?:the )?{_DAY}(?:\b|\.(?!\d))")

@@ -64,10 +64,11 @@ def settle_controls(draft: Draft) -> None:
         for index in draft.having(Label.PROCEED) or draft.having(Label.PURCHASE) or last_button:
             draft.replace(index, Label.PROCEED)
         draft.drop(Label.PURCHASE)
-    elif draft.having(Label.TOTAL, Label.PURCHASE):
-        _find_purchase(draft)
+    elif draft.having(Label.TOTAL, Label.PURCHASE, Label.TICKETS):
         _find_total(draft)
-    elif not draft.having(Label.TICKETS):
+        if draft.having(Label.TOTAL):
+            _find_purchase(draft)
+    else:
         draft.drop(Label.PROCEED)
 
 

@@ -16,7 +16,6 @@ from tests.support.other_cinemas import FILMS, NOW, WsgiCinema
 from tests.support.plain_cinema import PlainCinema
 
 SHORTFALLS = {
-    more_cinemas.OutlineCinema: "nothing in bare nested lists says which names are films",
     more_cinemas.TownsCinema: "the decider has not been trained on a choice of town before the theatres",
 }
 SITES = [

@@ -16,7 +16,7 @@ SPELLINGS = ("%Y-%m-%d", "%A %d %B %Y", "%a, %b %d", "%B %d, %Y", "%a %d/%m/%Y",
 @given(st.dates(date(2024, 1, 1), date(2040, 1, 1)), st.integers(0, 13), st.sampled_from(SPELLINGS))
 def test_a_coming_day_is_read_back_in_any_spelling(today, ahead, spelling):
     day = today + timedelta(ahead)
-    assert values.date_in(f"Showtimes for {day.strftime(spelling)}", today) == day.isoformat()
+    assert values.date_in(f"Showtimes for {day.strftime(spelling)}:", today) == day.isoformat()
 
 
 @seeded
