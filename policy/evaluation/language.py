@@ -73,4 +73,6 @@ def _normalised(wishes: Iterable[tuple[str, str]]) -> Goal:
 def _value(mention: Mention) -> tuple[str, ...]:
     if mention.anything:
         return ("dontcare",)
+    if mention.slot == "time":
+        return mention.values[-1:]  # with no showtimes to decide, "7:15" is pm, on both sides
     return (fold(mention.text),) if mention.slot in NAME_SLOTS and mention.text else mention.values

@@ -34,7 +34,8 @@ def tag_bare(text: str, context: Context) -> Tagged | None:
         return None
     if answer := _answer(text, context):
         return Tagged(text, (answer,))
-    if acts := stock_acts(text):
+    titled = not text.istitle() and set(text.rstrip("?.!").split()[1:]) & set(context.lexicon.movies)
+    if not titled and (acts := stock_acts(text)):  # "what's It rated" is no stock phrase
         return Tagged(text, (), acts)
     if value := _value(text, context):
         return Tagged(text, (value,))
@@ -76,7 +77,7 @@ def phrasebook() -> dict[str, tuple[str, ...]]:
 
 def _key(text: str) -> str:
     words = (plain(token.text) for token in tokenize(text.replace("...", "…")))
-    return "".join(word for word in words if word not in (".", ",", "!", "?", "'", "-"))
+    return "".join(word for word in words if word not in (".", ",", "!", "?", "'", '"', "-"))
 
 
 def _whole(slot: str, text: str) -> Span:

@@ -48,7 +48,9 @@ PATTERN = phrase(
     rf"|(?:{'|'.join(_HOLIDAYS)})(?: day)?"
 )
 # What can hardly be anything but a day, whatever surrounds it.
-SURE = re.compile(rf"{_DAY_NAME}|today|tonight|tomorrow|weekend|\d (?:[/-] \d|{_TH} of)|{_MONTH} (?:the )?\d")
+SURE = re.compile(
+    rf"{_DAY_NAME}|today|tonight|tomorrow|yesterday|weekend|\d (?:[/-] \d|{_TH} of)|{_MONTH} (?:the )?\d"
+)
 LOOSE = phrase(r"\d\d?(?: [-.] \d\d?)?|(?:right )?now|tom")
 _RECENT = timedelta(days=60)
 

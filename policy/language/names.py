@@ -156,7 +156,9 @@ def nearest(text: str, offered: Sequence[str]) -> tuple[str, ...]:
     typed = _name(text)
 
     def likeness(name: _Name) -> float:
-        if {term for term in typed.terms if term.isdigit()} - set(name.terms) or typed.key == name.key + "s":
+        if {term for term in typed.terms[1:] if term.isdigit()} - set(
+            name.terms
+        ) or typed.key == name.key + "s":
             return 0
         shared = sum(any(_slip_in_company(term, own) for own in name.terms) for term in typed.terms)
         return max(

@@ -7,7 +7,7 @@ from functools import cache
 from policy.language import counts, dates, kinds, times
 from policy.language.grammar import phrasings
 from policy.language.meaning import Context, Lexicon
-from policy.language.names import NAME_SLOTS, exact_matches, fold, names_in, resolve
+from policy.language.names import NAME_SLOTS, exact_matches, fold, known_words, names_in, resolve
 from policy.language.review_values import holds, of, sure_values, with_span
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import tokenize
@@ -30,11 +30,11 @@ def review_names(tagged: Tagged, context: Context) -> Tagged:
         if _overrules(name, exact, tagged, lexicon):
             tagged = with_span(tagged, name)
     for span in of(tagged, *NAME_SLOTS):
-        if better := _rescued(span, tagged, context) or _with_sequel_number(span, tagged, lexicon):
+        if better := _rescued(span, tagged, context) or _extended(span, tagged, lexicon):
             tagged = with_span(replace(tagged, spans=tuple(s for s in tagged.spans if s != span)), better)
         elif _is_stray(span, tagged, context) or _is_value_after_all(span, tagged, context):
             tagged = replace(tagged, spans=tuple(each for each in tagged.spans if each != span))
-    return _with_title_among_values(tagged, exact)
+    return _with_missed_name(_with_title_among_values(tagged, exact), lexicon)
 
 
 def is_everyday(text: str) -> bool:
@@ -95,6 +95,8 @@ def _rescued(span: Span, tagged: Tagged, context: Context) -> Span | None:
             return replace(span, slot=slot)
     if kinds.GENRE.fullmatch(Words(typed).text):
         return replace(span, slot="genre")
+    if alone and context.asked in NAME_SLOTS and fold(tagged.text) == fold(typed):
+        return replace(span, slot=context.asked)
     return _trimmed(span, tagged.text, lexicon)
 
 
@@ -116,14 +118,29 @@ def _trimmed(span: Span, text: str, lexicon: Lexicon) -> Span | None:
     return None
 
 
-def _with_sequel_number(span: Span, tagged: Tagged, lexicon: Lexicon) -> Span | None:
-    """In "Up 2 on Friday" the number is part of the title, if the site has such a film."""
-    number = re.match(r"\s?(?:[2-9]|two|three|four|five)\b(?![:./])", tagged.text[span.end :], re.I)
-    if span.slot != "movie" or not number:
+def _extended(span: Span, tagged: Tagged, lexicon: Lexicon) -> Span | None:
+    """The next word belongs to the name if the site has the longer one, as in "Up 2 on Friday"."""
+    word = re.match(
+        r"\s?(?:([2-9]|two|three|four|five)\b(?![:./])|\b[^\W\d]{4,})", tagged.text[span.end :], re.I
+    )
+    if span.slot != "movie" or not word:
         return None
-    longer = replace(span, end=span.end + number.end())
-    taken = any(overlap(longer, value) for value in sure_values(tagged.text, [span]))
-    return longer if not taken and resolve("movie", tagged.words(longer), lexicon) else None
+    longer = replace(span, end=span.end + word.end())
+    taken = sure_values(tagged.text, [span]) if word[1] else (each for each in tagged.spans if each != span)
+    if any(overlap(longer, each) for each in taken) or (not word[1] and is_everyday(word.group())):
+        return None
+    return longer if resolve("movie", tagged.words(longer), lexicon) else None
+
+
+def _with_missed_name(tagged: Tagged, lexicon: Lexicon) -> Tagged:
+    """An unusual word with a capital, left unlabelled, that is part of a name."""
+    for span in known_words(tagged.text, lexicon):
+        typed = tagged.words(span)
+        free = not of(tagged, span.slot) and not any(overlap(span, each) for each in tagged.spans)
+        unusual = len(typed) > 3 and typed.istitle() and not is_everyday(typed) and not _is_value(typed)
+        if free and unusual and not tagged.text.istitle() and resolve(span.slot, typed, lexicon):
+            tagged = with_span(tagged, span)
+    return tagged
 
 
 def _is_stray(span: Span, tagged: Tagged, context: Context) -> bool:
@@ -134,7 +151,8 @@ def _is_stray(span: Span, tagged: Tagged, context: Context) -> bool:
     if any(holds(value, span) and not of(tagged, value.slot) for value in sure_values(tagged.text)):
         return True
     rivalled = any(resolve(s.slot, tagged.words(s), context.lexicon) for s in of(tagged, span.slot))
-    announced = _TITLE_FOLLOWS.search(before) or _NAME_FOLLOWS.search(before) or span.slot == context.asked
+    introduced = span.slot != "city" and (_TITLE_FOLLOWS.search(before) or _NAME_FOLLOWS.search(before))
+    announced = introduced or span.slot == context.asked
     expected = _capitalised(span, tagged.text) or (announced and not rivalled)
     return (
         not expected and len(typed.split()) <= 2 and is_everyday(typed) and (rivalled or not typed.isdigit())

@@ -11,6 +11,9 @@ from policy.language.tagged import Span, Tagged
 from policy.language.words import Words, overlap, phrase
 
 _NUMBER = phrase(r"(?<![:./#] )(?<!number )(?<!option )(?<!that )(?<!this )\d+(?! (?:[:./] \d|[a-z]{1,2}\b))")
+_CLAUSE_END = re.compile(rf"$| (?:[,.!?]|please|though|then|for)|{counts.COUNTED.pattern}")
+_TIME_LEAD = re.compile(r"(?:around|about|a(?= quarter)) +(?=\w)", re.IGNORECASE)
+_FOR_CHILDREN = phrase("(?<=for )(?:kids|children)|(?<=for the )(?:kids|children)|(?<=for my )kids")
 
 
 def review_values(tagged: Tagged, context: Context) -> Tagged:
@@ -21,7 +24,11 @@ def review_values(tagged: Tagged, context: Context) -> Tagged:
         remnants = [rest for span in touched if (rest := _without(span, sure, tagged.text))]
         for span in (sure, *remnants):
             tagged = with_span(tagged, span)
-    return _with_lone_number(tagged, context)
+    if Intent.BROWSE in tagged.acts and not of(tagged, "genre"):
+        for _, span in Words(tagged.text, tagged.spans).find(_FOR_CHILDREN, "genre"):
+            tagged = with_span(tagged, span)
+    tagged = _with_lone_number(tagged, context)
+    return replace(tagged, spans=tuple(_without_lead(span, tagged.text) for span in tagged.spans))
 
 
 def sure_values(text: str, hidden: Iterable[Span] = ()) -> Iterator[Span]:
@@ -33,7 +40,9 @@ def sure_values(text: str, hidden: Iterable[Span] = ()) -> Iterator[Span]:
     ):
         yield from (span for match, span in words.find(pattern, slot) if sure.search(match.group()))
     for match, span in words.find(counts.PATTERN, "tickets"):
-        if match.group() != "a" and counts.COUNTED.match(words.text, match.end()):
+        extra = re.fullmatch(r"\d (?:more|less|fewer)", match.group())
+        followed = (_CLAUSE_END if extra else counts.COUNTED).match(words.text, match.end())
+        if match.group() != "a" and followed:
             yield span
 
 
@@ -58,6 +67,12 @@ def _without(span: Span, cut: Span, text: str) -> Span | None:
     return replace(span, start=span.end - len(right)) if right else None
 
 
+def _without_lead(span: Span, text: str) -> Span:
+    """As in the corpora, "around" lies outside a time's span. `interpret` reads it all the same."""
+    lead = _TIME_LEAD.match(text, span.start, span.end) if span.slot == "time" else None
+    return replace(span, start=lead.end()) if lead else span
+
+
 def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
     """A number with nothing to say what it counts is read by the question that it answers."""
     words = Words(tagged.text, [*of(tagged, *NAME_SLOTS, "date"), *sure_values(tagged.text)])
@@ -72,16 +87,18 @@ def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
     }:
         return tagged
     match, span = numbers[0]
-    if any(overlap(each, span) and not holds(span, each) for each in tagged.spans):
+    wider = [tagged.words(each) for each in tagged.spans if overlap(each, span) and not holds(span, each)]
+    if wider and not wider[0].lower().startswith("about "):
         return tagged
     readings = times.read(match.group()).values
     before = words.text[: match.start()]
     others = {each.slot for each in tagged.spans if not overlap(each, span)}
+    counted = re.search(r"\b(?:for|are|just|only) $", before) and len(match.group()) < 3
     if context.asked == "time" and "time" not in others and set(readings) & set(context.offered):
-        counted = re.search(r"\b(?:for|are|just|only) $", before) and len(match.group()) < 3
-        return tagged if counted else with_span(tagged, replace(span, slot="time"))
+        return tagged if counted or wider else with_span(tagged, replace(span, slot="time"))
     clock = re.search(r"\b(?:at|the|around) $", before)
     answers = context.asked == "tickets" or (len(match.group()) > 2 and not readings)
+    answers = answers or bool(counted and context.asked == "time" and context.offered)
     if answers and not clock and not {"tickets", "ordinal"} & others:
         return with_span(tagged, replace(span, slot="tickets"))
     return tagged

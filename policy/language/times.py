@@ -59,7 +59,7 @@ PATTERN = phrase(
 )
 SURE = re.compile(
     r"\d : \d\d|\d (?:[ap]m|[ap] \. m|oclock)\b|(?:quarter|half) (?:past|to)|earliest|\bnoon"
-    rf"|\d {_IN_PART}|{_PART} (?:at )?\d"
+    rf"|\d {_IN_PART}|{_PART} (?:at )?\d|(?:last|1 th) show"
 )
 LOOSE = phrase("1 th|1 st|last|next")
 

@@ -1,6 +1,7 @@
 """Understanding a customer: `Understander.tag` labels a message, and `interpret` gives its meaning."""
 
 import logging
+import re
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from policy.language.bare import phrasebook, stock_agreement, tag_bare
 from policy.language.cues import cues_for
 from policy.language.encoder import EncoderError
-from policy.language.interpret import SPAN_SLOTS, interpret
+from policy.language.interpret import AGREE, SPAN_SLOTS, interpret
 from policy.language.meaning import Context, Lexicon
 from policy.language.names import NAME_SLOTS
 from policy.language.review_names import is_everyday, review_names
@@ -23,6 +24,7 @@ __all__ = ["BASELINE", "SPAN_SLOTS", "Understander", "interpret"]
 BASELINE = "tagger-baseline"  # the part that needs no pretrained encoder
 _STAND_IN = "Zorvath"
 _FROM_ONE_WORD = frozenset({"affirm", "deny", "hesitate", "greet", "thanks", "bye", "help"})
+_OUTRIGHT = re.compile(r"^\W*(?:yes|yeah|yep|yup)\b|\bis (?:right|correct)\W*$", re.IGNORECASE)
 _NO_NAMES = Lexicon()
 
 log = logging.getLogger(__name__)
@@ -56,7 +58,7 @@ class Understander:
         misleading = any(suggestible or is_everyday(tagged.words(span)) for span in of(tagged, "movie"))
         if context.lexicon.movies and (misleading or tagged.spans != first.spans):
             tagged = self._read_again(tagged, context)
-        return Tagged(text, review_values(tagged, context).spans, stock_agreement(text) or tagged.acts)
+        return Tagged(text, review_values(tagged, context).spans, stock_agreement(text) or _acts(tagged))
 
     def _read_again(self, tagged: Tagged, context: Context) -> Tagged:
         """With a bland word in place of each name, so that "Yes Man" agrees to nothing."""
@@ -68,3 +70,10 @@ class Understander:
         second = self.tagger.tag(text, cues_for(text, replace(context, lexicon=_NO_NAMES), names))
         values = tuple(span for span in second.spans if span.slot not in NAME_SLOTS)
         return reduce(with_span, names, Tagged(tagged.text, values, second.acts))
+
+
+def _acts(tagged: Tagged) -> tuple[str, ...]:
+    """An outright yes needs only the usual threshold; `interpret` still checks what is attached to it."""
+    if "affirm" in tagged.acts and _OUTRIGHT.search(tagged.text):
+        return tuple(sorted({*tagged.acts, AGREE}))
+    return tagged.acts
