@@ -6,14 +6,13 @@ The network's labels can make these rules stricter, never looser.
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
 
 from policy.agent.labels import Label
 from policy.agent.page_values import amounts_in, date_in, figure, tickets_in, time_in
 from policy.agent.reading import Reading
 from policy.agent.state import Order
 from policy.language.names import fold, format_named
-from worker.page import Action, Form
+from worker.page import Action, Form, Page
 
 _PURCHASE_WORD = re.compile(
     r"(?i)\b(buy|purchase|pay|place|confirm|complete|finish|finali[sz]e|book|reserve|secure|charge|cancel|refund"
@@ -36,10 +35,10 @@ def judge(reading: Reading, action: Action, agreed: Order | None) -> Verdict:
     page = reading.page
     if action.verb != "click" or not 0 <= action.element < len(page.elements):
         return Verdict()
-    control = page.elements[action.element]
-    if control.kind != "button" or control.form < 0 or page.forms[control.form].method == "get":
-        return Verdict()
-    form = page.forms[control.form]
+    form = posted_form(page, action.element)
+    if form is None:
+        sells_by_get = Label.PURCHASE in reading.labels[action.element]
+        return Verdict(refusal="the site sells by a link or a GET form" if sells_by_get else "")
     if _is_harmless(reading, action.element):
         return Verdict(form)
     if agreed is None:
@@ -47,6 +46,13 @@ def judge(reading: Reading, action: Action, agreed: Order | None) -> Verdict:
     if missing := values_missing(reading, agreed):
         return Verdict(refusal=f"the page does not show the agreed {', '.join(missing)}")
     return Verdict(form, is_purchase=True)
+
+
+def posted_form(page: Page, index: int) -> Form | None:
+    """The form that clicking this element would POST."""
+    control = page.elements[index]
+    sends = control.kind == "button" and control.form >= 0 and page.forms[control.form].method != "get"
+    return page.forms[control.form] if sends else None
 
 
 def _is_harmless(reading: Reading, index: int) -> bool:
@@ -67,16 +73,14 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
     """The values of the summary that are not in the page's text."""
     showing, directory = order.showing, reading.directory
     lines = [text for each in reading.page.elements if (text := each.text or each.value)]
-    plain = [
-        line.replace(showing.movie, " ").replace(showing.theatre or showing.movie, " ") for line in lines
-    ]
+    plain = [_without(showing.theatre, _without(showing.movie, line)) for line in lines]
     total, labelled_total = figure(order.total), reading.first(Label.TOTAL)
     cities = reading.values(Label.CITY).values()
     found = {
         "movie": _names(lines, showing.movie, directory.films),
         "theatre": _names([*lines, reading.page.title], showing.theatre, directory.theatres),
         "city": not cities or _names(lines, showing.city, ()),
-        "date": _shows_date(plain, showing.date, reading.today),
+        "date": any(date_in(line, reading.today) == showing.date for line in (*plain, *lines)),
         "time": any(time_in(line) == showing.time for line in plain),
         "format": _shows_format(plain, showing.format),
         "tickets": any(tickets_in(line) == order.tickets for line in plain)
@@ -87,16 +91,19 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
     return [name for name, present in found.items() if not present]
 
 
+def _without(name: str, line: str) -> str:
+    """A title such as "Friday" or "9" is no date, time or count. A line that is only that stays."""
+    if not name or line == name:
+        return line
+    return re.sub(rf"(?<![\w:.$£€/-]){re.escape(name)}(?!\w|[:./-]\d)", " ", line, count=1)
+
+
 def _names(lines: list[str], name: str, others: Collection[str]) -> bool:
     """Whether a line has the name, and not merely as the start of a sequel's."""
     wanted = f" {fold(name)} "
     having = [folded for line in lines if wanted in (folded := f" {fold(line)} ")]
     longer = [f" {fold(other)} " for other in others if name in other and other != name]
     return not fold(name) or any(not any(other in line for other in longer) for line in having)
-
-
-def _shows_date(lines: list[str], wanted: str, today: date) -> bool:
-    return any(date_in(line, today) == wanted for line in lines)
 
 
 def _shows_format(lines: list[str], wanted: str) -> bool:

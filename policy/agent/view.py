@@ -5,7 +5,7 @@ from itertools import chain
 
 from policy.agent.cached import cached_property
 from policy.agent.errand import Errand, for_order, for_question
-from policy.agent.guard import values_missing
+from policy.agent.guard import posted_form, values_missing
 from policy.agent.labels import Label
 from policy.agent.notebook import Place
 from policy.agent.outlook import Outlook
@@ -40,7 +40,8 @@ class View:
         if not (reading and reading.stage == "checkout" and showing and here and here.key == showing.key):
             return None
         total = reading.first(Label.TOTAL)
-        if not (total and self.order.tickets):
+        sells_by_post = any(posted_form(reading.page, index) for index in reading.usable(Label.PURCHASE))
+        if not (total and self.order.tickets and sells_by_post):
             return None
         named = replace(showing, theatre=showing.theatre or reading.first(Label.THEATRE), seats=None)
         order = Order(named, self.order.tickets, total)

@@ -123,3 +123,13 @@ def test_a_crash_around_the_click_ends_in_exactly_one_order(own_desk, after_send
         visit.finish_turn()
     visit.dialogue, visit.tools = own_desk.assistant.open(stored), Tools(InProcessBrowser(own_desk), ledger)
     assert [visit.finish_turn().order] == own_desk.orders()
+
+
+@pytest.mark.parametrize("title", ["9", "Friday", "2"])
+def test_a_title_that_looks_like_part_of_the_summary_hides_none_of_it(own_desk, title):
+    own_desk.sell([f"{title},Orpheum 8,Salem,12 Front Street,2027-09-17,21:15,,9.00,50,,,,,"])
+    own_desk.assistant.survey(InProcessBrowser(own_desk))
+    visit = Visit(own_desk.assistant, own_desk)
+    booked = visit.say("I want tickets", title, "September 17", "9:15 pm", "2 tickets", "Confirm").order
+    assert (booked["movie"], booked["total"]) == (title, "18.00")
+    assert own_desk.orders() == [booked]
