@@ -55,9 +55,10 @@ def test_no_form_crashes_on_missing_or_malformed_fields(office):
         if "POST" in rule.methods and not re.search("logout|erase|finish|release", rule.rule):
             for path in (at(chat), lesson):
                 address = re.sub(r"<[^>]+>", "1", rule.rule.replace("<conversation_id>", path.split("/")[-1]))
+                step = ada.step(path)
                 for junk in ("", "[", '{"tokens": ["?"]}', "click:x", "composed"):
                     for fields in (names, names[:2] + names[3:]):
-                        form = dict.fromkeys(fields, junk) | {"step": ada.step(path)}
+                        form = dict.fromkeys(fields, junk) | {"step": step}
                         assert ada.send(address, **form).status_code < 500, (address, junk)
 
 
