@@ -78,7 +78,8 @@ def catalogue(conversations: list[Conversation]) -> tuple[list[str], dict[str, s
         for film in returned(conversation, "name.movie"):
             title = re.sub(r"\s*\([^()]*\)$", "", film)
             films.setdefault(fold(title), title)
-        places = list(returned(conversation, "location"))
+        asked = (call.get("location", "_") for turn in conversation for call in turn.get("api", {}).values())
+        places = [*returned(conversation, "location"), *(place for place in asked if "," in place)]
         for theatre in returned(conversation, "name.theater"):
             cities[theatre][places[0].split(",")[0] if places else HOME] += 1
     return sorted(films.values()), {name: seen.most_common(1)[0][0] for name, seen in cities.items()}

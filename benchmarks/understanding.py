@@ -37,9 +37,11 @@ def hard_messages(count: int) -> list[tuple[str, Context]]:
 def main(messages: int) -> None:
     torch.set_num_threads(1)
     sample = hard_messages(messages)
-    for part in ("tagger", BASELINE):
+    for part in ("shipped", "baseline"):
         started = time.perf_counter()
-        understander = Understander(Tagger.load(SHIPPED, part))
+        understander = (
+            Understander.load() if part == "shipped" else Understander(Tagger.load(SHIPPED, BASELINE))
+        )
         loading = time.perf_counter() - started
         times = []
         for text, context in sample:

@@ -12,8 +12,6 @@ _SLOTS = {
     **dict.fromkeys(("location", "city_of_event"), "city"),
     **dict.fromkeys(("number_of_tickets", "number_of_seats", "party_size"), "tickets"),
     "theater_name": "theatre",
-    "show_date": "date",
-    "show_time": "time",
     "show_type": "format",
     "street_address": "address",
 }
@@ -38,8 +36,10 @@ def _turns(record: Any) -> Iterator[Turn]:
             continue
         spans = {
             Span(_slot(span["slot"]), int(span["start"]), int(span["exclusive_end"]))
-            for frame in frames
+            for frame in turn["frames"]
             for span in frame["slots"]
+            # A day or an hour is one even where the same turn gives it for a table or an appointment.
+            if frame in frames or _slot(span["slot"]) in ("date", "time")
         }
         state = {
             _slot(name): str(values[-1])
@@ -56,4 +56,5 @@ def _act(action: Any) -> Act:
 
 
 def _slot(name: str) -> str:
-    return _SLOTS.get(name, name)
+    kind = name.rpartition("_")[2]
+    return kind if kind in ("date", "time") else _SLOTS.get(name, name)

@@ -46,7 +46,8 @@ _DOUBTS = phrase(
     r"|\. \. \.|: (?:- )?\(|^ya?e?a?h? (?:, )?(?:sure (?:, )?)?right(?: [.!])*$"
     r"|let (?:me|us) (?:see|look|just)|(?:ill|well|lets) see(?: [.!])*$|(?:ill|i will) (?:be|have to|look)"
     r"|(?:im|were|i am|we are) (?:good|fine|ok|okay|done|alright|all good|out)|too much"
-    r"|so (?:thats|its|it is|that is|§)|thats a lot|should be|just looking|need (?:to|a|time|help)(?! book| buy)|try again"
+    r"|so (?:thats|its|it is|that is|§)"
+    r"|thats a lot|should be|just looking|need (?:to|a|time|help)(?! book| buy)|try again"
     r"|(?:book|buy|do|get) (?:it|them|tickets) (?:there|at the|on my|on the)|good (?:try|thing)|nice try"
     r"|(?:want|need|like|show|see|get)(?: me)? (?:the |a )?(?:details|information|info|summary|total|price)"
 )

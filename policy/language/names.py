@@ -185,6 +185,8 @@ def _title_fits(typed: _Name, _: Lexicon) -> Iterator[Callable[[_Name], object]]
         like = _slip_in_company if len(bare.terms) > 1 else _slip
         yield lambda name: len(name.terms) == len(bare.terms) > 1 and _within(bare.terms, name.terms, like)
         yield lambda name: len(name.terms) > 1 and _within(bare.terms, name.terms, like)
+    if len(words := bare.folded.split()) == 2 and (number := _SAME.get(words[1], words[1])).isdigit():
+        yield lambda name: name.folded.startswith(f"{words[0]} ") and number in name.terms[-1:]
     if len(bare.key) > 2:
         yield lambda name: bare.key in map(_initials, (name.text, name.text.split(":")[0]))
 

@@ -8,10 +8,11 @@ from policy.language import counts, dates, kinds, times
 from policy.language.grammar import phrasings
 from policy.language.meaning import Context, Lexicon
 from policy.language.names import NAME_SLOTS, exact_matches, fold, known_words, names_in, resolve
+from policy.language.places import split_state
 from policy.language.review_values import holds, of, sure_values, with_span
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import tokenize
-from policy.language.words import NUMBERS, Words, overlap
+from policy.language.words import NUMBERS, Words, overlap, phrase
 
 _GLUE = re.compile(
     r"(?:(?:(?:for|at|x) \d+|at|in|on|for|to|and|is|please|thanks|tickets|seats?|see|watch|book|playing"
@@ -19,7 +20,20 @@ _GLUE = re.compile(
 )
 _TITLE_FOLLOWS = re.compile(r"(?:\b(?:see|watch|called|movie|film|tickets? to)(?: is)?\s*|[\"“])$", re.I)
 _NAME_FOLLOWS = re.compile(r"\b(?:for|to|at|in|is|of|about|book)\s+(?:the\s+)?$", re.I)
+_PLAYING_IN = re.compile(r"\b(?:playing|showing|movies|films|theat(?:er|re)s) (?:in|near) $", re.I)
 _LINK = re.compile(r"\b(?:or|not?|to|meant?|instead|sorry|actually|wait|and|than|make)\b", re.I)
+_TITLE = (
+    r"(?!(?:an?|my|our|me|us|some\w*|any\w*|th\w+|it|what\w*|if|one|1|i)\b)[a-z]+"
+    r"(?: (?!(?:at|on|in|for|and|with|please)\b)[a-z]+){0,4}"
+)
+_ANNOUNCED = phrase(
+    r"(?:(?<=tickets for )|(?<=tickets to )|(?<=to see )|(?<=to watch )|(?<=movie is )|(?<=called ))"
+    rf"(?!see|watch){_TITLE}"
+)
+_ANSWER = phrase(rf"^{_TITLE}(?=(?: [.!])?$)|{_ANNOUNCED.pattern}")
+_SEQUEL = re.compile(
+    r"\b(?=(([a-z]+?)( ?)(?:[2-9]|(?<= )(?:two|three|four|five|ii|iii|iv)))\b(?![:./]\d))", re.I
+)
 _MOST_TRIMMED = 5  # tokens, at either end of a name
 
 
@@ -29,12 +43,14 @@ def review_names(tagged: Tagged, context: Context) -> Tagged:
     for name in sorted(exact, key=lambda span: span.start - span.end):
         if _overrules(name, exact, tagged, lexicon):
             tagged = with_span(tagged, name)
+    tagged = _with_sequel(tagged, lexicon)
     for span in of(tagged, *NAME_SLOTS):
         if better := _rescued(span, tagged, context) or _extended(span, tagged, lexicon):
             tagged = with_span(replace(tagged, spans=tuple(s for s in tagged.spans if s != span)), better)
         elif _is_stray(span, tagged, context) or _is_value_after_all(span, tagged, context):
             tagged = replace(tagged, spans=tuple(each for each in tagged.spans if each != span))
-    return _with_missed_name(_with_title_among_values(tagged, exact), lexicon)
+    tagged = _with_missed_name(_with_title_among_values(tagged, exact), lexicon)
+    return tagged if of(tagged, "movie") else _with_announced_title(tagged, context)
 
 
 def is_everyday(text: str) -> bool:
@@ -86,15 +102,18 @@ def _overrules(name: Span, exact: list[Span], tagged: Tagged, lexicon: Lexicon) 
 
 def _rescued(span: Span, tagged: Tagged, context: Context) -> Span | None:
     """A name that the site lacks may have swallowed its neighbours, or be one in another role."""
-    typed, lexicon = tagged.words(span), context.lexicon
-    if not names_in(span.slot, lexicon) or resolve(span.slot, typed, lexicon):
+    typed, before, lexicon = tagged.words(span), tagged.text[: span.start], context.lexicon
+    if resolve(span.slot, typed, lexicon):
         return None
     alone = len(fold(tagged.text).split()) <= len(fold(typed).split()) + 2 and span.slot != context.asked
     for slot in NAME_SLOTS if alone else () if span.slot == "movie" else ("city", "theatre"):
         if resolve(slot, typed, lexicon):
             return replace(span, slot=slot)
-    if kinds.GENRE.fullmatch(Words(typed).text):
+    if lexicon.movies and kinds.GENRE.fullmatch(Words(typed).text):
         return replace(span, slot="genre")
+    with_state = "," in typed and split_state(fold(typed))[1] and not _TITLE_FOLLOWS.search(before)
+    if span.slot == "movie" and (with_state or _PLAYING_IN.search(before)):
+        return replace(span, slot="city")
     if alone and context.asked in NAME_SLOTS and fold(tagged.text) == fold(typed):
         return replace(span, slot=context.asked)
     return _trimmed(span, tagged.text, lexicon)
@@ -132,6 +151,23 @@ def _extended(span: Span, tagged: Tagged, lexicon: Lexicon) -> Span | None:
     return longer if resolve("movie", tagged.words(longer), lexicon) else None
 
 
+def _with_sequel(tagged: Tagged, lexicon: Lexicon) -> Tagged:
+    """A title's first word and its number, as in "It 2", where the words around them call for a title."""
+    for match in _SEQUEL.finditer(tagged.text):
+        span, before = Span("movie", *match.span(1)), tagged.text[: match.start()]
+        titles = resolve("movie", match[1], lexicon)
+        if not any(fold(title).removeprefix("the ").split()[0] == fold(match[2]) for title in titles):
+            continue
+        due = not before.strip(" ,") or _TITLE_FOLLOWS.search(before) or _NAME_FOLLOWS.search(before)
+        named = any(
+            resolve("movie", tagged.words(s), lexicon) for s in of(tagged, "movie") if not holds(span, s)
+        )
+        counted = any(overlap(span, value) for value in sure_values(tagged.text))
+        if (due or not match[3] or _capitalised(span, tagged.text)) and not named and not counted:
+            return with_span(tagged, span)
+    return tagged
+
+
 def _with_missed_name(tagged: Tagged, lexicon: Lexicon) -> Tagged:
     """An unusual word with a capital, left unlabelled, that is part of a name."""
     for span in known_words(tagged.text, lexicon):
@@ -140,6 +176,17 @@ def _with_missed_name(tagged: Tagged, lexicon: Lexicon) -> Tagged:
         unusual = len(typed) > 3 and typed.istitle() and not is_everyday(typed) and not _is_value(typed)
         if free and unusual and not tagged.text.istitle() and resolve(span.slot, typed, lexicon):
             tagged = with_span(tagged, span)
+    return tagged
+
+
+def _with_announced_title(tagged: Tagged, context: Context) -> Tagged:
+    """Unusual words where a title is due are one, so that the reply can say that the site lacks it."""
+    if context.asked not in ("", "movie") or not set(tagged.acts) <= {"book", "greet", "thanks"}:
+        return tagged
+    answer = context.asked == "movie" and not tagged.acts and not tagged.spans
+    for match, span in Words(tagged.text, tagged.spans).find(_ANSWER if answer else _ANNOUNCED, "movie"):
+        if not is_everyday(match.group()):
+            return with_span(tagged, span)
     return tagged
 
 

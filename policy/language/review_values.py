@@ -13,6 +13,7 @@ from policy.language.words import Words, overlap, phrase
 _NUMBER = phrase(r"(?<![:./#] )(?<!number )(?<!option )(?<!that )(?<!this )\d+(?! (?:[:./] \d|[a-z]{1,2}\b))")
 _CLAUSE_END = re.compile(rf"$| (?:[,.!?]|please|though|then|for)|{counts.COUNTED.pattern}")
 _TIME_LEAD = re.compile(r"(?:around|about|a(?= quarter)) +(?=\w)", re.IGNORECASE)
+_OTHER_HOUR = phrase("(?:(?<=thing )|(?<=bit )|(?<=little )|(?<=any ))(?:later|earlier|sooner)")
 _FOR_CHILDREN = phrase("(?<=for )(?:kids|children)|(?<=for the )(?:kids|children)|(?<=for my )kids")
 
 
@@ -26,6 +27,9 @@ def review_values(tagged: Tagged, context: Context) -> Tagged:
             tagged = with_span(tagged, span)
     if Intent.BROWSE in tagged.acts and not of(tagged, "genre"):
         for _, span in Words(tagged.text, tagged.spans).find(_FOR_CHILDREN, "genre"):
+            tagged = with_span(tagged, span)
+    if not of(tagged, "time", "date") and not {"bye", "hesitate", "deny", "payment"} & set(tagged.acts):
+        for _, span in Words(tagged.text, tagged.spans).find(_OTHER_HOUR, "time"):
             tagged = with_span(tagged, span)
     tagged = _with_lone_number(tagged, context)
     return replace(tagged, spans=tuple(_without_lead(span, tagged.text) for span in tagged.spans))
@@ -77,21 +81,28 @@ def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
     """A number with nothing to say what it counts is read by the question that it answers."""
     words = Words(tagged.text, [*of(tagged, *NAME_SLOTS, "date"), *sure_values(tagged.text)])
     numbers = list(words.find(_NUMBER, ""))
-    if len(numbers) != 1 or not set(tagged.acts) <= {
-        "affirm",
-        "agree",
-        "deny",
-        "book",
-        "what_about",
-        "thanks",
-    }:
+    if (
+        len(numbers) != 1
+        or of(tagged, "ordinal")
+        or not set(tagged.acts)
+        <= {
+            "affirm",
+            "agree",
+            "deny",
+            "book",
+            "what_about",
+            "thanks",
+        }
+    ):
         return tagged
     match, span = numbers[0]
+    before = words.text[: match.start()]
+    if tagged.words(span).lower() == "one" and not re.search(r"(?:^|\b(?:at|for|just|only|it) )$", before):
+        return tagged  # "the last one"
     wider = [tagged.words(each) for each in tagged.spans if overlap(each, span) and not holds(span, each)]
     if wider and not wider[0].lower().startswith("about "):
         return tagged
     readings = times.read(match.group()).values
-    before = words.text[: match.start()]
     others = {each.slot for each in tagged.spans if not overlap(each, span)}
     counted = re.search(r"\b(?:for|are|just|only) $", before) and len(match.group()) < 3
     if context.asked == "time" and "time" not in others and set(readings) & set(context.offered):
@@ -99,6 +110,6 @@ def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
     clock = re.search(r"\b(?:at|the|around) $", before)
     answers = context.asked == "tickets" or (len(match.group()) > 2 and not readings)
     answers = answers or bool(counted and context.asked == "time" and context.offered)
-    if answers and not clock and not {"tickets", "ordinal"} & others:
+    if answers and not clock and "tickets" not in others:
         return with_span(tagged, replace(span, slot="tickets"))
     return tagged

@@ -115,10 +115,13 @@ class Tagger:
         save_part(folder, part, asdict(self.config), self.network.state_dict())
 
     def tag(self, text: str, cues: Cues = NO_CUES) -> Tagged:
+        return self.decode(text, *self.score(text, cues))
+
+    @torch.inference_mode()
+    def score(self, text: str, cues: Cues) -> tuple[Tensor, Tensor]:
         (inputs,) = self.prepare([(text, cues)])
-        with torch.inference_mode():
-            tags, acts = self.network(Inputs(*(tensor[None] for tensor in inputs)))
-        return self.decode(text, tags[0], acts[0])
+        tags, acts = self.network(Inputs(*(tensor[None] for tensor in inputs)))
+        return tags[0], acts[0]
 
     def prepare(self, messages: Sequence[tuple[str, Cues]]) -> list[Inputs]:
         tokens = [tokenize(text)[:MAX_TOKENS] for text, _ in messages]

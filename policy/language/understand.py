@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
+import torch
+
 from policy.language.bare import phrasebook, stock_agreement, tag_bare
 from policy.language.cues import cues_for
 from policy.language.encoder import EncoderError
@@ -15,7 +17,7 @@ from policy.language.names import NAME_SLOTS
 from policy.language.review_names import is_everyday, review_names
 from policy.language.review_values import of, review_values, with_span
 from policy.language.tagged import Tagged
-from policy.language.tagger import MAX_TOKENS, Tagger
+from policy.language.tagger import MAX_TOKENS, Cues, Tagger
 from policy.language.tokens import tokenize
 from policy.model.storage import SHIPPED
 
@@ -33,17 +35,25 @@ log = logging.getLogger(__name__)
 class Understander:
     """Safe to share between threads."""
 
-    def __init__(self, tagger: Tagger) -> None:
+    def __init__(self, tagger: Tagger, partner: Tagger | None = None) -> None:
+        """A partner with the same labels has an equal vote: the two err on different messages."""
         self.tagger = tagger
+        self._voters = [tagger]
+        if partner and (partner.config.slots, partner.config.acts) == (
+            tagger.config.slots,
+            tagger.config.acts,
+        ):
+            self._voters.append(partner)
         phrasebook()  # built now, so that the first customer doesn't wait for it
 
     @classmethod
     def load(cls, folder: Path = SHIPPED) -> "Understander":
+        has_baseline = (folder / f"{BASELINE}.json").exists()
         try:
-            return cls(Tagger.load(folder))
+            return cls(Tagger.load(folder), Tagger.load(folder, BASELINE) if has_baseline else None)
         except EncoderError as error:
             log.warning("Using the baseline tagger, which understands a little less: %s", error)
-            return cls(Tagger.load(folder if (folder / f"{BASELINE}.json").exists() else SHIPPED, BASELINE))
+            return cls(Tagger.load(folder if has_baseline else SHIPPED, BASELINE))
 
     def tag(self, text: str, context: Context) -> Tagged:
         if bare := tag_bare(text, context):
@@ -52,13 +62,17 @@ class Understander:
         if not tokens:
             return Tagged(text)
         read = text[: tokens[-1].end]
-        first = self.tagger.tag(read, cues_for(read, context))
+        first = self._vote(read, cues_for(read, context))
         tagged = review_names(first, context)
         suggestible = bool(_FROM_ONE_WORD.intersection(tagged.acts))
         misleading = any(suggestible or is_everyday(tagged.words(span)) for span in of(tagged, "movie"))
         if context.lexicon.movies and (misleading or tagged.spans != first.spans):
             tagged = self._read_again(tagged, context)
         return Tagged(text, review_values(tagged, context).spans, stock_agreement(text) or _acts(tagged))
+
+    def _vote(self, text: str, cues: Cues) -> Tagged:
+        tags, acts = zip(*(voter.score(text, cues) for voter in self._voters), strict=True)
+        return self.tagger.decode(text, torch.stack(tags).mean(0), torch.stack(acts).mean(0))
 
     def _read_again(self, tagged: Tagged, context: Context) -> Tagged:
         """With a bland word in place of each name, so that "Yes Man" agrees to nothing."""
@@ -67,7 +81,7 @@ class Understander:
         for span in names:
             size = span.end - span.start
             text = text[: span.start] + _STAND_IN[:size].ljust(size) + text[span.end :]
-        second = self.tagger.tag(text, cues_for(text, replace(context, lexicon=_NO_NAMES), names))
+        second = self._vote(text, cues_for(text, replace(context, lexicon=_NO_NAMES), names))
         values = tuple(span for span in second.spans if span.slot not in NAME_SLOTS)
         return reduce(with_span, names, Tagged(tagged.text, values, second.acts))
 

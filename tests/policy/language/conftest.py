@@ -9,6 +9,7 @@ MOVIES = (
     "It", "Up", "300", "Friday", "Yes Man", "No Time to Die", "Tomorrow Never Dies", "The Day After Tomorrow",
     "12 Angry Men", "3:10 to Yuma", "The Dark Knight", "The Dark Knight Rises", "Spider-Man: No Way Home",
     "Last Night in Soho", "Get Out", "Alien", "Rocky II", "The Lord of the Rings: The Two Towers", "Crash",
+    "It Chapter Two", "Up: Part Two",
 )  # fmt: skip
 THEATRES = {
     "AMC Mercado 20": "Santa Clara",
