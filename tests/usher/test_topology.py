@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 import requests
@@ -103,8 +104,8 @@ class Deployment:
     def chat(self, token=None):
         return Chat(self.url, token, sslopt={"ca_certs": self.certificate}, origin=self.url)
 
-    def get(self, url):
-        return requests.get(url, verify=self.certificate, timeout=60, allow_redirects=False)
+    def get(self, url, **headers):
+        return requests.get(url, headers=headers, verify=self.certificate, timeout=60, allow_redirects=False)
 
     def orders(self):
         return json.loads(usher("orders", "--json", **self.variables("site")).stdout)
@@ -152,9 +153,10 @@ def test_a_booking_outlives_an_instance_a_worker_and_then_the_database(deploymen
         frame = next(event["frame"] for event in summary.events if event["type"] == "page")
         for instance in ("service-1", "service-2"):
             address = f"http://127.0.0.1:{deployment.ports[instance]}{frame}"
-            wait_until(
-                lambda address=address: deployment.get(address).headers["Content-Type"] == "image/jpeg"
+            picture = wait_until(
+                partial(deployment.get, address, Authorization=f"Bearer {chat.token}"), pause=1
             )
+            assert picture.headers["Content-Type"] == "image/jpeg"
 
         deployment.processes["worker.1"].kill()
         assert deployment.processes["service-1"].stop() == 0
