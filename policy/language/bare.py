@@ -34,6 +34,8 @@ def tag_bare(text: str, context: Context) -> Tagged | None:
         return None
     if answer := _answer(text, context):
         return Tagged(text, (answer,))
+    if context.asked and fold(text) in times.PARTS:  # once under way, "evening" is no greeting
+        return Tagged(text, (_whole("time", text),))
     titled = not text.istitle() and set(text.rstrip("?.!").split()[1:]) & set(context.lexicon.movies)
     if not titled and (acts := stock_acts(text)):  # "what's It rated" is no stock phrase
         return Tagged(text, (), acts)

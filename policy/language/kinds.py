@@ -26,7 +26,7 @@ GENRE_WORDS = {
     "science fiction": ("science (?:- )?fiction|sci (?:- )?fi|scifi|space|futuristic", "sci fi|scifi"),
     "comedy": ("comed(?:y|ies|ic)|funny|comic|humou?rous|hilarious|laughs?|lighthearted", ""),
     "horror": ("horrors?|scary|spooky|creepy|frightening|ghost|slasher|zombie|terrifying", ""),
-    "action": ("action|fight|fighting|martial arts|violent|explosions", ""),
+    "action": ("actions?|fight|fighting|martial arts|violent|explosions", ""),
     "adventure": ("adventures?|adventurous", ""),
     "drama": ("dramas?|dramatic|serious|tearjerker|sad", ""),
     "thriller": ("thrillers?|suspense|suspenseful|thrilling|tense|spy", "suspense"),

@@ -14,7 +14,9 @@ _NUMBER = phrase(r"(?<![:./#] )(?<!number )(?<!option )(?<!that )(?<!this )\d+(?
 _CLAUSE_END = re.compile(rf"$| (?:[,.!?]|please|though|then|for)|{counts.COUNTED.pattern}")
 _TIME_LEAD = re.compile(r"(?:around|about|a(?= quarter)) +(?=\w)", re.IGNORECASE)
 _OTHER_HOUR = phrase("(?:(?<=thing )|(?<=bit )|(?<=little )|(?<=any ))(?:later|earlier|sooner)")
-_FOR_CHILDREN = phrase("(?<=for )(?:kids|children)|(?<=for the )(?:kids|children)|(?<=for my )kids")
+_WANTED_GENRE = phrase(
+    rf"(?:(?<=for )|(?<=for the )|(?<=for my ))(?:kids|children)|{kinds.GENRE.pattern}(?= movies| films)"
+)
 
 
 def review_values(tagged: Tagged, context: Context) -> Tagged:
@@ -26,7 +28,7 @@ def review_values(tagged: Tagged, context: Context) -> Tagged:
         for span in (sure, *remnants):
             tagged = with_span(tagged, span)
     if Intent.BROWSE in tagged.acts and not of(tagged, "genre"):
-        for _, span in Words(tagged.text, tagged.spans).find(_FOR_CHILDREN, "genre"):
+        for _, span in Words(tagged.text, tagged.spans).find(_WANTED_GENRE, "genre"):
             tagged = with_span(tagged, span)
     if not of(tagged, "time", "date") and not {"bye", "hesitate", "deny", "payment"} & set(tagged.acts):
         for _, span in Words(tagged.text, tagged.spans).find(_OTHER_HOUR, "time"):

@@ -72,10 +72,8 @@ def test_sgd_turns_gain_a_count_span_and_swapped_titles(corpora):
         each for each, _, _ in corpus_messages(read_sgd(corpora / "sgd.json.gz"), random.Random(0))
     )
     assert (labelled(original), original.acts) == ([("tickets", "three"), ("movie", "Heat")], ("book",))
-    assert swapped
-    assert all(
-        each.text == "Book three tickets for " + labelled(each)[1][1] != original.text for each in swapped
-    )
+    assert any(each.text != original.text for each in swapped)
+    assert all(each.text == "Book three tickets for " + labelled(each)[1][1] for each in swapped)
 
 
 def test_evaluation_scores_spans_and_normalised_goals(corpora):

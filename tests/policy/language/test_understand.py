@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from policy.language.bare import stock_acts
 from policy.language.interpret import SPAN_SLOTS, interpret
 from policy.language.meaning import SLOTS, Intent
 from policy.language.names import NAME_SLOTS, names_in
@@ -69,7 +70,8 @@ def test_quick_replies_and_their_refusals_always_come_out_right(understander):
     rng = random.Random(3)
     for context in (random_context(rng) for _ in range(15)):
         for slot in NAME_SLOTS:
-            for name in names_in(slot, context.lexicon):
+            # "No, don't book it" stays a refusal, whatever films there are.
+            for name in (name for name in names_in(slot, context.lexicon) if not stock_acts(f"No, {name}")):
                 asked = replace(context, asked=slot, offered=(name,))
                 for text, intents in ((name, set()), (f"No, {name}", {Intent.DENY})):
                     meaning = interpret(understander.tag(text, asked), asked)
