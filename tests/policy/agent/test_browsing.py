@@ -2,6 +2,7 @@
 
 import pytest
 
+from policy.env.browser import InProcessBrowser
 from tests.support.desk import FILMS, Desk, Visit
 
 WISH = "two tickets for Barbie at Orpheum 8 on Friday at 7pm"
@@ -99,3 +100,23 @@ def test_a_film_added_after_the_crawl_is_found_by_searching(own_desk):
     own_desk.sell(["Ghost Harbour,Orpheum 8,Salem,12 Front Street,2027-09-15,20:00,,9.00,50,,,,,"])
     answer = Visit(own_desk.assistant, own_desk).say("2 tickets for Ghost Harbour tomorrow at 8pm")
     assert (answer.order["movie"], answer.order["total"]) == ("Ghost Harbour", "18.00")
+
+
+@pytest.mark.parametrize(
+    ("message", "closing"),
+    [
+        ("is Alien playing tomorrow?", "offer(theatre)"),
+        ("where is Alien showing in Salem?", "offer(theatre)"),
+        ("I want to see Alien tomorrow in Salem", "offer(theatre)"),
+        ("I want to see Alien tomorrow", "offer(city)"),
+    ],
+)
+def test_among_very_many_theatres_only_an_order_with_no_city_asks_for_one(own_desk, message, closing):
+    cities = ["Salem"] * 20 + ["Eugene"] * 3
+    own_desk.sell(
+        f"Alien,Palace {number},{city},,2027-09-{day},20:00,,9.00,50,,,,,"
+        for number, city in enumerate(cities, 1)
+        for day in (14, 15)
+    )
+    own_desk.assistant.survey(InProcessBrowser(own_desk))
+    assert Visit(own_desk.assistant, own_desk).say(message).names == [closing]

@@ -15,13 +15,7 @@ from tests.support import more_cinemas, other_cinemas
 from tests.support.other_cinemas import FILMS, NOW, WsgiCinema
 from tests.support.plain_cinema import PlainCinema
 
-SHORTFALLS = {
-    more_cinemas.TownsCinema: "the decider has not been trained on a choice of town before the theatres",
-}
-SITES = [
-    pytest.param(site, marks=pytest.mark.xfail(site in SHORTFALLS, reason=SHORTFALLS.get(site, "")))
-    for site in (*other_cinemas.SITES, *more_cinemas.SITES)
-]
+SITES = [*other_cinemas.SITES, *more_cinemas.SITES]
 YES = Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True)
 
 
