@@ -42,7 +42,9 @@ class World:
     label: Labeller | None = None  # None: the elements' true labels
     listen: Listener | None = None  # None: the customer's true meaning, with no words between
     open_browser: Callable[[Site], AbstractContextManager[Browser]] | None = None  # None: in process
-    crawls: bool = False  # otherwise the names are handed over, which saves a third of the time
+    crawls: bool = False  # otherwise the names are handed over, which is several times quicker
+    customers_a_site: int = 1  # each finds the site as it was drawn; they share only its crawl
+    crawled: dict[int, Directory] = field(default_factory=dict, init=False, repr=False, compare=False)
     stray_intents: float = 0.0  # the chance that a message is heard with an intent that it lacks
 
 
@@ -85,11 +87,12 @@ def _as_if_crawled(site: Site, rng: random.Random) -> Directory:
 class Episode:
     def __init__(self, seed: int, world: World) -> None:
         self.seed, self.world, self.rng = seed, world, random.Random(f"customer {seed}")
-        self.layout = world.layouts[seed % len(world.layouts)]
+        site_seed = seed // world.customers_a_site
+        self.layout = world.layouts[site_seed % len(world.layouts)]
         annotate = world.label is None
         crowded = self.layout == "classic" and self.rng.random() < world.crowded
         self.site = draw_site(
-            seed,
+            site_seed,
             self.layout,
             unseen_films=world.unseen_films,
             annotate=annotate,
@@ -98,7 +101,9 @@ class Episode:
         )
         self._browsers = ExitStack()
         now = self.site.now()
-        directory = survey(*self._browser(), now) if world.crawls else _as_if_crawled(self.site, self.rng)
+        if world.crawls and site_seed not in world.crawled:
+            world.crawled[site_seed] = survey(*self._browser(), now)
+        directory = world.crawled[site_seed] if world.crawls else _as_if_crawled(self.site, self.rng)
         browser, label = self._browser()
         self.tools = Tools(browser, MemoryLedger())
         self.customer = Customer(self.site, self.rng, world.habits)

@@ -22,6 +22,7 @@ from usher.options import EXISTING_FOLDER, FOLDER, json_option, option, print_fi
 from worker.page import Browser
 
 SEEDS_APART = 10**6
+CUSTOMERS_A_SITE = 5  # a crawl costs more than a conversation
 
 
 @click.command()
@@ -84,7 +85,14 @@ def _cinema(
     tagger = model if (model / "tagger.json").exists() else SHIPPED
     listen = None if true_slots else through_the_tagger(Understander.load(tagger))
     layouts = (layout,) if layout else TRAINED_LAYOUTS
-    world = World(layouts, unseen_films=True, label=network.reader.label, listen=listen, crawls=True)
+    world = World(
+        layouts,
+        unseen_films=True,
+        label=network.reader.label,
+        listen=listen,
+        crawls=True,
+        customers_a_site=CUSTOMERS_A_SITE,
+    )
     first = FIRST_TEST_SEED + seed * SEEDS_APART
     with ExitStack() as stack:
         world = _in_chromium(world, stack) if browser else world

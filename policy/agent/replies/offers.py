@@ -184,6 +184,9 @@ def _theatre(view: View) -> Part | None:
 
 def _city(view: View) -> Part | None:
     order = view.order
+    settled = order.wishes["city"].value and order.theatres and not order.spans_cities
+    if settled and order.movie:
+        return None  # never ask for what was said
     playing = distinct(showing.city for showing in order.alternatives("city")) if order.movie else []
     paged = len(order.theatres) > MOST_THEATRES
     cities = playing if playing and not paged else list(view.state.directory.cities)
