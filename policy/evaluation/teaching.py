@@ -73,7 +73,7 @@ class Experiment:
             played.append(
                 play(sessions(setting, f"{purpose} {self.seed} {setting} {number}"), mode, teaching)
             )
-            run.report(number + 1, count)
+            run.report(number + 1, count, success=success(played).value)
         return played
 
 

@@ -71,7 +71,7 @@ class _SpokenEpisode(Episode):
 
     def customer_speaks(self, acts: tuple[Json, ...]) -> None:
         meaning = self.customer.respond(acts)
-        self.message = meaning and speak(meaning, self.conversation.context(), self.rng)
+        self.message = speak(meaning, self.conversation.context(), self.rng) if meaning else None
 
 
 class CinemaSession:
@@ -151,14 +151,14 @@ def load_sessions(design: Design, model: Path, understander: Understander) -> Se
 def _pretrain(design: Design, model: Path, out: Path) -> list[Example]:
     """Clones a new decider beside the model's reader and taggers, and returns the demonstrations."""
     run, world = Run(out, "demonstrations", design.seed), design.world(ELSEWHERE)
+    copy_parts(model, out)
+    network = load_learner(out, None, fresh=True).whole
     demonstrations: list[Example] = []
     for number in range(design.demonstrations):
         demonstrations += imitation.demonstrations([Episode(run.rng.randrange(FIRST_TEST_SEED), world)])
         run.report(number + 1, design.demonstrations)
     run = Run(out, "pre-training", design.seed)
-    network = load_learner(model, None, fresh=True).whole
     imitation.fit(network.decider, demonstrations, CLONING_EPOCHS, Settings.learning_rate, run)
-    copy_parts(model, out)
     network.save(out)
     return demonstrations
 
