@@ -22,9 +22,14 @@ class Identity(NamedTuple):
         """The process, while it lives."""
         with suppress(psutil.Error):
             process = psutil.Process(self.pid)
-            if abs(_started(process) - self.started) < 0.5 and process.status() != psutil.STATUS_ZOMBIE:
+            if abs(_started(process) - self.started) < 0.5 and not _has_ended(process):
                 return process
         return None
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    """Linux shows a zombie once the main thread is gone, while the others still hold its ports."""
+    return bool(process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1)
 
 
 def _started(process: psutil.Process) -> float:
