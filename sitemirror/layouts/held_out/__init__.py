@@ -39,4 +39,18 @@ HARBOUR = Layout(
     runtime_format="{hours}h {minutes}m",
 )
 
-HELD_OUT = (BOULEVARD, HARBOUR)
+LANTERN = Layout(
+    name="lantern",
+    own_templates=True,
+    search="home",
+    city_filter="none",
+    list_size=15,
+    schedule_size=10,
+    days_shown=7,
+    date_format="{weekday}, {mon} {dth}, {yyyy}",
+    tab_format="{wd}, {mon} {dth}",
+    time_format="{h}:{mm}{pm}",
+    runtime_format="{hours} HR {minutes} MIN",
+)
+
+HELD_OUT = (BOULEVARD, HARBOUR, LANTERN)
