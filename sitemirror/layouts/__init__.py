@@ -5,9 +5,9 @@ from collections.abc import Callable
 from sitemirror.layouts.drawing import random_layout
 from sitemirror.layouts.family import FamilyRenderer
 from sitemirror.layouts.held_out import HELD_OUT
-from sitemirror.layouts.held_out.renderer import TemplateRenderer
 from sitemirror.layouts.layout import Layout
 from sitemirror.layouts.named import TRAINED
+from sitemirror.layouts.templated import TemplateRenderer
 from sitemirror.pages import Page, Visit
 
 __all__ = ["HELD_OUT", "TRAINED", "Layout", "layout_named", "random_layout", "renderer_for"]

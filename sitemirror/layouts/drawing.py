@@ -1,5 +1,6 @@
 """Draws a layout at random, so that no one arrangement or wording can be learnt by heart."""
 
+from dataclasses import replace
 from random import Random
 from typing import Any, TypeVar
 
@@ -39,7 +40,7 @@ class Dice(Random):
 def random_layout(seed: int) -> Layout:
     dice = Dice(f"layout {seed}")
     structure = _structure(dice)
-    return Layout(
+    layout = Layout(
         name=f"random-{seed}",
         **structure,
         **_lists(dice),
@@ -48,6 +49,19 @@ def random_layout(seed: int) -> Layout:
         **_wording(dice),
         **_surroundings(dice),
     )
+    return replace(layout, recount=dice.odds(0.12), **_picker(dice, layout))
+
+
+def _picker(dice: Dice, layout: Layout) -> Choices:
+    if layout.dates == "grid" or not dice.odds(0.15):
+        return {}
+    states_the_day = layout.dates == "all" and not layout.date_first and dice.odds(0.7)
+    return {
+        "picker": dice.one("select", "radios"),
+        "picker_count": dice.odds(0.4),
+        "rows": False,
+        "inlined": int(states_the_day),
+    }
 
 
 def _structure(dice: Dice) -> Choices:

@@ -11,7 +11,7 @@ class Layout:
     """The defaults are the "classic" layout."""
 
     name: str = "classic"
-    own_templates: bool = False  # in held_out/<name>/; then only routes, sizes and formats apply
+    own_templates: bool = False  # in templated/<name>/; then only routes, sizes and formats apply
 
     # Which pages there are, and where they lead. "drill" goes on to a page for one film at one theatre.
     home: Literal["films", "theatres", "both", "menu", "schedule"] = "films"
@@ -47,6 +47,8 @@ class Layout:
     formats: Literal["heading", "beside", "text"] = "heading"
     hide_standard: bool = False
     showtime: Literal["link", "button", "book_link", "book_button"] = "link"
+    picker: Literal["none", "select", "radios"] = "none"  # showtimes are picked in a form and then sent
+    picker_count: bool = False  # that form asks for the count too
     rows: bool = False  # one showing a row
     join_showing: bool = False  # a showing's values share one text node
     prices: bool = False
@@ -59,6 +61,7 @@ class Layout:
     first_count: int = 1
     count_units: bool = False  # "2 tickets" rather than "2"
     count_method: Literal["get", "post"] = "get"
+    recount: bool = False  # the count can be changed at the checkout
     limit: int = 10
     details: FactStyle = "definitions"  # of a film or a theatre
     summary: FactStyle = "definitions"

@@ -1,4 +1,4 @@
-"""The layouts that have names. Training draws on the first set and never on the second."""
+"""The named layouts that training draws on."""
 
 from sitemirror.layouts.layout import Layout
 
@@ -185,4 +185,23 @@ PLAIN = Layout(
     posters=False,
 )
 
-TRAINED = (CLASSIC, PAPER, ARTHOUSE, MULTIPLEX, STEPWISE, WEEKLY, PLAIN)
+HARBOUR = Layout(
+    name="harbour",
+    own_templates=True,
+    home="theatres",
+    film_page="none",
+    search="none",
+    city_filter="none",
+    list_size=20,
+    schedule_size=3,
+    dates="all",
+    days_shown=7,
+    rows=True,
+    date_format="{wd} {dd}-{mon}-{yyyy}",
+    tab_format="{wd} {dd}-{mon}-{yyyy}",
+    time_format="{HH}:{mm}",
+    money_format="£{}",
+    runtime_format="{hours}h {minutes}m",
+)
+
+TRAINED = (CLASSIC, PAPER, ARTHOUSE, MULTIPLEX, STEPWISE, WEEKLY, PLAIN, HARBOUR)

@@ -8,6 +8,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
+from sitemirror.bulk import without_collections
 from sitemirror.catalogue import Film, Showing, Theatre, fold
 from sitemirror.listings import cells
 from sitemirror.listings.columns import REQUIRED, columns_in, required_in
@@ -63,6 +64,7 @@ class Reader:
         if len(self.warnings) < MOST_FAULTS:
             self.warnings.setdefault(message, Fault(line, message))
 
+    @without_collections()
     def read(self, sheets: Sequence[Sheet]) -> Listings:
         headless = [fault for sheet in sheets if (fault := self._read_sheet(sheet))]
         if headless and len(headless) == len(sheets):

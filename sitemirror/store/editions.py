@@ -7,6 +7,7 @@ from dataclasses import asdict, fields
 
 import sqlalchemy as sa
 
+from sitemirror.bulk import without_collections
 from sitemirror.catalogue import Film, Theatre
 from sitemirror.listings import Listings
 from sitemirror.store import schema
@@ -90,6 +91,7 @@ class Editions:
                 connection.execute(table.delete().where(table.c.edition == id))
             connection.execute(editions.delete().where(editions.c.id == id))
 
+    @without_collections()
     def _load(self, id: int, listings: Listings) -> None:
         films = {film.id: number for number, film in enumerate(listings.films)}
         theatres = {theatre.id: number for number, theatre in enumerate(listings.theatres)}

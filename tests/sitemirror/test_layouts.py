@@ -29,7 +29,7 @@ def crawl(site):
         yield visitor, offered
         for target in set(visitor.targets()) - seen:
             seen.add(target)
-            if target.startswith("/tickets"):
+            if target.startswith(("/tickets", "/checkout")):
                 offered.update(parse_qs(urlsplit(target).query)["showing"])
             elif not target.startswith("/cookies") and "city=" not in target:
                 waiting.append(target)
@@ -115,11 +115,12 @@ def test_training_never_draws_a_held_out_wording_or_date_format(layout):
     date_formats = {*FORMATS["date"], *FORMATS["tab"]}
     date_formats |= {format for other in TRAINED for format in (other.date_format, other.tab_format)}
     assert not {layout.date_format, layout.tab_format} & date_formats
-    assert not any(other.own_templates for other in (*TRAINED, *map(random_layout, range(200))))
+    assert layout not in TRAINED
+    assert not any(other.own_templates for other in map(random_layout, range(200)))
 
     trained = {phrase.casefold() for phrases in (*PHRASES.values(), *DECOYS.values()) for phrase in phrases}
     source = "".join(
-        file.read_text("utf-8") for file in (files("sitemirror.layouts.held_out") / layout.name).iterdir()
+        file.read_text("utf-8") for file in (files("sitemirror.layouts.templated") / layout.name).iterdir()
     )
     own = {text.strip(" \n:").casefold() for text in re.findall(r'(?:>|value=")([^<>{}"]+)[<"]', source)} - {
         ""

@@ -74,5 +74,7 @@ class Visitor:
         yield from (link.attrs["href"] for link in self.page.css("a"))
         for form in self.page.css("form[method=get]"):
             options = [{"date": option.attrs["value"]} for option in form.css("select[name=date] option")]
+            picks = form.css("select[name=showing] option, input[type=radio]")
+            options += [{"showing": pick.attrs["value"]} for pick in picks]
             for chosen in options or [{}]:
                 yield f"{form.attrs['action']}?{urlencode(fields_of(form) | chosen)}"

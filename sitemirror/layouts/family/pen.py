@@ -135,6 +135,10 @@ class Pen:
         ]
         return self._labelled(label.words, start, f">{''.join(items)}</select>")
 
+    def radio(self, name: str, label: Text, value: str) -> Html:
+        radio = f'<input type="radio" name="{name}"{attribute("value", value)}{self._roles(label.roles)}>'
+        return Html(f"<label>{radio} {escape(label.words)}</label>")
+
     def table(self, captions: Sequence[Text], rows: Iterable[Iterable[Html]]) -> Html:
         head = self.box("tr", "", [self.text("th", "", caption) for caption in captions])
         body = [self.box("tr", "", row) for row in rows]

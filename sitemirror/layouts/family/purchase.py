@@ -37,6 +37,7 @@ def checkout_page(pen: Pen, page: CheckoutPage) -> Html:
         pen.heading(0, pen.say("checkout_title")),
         _problem(pen, page.problem, page.showing),
         _summary(pen, values),
+        _recount(pen, page) if pen.layout.recount else NOTHING,
         # Posting to the checkout's own address keeps a refusal's page fit to reload.
         pen.form("buy", "post", fields, button, action=str(page.address)),
         _way_back(pen, page.showing),
@@ -106,6 +107,12 @@ def _count_form(pen: Pen, page: CountPage) -> Html:
         form = pen.form("buy", layout.count_method, target.but(count=page.count), proceed)
         return run(_stepper(pen, page), form)
     return pen.form("buy", layout.count_method, target, control, proceed)
+
+
+def _recount(pen: Pen, page: CheckoutPage) -> Html:
+    field = pen.field("count", pen.say("count", "count"), f' type="number" value="{page.count}"')
+    apply = pen.button("", pen.say("apply", "apply"))
+    return pen.form("filter", "get", addresses.checkout(page.showing), field, apply)
 
 
 def _stepper(pen: Pen, page: CountPage) -> Html:

@@ -7,7 +7,7 @@ from sitemirror.addresses import Address
 from sitemirror.catalogue import STANDARD, Showing
 from sitemirror.layouts.family import facts, lists
 from sitemirror.layouts.family.pen import NOTHING, Html, Pen, run
-from sitemirror.layouts.family.showtimes import Axis, chips, showtime, table_of, value_on
+from sitemirror.layouts.family.showtimes import Axis, chips, picker, showtime, table_of, value_on
 from sitemirror.layouts.words import Text
 from sitemirror.pages import Calendar, Schedule
 
@@ -110,6 +110,8 @@ class _Groups:
         pen, layout = self.pen, self.pen.layout
         if layout.dates == "grid":
             return self._grid(showings)
+        if layout.picker != "none":
+            return picker(pen, showings, self.stated)
         if layout.rows:
             if self.stated and self.stated[0] == "date":
                 showings = sorted(showings, key=lambda showing: showing.day)

@@ -68,6 +68,28 @@ def table_of(pen: Pen, showings: Sequence[Showing], stated: Sequence[Axis]) -> H
     return pen.table([facts.caption(pen, role) for role in roles], rows)
 
 
+def picker(pen: Pen, showings: Sequence[Showing], stated: Sequence[Axis]) -> Html:
+    """One form for all these showings. Those that are sold out are left out."""
+    layout = pen.layout
+    axes: list[Axis] = [*stated] if layout.formats == "heading" else [*stated, "format"]
+    options = []
+    for showing in (each for each in showings if each.seats):
+        values = [value_on(pen, axis, showing) for axis in axes]
+        values.insert("date" in axes, Text(pen.words.time(showing.time)))
+        options.append((showing.id, join(layout.separator, values).words))
+    if not options:
+        return pen.line("empty", pen.say("no_showtimes"))
+    label = Text(facts.caption(pen, "time").words, "time book")
+    if layout.picker == "select":
+        controls = [pen.select("showing", label, options, "")]
+    else:
+        controls = [pen.radio("showing", Text(words, label.roles), value) for value, words in options]
+    if layout.picker_count:
+        controls.append(pen.field("count", Text(pen.say("count").words), ' type="number" value="1"'))
+    target = (addresses.checkout if layout.picker_count else addresses.tickets)(showings[0]).but(showing=None)
+    return pen.form("slot", "get", target, *controls, pen.button("", pen.say("book", "apply")))
+
+
 def _cell(pen: Pen, showing: Showing, role: str) -> Text:
     if role == "format":
         return value_on(pen, "format", showing)

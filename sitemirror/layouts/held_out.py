@@ -20,25 +20,6 @@ BOULEVARD = Layout(
     runtime_format="{total} minutes",
 )
 
-HARBOUR = Layout(
-    name="harbour",
-    own_templates=True,
-    home="theatres",
-    film_page="none",
-    search="none",
-    city_filter="none",
-    list_size=20,
-    schedule_size=3,
-    dates="all",
-    days_shown=7,
-    rows=True,
-    date_format="{wd} {dd}-{mon}-{yyyy}",
-    tab_format="{wd} {dd}-{mon}-{yyyy}",
-    time_format="{HH}:{mm}",
-    money_format="£{}",
-    runtime_format="{hours}h {minutes}m",
-)
-
 LANTERN = Layout(
     name="lantern",
     own_templates=True,
@@ -53,4 +34,4 @@ LANTERN = Layout(
     runtime_format="{hours} HR {minutes} MIN",
 )
 
-HELD_OUT = (BOULEVARD, HARBOUR, LANTERN)
+HELD_OUT = (BOULEVARD, LANTERN)
