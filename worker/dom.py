@@ -88,17 +88,19 @@ def raw_text(node: Node) -> str:
     return "".join(child.text_content or "" for child in node.iter(True) if child.tag == TEXT)
 
 
-def options_of(select: Node, enabled: bool = True) -> list[Option]:
+def options_of(select: Node, enabled: bool = True, group: str = "") -> list[Option]:
     """Every option, in the order of the select's own list."""
     options = []
     for child in select.iter():
         attributes = child.attributes
         usable = enabled and "disabled" not in attributes
         if child.tag == "optgroup":
-            options += options_of(child, usable)
+            options += options_of(child, usable, fold(attributes.get("label") or ""))
         elif child.tag == "option":
             text = fold(raw_text(child))
             value = attributes["value"] or "" if "value" in attributes else text
+            if group and text[:1].isdigit():  # "7:15" means little without the day that it stands under
+                text = f"{group} · {text}"
             options.append(Option(text, value, usable, "selected" in attributes))
     return options
 

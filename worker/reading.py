@@ -100,7 +100,8 @@ class _Reader:
             if child_tag != TEXT:
                 self.visit(child, child_tag, path, scope)
             elif _has_word(text := child.text_content or ""):
-                self.add_text(node, tag, attributes, " ".join(text.split()), path, scope)
+                for line in filter(_has_word, text.splitlines()) if tag == "pre" else (text,):
+                    self.add_text(node, tag, attributes, " ".join(line.split()), path, scope)
 
     def visit(self, node: Node, tag: str, path: tuple[int, ...], scope: _Scope) -> None:
         if tag in UNREAD or len(path) > MAX_DEPTH or len(self.elements) >= MAX_ELEMENTS:

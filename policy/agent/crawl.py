@@ -1,7 +1,7 @@
 """A bounded walk over the site's own links, for its names and the ways to its lists."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -20,12 +20,27 @@ MOST_LIST_PAGES = 120
 MOST_UNKNOWN_LINKS = 24
 MOST_DETAIL_PAGES = 40
 MOST_DAYS = 7
+MOST_OPTIONS = 12
 TRIED_OF_A_KIND = 2  # pages opened to learn what such pages hold
 # Files, and addresses that may do something though they are only fetched.
 _LEFT_ALONE = re.compile(
     r"(?i)\.(pdf|jpe?g|png|gif|svg|ics|zip|mp[34]|csv|xml|rss)\b"
     r"|(?<![a-z])(log.?(out|off)|sign.?out|cancel|delete|remove|reset|clear|unsubscribe|admin|confirm|checkout)(?![a-z])"
 )
+
+
+def _form_choices(reading: Reading) -> Iterator[tuple[Label, str, int, str]]:
+    """The places that GET forms offer: each one's kind, its value, the control, and a select's option."""
+    page = reading.page
+    for kind, choices in reading.choices.items():
+        found = [
+            (kind, value, index, option)
+            for index, options in choices.items()
+            if page.elements[index].kind in ("select", "button") and page.elements[index].form >= 0
+            if page.forms[page.elements[index].form].method == "get"
+            for value, option in options.items()
+        ]
+        yield from found[: MOST_DAYS if kind is Label.DATE else MOST_OPTIONS]
 
 
 class Crawl:
@@ -102,6 +117,33 @@ class Crawl:
             and not _LEFT_ALONE.search(f"{link.name} {' '.join(urlsplit(link.href)[2:4])}")
         ]
         self.follow_lists(self.visit(urls, MOST_UNKNOWN_LINKS))
+
+    def follow_forms(self) -> None:
+        """Where no link leads to a film or a theatre, try the selects and buttons that may."""
+        sent: set[tuple[Label, str]] = set()
+        unread = list(self.readings.items())
+        while unread and not any(self.census().links.values()):
+            known = set(self.readings)
+            for url, reading in unread:
+                for kind, value, index, option in _form_choices(reading):
+                    if (kind, value) not in sent and len(self._asked) < MOST_PAGES:
+                        sent.add((kind, value))
+                        self._send(url, reading, index, option)
+            unread = [(url, each) for url, each in self.readings.items() if url not in known]
+
+    def _send(self, url: str, reading: Reading, index: int, option: str) -> None:
+        page = reading.page
+        form = page.elements[index].form
+        buttons = [each for each in reading.usable(Label.APPLY) if page.elements[each].form == form]
+        opened = self._fetch(url) if buttons or not option else None
+        if opened is None or opened.snapshot != page.snapshot:
+            return
+        if option:
+            opened = self.browser.act(Action("select", page.snapshot, index, option))
+        there = self.browser.act(Action("click", opened.snapshot, buttons[0] if option else index))
+        self._asked.add(there.url)
+        if not there.fault and (found := self.read(there)).stage == "browse":
+            self.readings.setdefault(there.url, found)
 
     def follow_days(self, readings: Iterable[Reading]) -> None:
         """Films that are named only beside their showtimes may not play on the first day."""

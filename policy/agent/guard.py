@@ -84,11 +84,20 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
         "time": any(time_in(line) == showing.time for line in plain),
         "format": _shows_format(plain, showing.format),
         "tickets": any(tickets_in(line) == order.tickets for line in plain)
-        and reading.count in (None, order.tickets),
+        and reading.count in (None, order.tickets)
+        and _count_was_sent(reading, order.tickets),
         "total": any(figure(amount) == total for line in lines for amount in amounts_in(line))
         and (not labelled_total or figure(labelled_total) == total),
     }
     return [name for name, present in found.items() if not present]
+
+
+def _count_was_sent(reading: Reading, tickets: int) -> bool:
+    """A count that was only typed or picked is in neither the total nor the form that buys."""
+    controls = [reading.page.elements[index] for index in reading.having(Label.COUNT)]
+    if any(each.kind == "choice" for each in controls):
+        return reading.first(Label.TICKETS) == str(tickets)
+    return all(each.value == each.served for each in controls)
 
 
 def _without(name: str, line: str) -> str:

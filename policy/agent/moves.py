@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from policy.agent.labels import Label
 from policy.agent.observe import listed_showings
-from policy.agent.page_values import numbers_in
+from policy.agent.page_values import count_in
+from policy.agent.pickers import Picker
 from policy.agent.reading import PLACE_LABELS, Reading
 from policy.agent.view import View
 from worker.page import Action, Element
@@ -64,8 +65,9 @@ def trace_of(reading: Reading, action: Action) -> str:
     if element.kind == "link":
         return element.href
     if element.kind != "button" or element.form < 0:
-        return f"{page.url} {element.label} {element.text} {action.text}"
-    entered = [each.value for each in page.elements if each.form == element.form and each.kind != "text"]
+        return f"{page.url} {element.label} {element.text} {element.served} {action.text}"
+    fields = (each for each in page.elements if each.form == element.form and each.kind != "text")
+    entered = [(each.value, each.current) for each in fields]
     return f"{page.url} {element.text} {page.forms[element.form].hidden} {entered}"
 
 
@@ -112,6 +114,8 @@ def _match_places(view: View, reading: Reading, controls: dict[int, Control]) ->
                 controls[index].flags.add(flag)
                 if options[wanted]:
                     controls[index].texts[label.value] = options[wanted]
+            elif wanted in options and reading.is_gate:
+                _mark_unsent(reading, controls, reading.page.elements[index].form)
     if reading.later_dates and place.date > reading.last_date:
         for index in reading.later_dates:
             controls[index].flags.add(Flag.TO_DATE)
@@ -124,6 +128,12 @@ def _match_places(view: View, reading: Reading, controls: dict[int, Control]) ->
     for control in controls.values():
         if Flag.FIELD in control.flags:
             control.texts.update({way: str(text) for way, text in typed.items() if text})
+
+
+def _mark_unsent(reading: Reading, controls: dict[int, Control], form: int) -> None:
+    for index, control in controls.items():
+        if reading.page.elements[index].form == form:
+            control.flags.add(Flag.UNSENT)
 
 
 def _match_showing(view: View, reading: Reading, controls: dict[int, Control]) -> None:
@@ -139,14 +149,41 @@ def _match_showing(view: View, reading: Reading, controls: dict[int, Control]) -
             Flag.AT_TIME: showing.time == wanted.time,
             Flag.IN_FORMAT: showing.format == wanted.format,
         }
-        if index is not None:
+        if index is None:
+            continue
+        picker = reading.pickers.get(reading.page.elements[index].form)
+        if picker is None:
             controls[index].flags.update(flag for flag, agrees in agreements.items() if agrees)
+        elif all(agreements.values()):
+            _next_in_picker(view, reading, controls, picker, index).flags.update(BOOKS_THE_SHOWING)
     for index in reading.usable(Label.COUNT):
-        element, control = reading.page.elements[index], controls[index]
-        for text in element.options or (element.label or element.text or element.value,):
-            if element.kind == "field" or numbers_in(text)[:1] == [view.errand.tickets]:
-                control.flags.add(Flag.TO_COUNT)
-                control.texts.update({"tickets": text} if element.options else {})
+        _match_count(reading.page.elements[index], controls[index], view.errand.tickets)
+
+
+def _match_count(element: Element, control: Control, tickets: int) -> None:
+    for text in element.options or (element.label or element.text or element.value,):
+        if element.kind == "field" or count_in(text) == tickets:
+            control.flags.add(Flag.TO_COUNT)
+            control.texts.update({"tickets": text} if element.options else {})
+
+
+def _next_in_picker(
+    view: View, reading: Reading, controls: dict[int, Control], picker: Picker, index: int
+) -> Control:
+    """The showtime is picked, then the count where the same form asks for it, and then the form is sent."""
+    assert view.errand and view.errand.showing
+    elements, tickets = reading.page.elements, view.errand.tickets
+    if elements[index].options:
+        controls[index].texts["date"] = picker.option_for(index, view.errand.showing)
+    elif index == picker.button and tickets and picker.count in controls:
+        element, control = elements[picker.count], controls[picker.count]
+        if count_in(element.value) != tickets:
+            _match_count(element, control, tickets)
+            if text := control.texts.get("tickets"):
+                control.texts.clear()
+                control.texts["tickets"] = text
+                return control
+    return controls[index]
 
 
 def _mark_tried(view: View, reading: Reading, controls: dict[int, Control]) -> None:

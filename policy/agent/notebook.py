@@ -104,7 +104,9 @@ class Notebook:
             listed = bool(showings) or (bool(place.date) and not leads_on)
         else:
             listed = bool(showings) and not (reading.offered(Label.MOVIE) or reading.offered(Label.THEATRE))
-        if listed and last_page:
+        # Times of a later day that gave no showing were misread, which is no proof that nothing is on.
+        is_misread = not showings and reading.having(Label.TIME) and place.date > reading.today.isoformat()
+        if listed and last_page and not is_misread:
             self.covered += [each for each in _days_shown(reading, place, after) if each not in self.covered]
 
     def _note_next_level(self, reading: Reading, place: Place, last_page: bool) -> bool:

@@ -83,7 +83,9 @@ def _known_name_in(text: str, known: Collection[str], alone: bool) -> str:
 def theatre_at_start(text: str, theatres: Iterable[str]) -> str:
     """The theatre in "Roxy, Salem" or "Roxy (Salem)"."""
     starts = (name for name in theatres if text.startswith(name))
-    return max((name for name in starts if re.match(r", | [-–—|·(]", text[len(name) :])), key=len, default="")
+    return max(
+        (name for name in starts if re.match(r"[,.] | [-–—|·(]", text[len(name) :])), key=len, default=""
+    )
 
 
 def _is_a_value(piece: str) -> bool:
@@ -133,6 +135,8 @@ def name_in(
     text = _STOCK_WORDS.sub("", text)
     if label is Label.THEATRE and (name := theatre_at_start(text, known)):
         return name
+    if label is Label.THEATRE and " " in (name := text.partition(" ")[2]) and name in known:
+        return name  # after one word for "programme" that no list could foresee
     if alone:
         return text
     if both and len(named := name_like_pieces(text)) == 2 and Label.CITY not in labels:

@@ -33,12 +33,17 @@ _BARE_AMOUNT = re.compile(r"(?<![\d.,:])(\d+[.,]\d\d)(?![\d:]|\.\d|\s?[ap]\.?m\b
 _TOKEN = re.compile(r"(?<![\w$£€.,:])[A-Za-z\d]+(?:[-_/][A-Za-z\d]+)*(?![\w]|[.,:]\d)")
 _CODE_CAPTION = re.compile(
     r"(?i)(?:\b(?:code|ref|reference|number|no|id|order|booking|confirmation|reservation|quote)\b\.?|#)"
-    r"(?:\s+is)?[\s:#]*$"
+    r"(?:\s+is)?[\s:#,–—-]*$"
 )
 _NO_CODE = re.compile(
     r"(?i)order|booking|booked|reference|number|confirm(?:ation|ed)?|tickets?|thanks?|success|reserv(?:ation|ed)"
     r"|complete|enjoy|total|imax|\d+(?:st|nd|rd|th|[ap]m|mm|dx?)|pg-13|\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]\d{2,4}"
 )
+FAILURE = re.compile(
+    r"(?i)\b(sorry|error|failed|declined|expired|could ?n.t|wrong|no longer|unable"
+    r"|not (?:be|been|placed|booked|completed|confirmed|enough|available|found))\b"
+)
+_COUNT_WORDS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _LONGEST_VALUE = 300
 
 
@@ -126,6 +131,12 @@ def numbers_in(text: str) -> list[int]:
     """Whole numbers that are no part of a time, an amount or a numeric date."""
     pattern = r"(?<![\d$£€])(?<!\d[.,:/-])\d{1,4}(?!\d|[.,:/-]\d|\s?[ap]\.?m\b)"
     return [int(number) for number in re.findall(pattern, text[:_LONGEST_VALUE].lower())]
+
+
+def count_in(text: str) -> int | None:
+    """The count that a control offers: "3", "3 seats ($27)" or "Three"."""
+    word = next(iter(text.lower().split()), "")
+    return _COUNT_WORDS.index(word) if word in _COUNT_WORDS else next(iter(numbers_in(text)), None)
 
 
 def tickets_in(text: str) -> int | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from policy.agent.labels import Label
 from policy.agent.reading import Reading
+from policy.agent.receipt import order_code
 from policy.agent.state import State
 from policy.assistant import Json, Ledger, Outcome, Tools
 from worker.page import Action, Form, Page, form_from_json, form_to_json
@@ -28,7 +29,8 @@ def send(state: State, tools: Tools, action: Action, form: Form, read: Read) -> 
     if not tools.ledger.submit(key, checkout):
         state.turn.consent = ""
         return "another message came after the consent"
-    _conclude(state, tools.ledger, read(action, tools.browser.act(action, form)))
+    before = state.page
+    _conclude(state, tools.ledger, read(action, tools.browser.act(action, form)), before)
     return ""
 
 
@@ -49,9 +51,9 @@ def recover(
             action = Action("click", page.snapshot, index)
             same_form = element.form >= 0 and page.forms[element.form] == form
             if same_form and element.text == checkout["control"] and may_send(action):
-                _conclude(state, tools.ledger, read(action, tools.browser.act(action, form)))
+                _conclude(state, tools.ledger, read(action, tools.browser.act(action, form)), page)
                 return
-    _conclude(state, tools.ledger, reading, answered=False)
+    _conclude(state, tools.ledger, reading, None)
 
 
 def _has_key(form: Form, url: str) -> bool:
@@ -61,12 +63,13 @@ def _has_key(form: Form, url: str) -> bool:
     )
 
 
-def _conclude(state: State, ledger: Ledger, reading: Reading, answered: bool = True) -> None:
+def _conclude(state: State, ledger: Ledger, reading: Reading, checkout: Page | None) -> None:
+    """`checkout` is the page whose form this one answers, if it was reached that way."""
     assert state.summary
-    key, order, code = state.turn.consent, state.summary, reading.first(Label.CODE)
+    key, order, code = state.turn.consent, state.summary, order_code(reading, checkout)
     state.turn.consent = ""
     refused = reading.page.fault or reading.having(Label.ERROR) or 400 <= reading.page.status < 500
-    outcome: Outcome = "booked" if code else "failed" if answered and refused else "unknown"
+    outcome: Outcome = "booked" if code else "failed" if checkout and refused else "unknown"
     ledger.settle(key, outcome, code)
     if outcome == "failed":
         state.turn.outcome = "refused"

@@ -11,7 +11,8 @@ from policy.agent.cached import cached_property
 from policy.agent.directory import Directory, Facts, Showing
 from policy.agent.labels import Label
 from policy.agent.page_names import city_in, fact_in, format_in, name_in
-from policy.agent.page_values import amounts_in, code_in, date_in, numbers_in, tickets_in, time_in
+from policy.agent.page_values import amounts_in, code_in, count_in, date_in, numbers_in, tickets_in, time_in
+from policy.agent.pickers import Picker
 from policy.agent.scopes import attach, nearest
 from policy.language.meaning import FILM_FACTS
 from worker.page import Page
@@ -74,7 +75,17 @@ class Reading:
         if self.usable(Label.PURCHASE):
             return "checkout"
         counting = any(self.having(label) for label in (Label.COUNT, Label.PLUS, Label.PROCEED))
-        return "count" if counting else "browse"
+        return "count" if counting and not self.pickers else "browse"
+
+    @cached_property
+    def pickers(self) -> dict[int, Picker]:
+        """By the number of their form."""
+        elements = self.page.elements
+        forms = {
+            elements[i].form for i in self.having(Label.BOOK) if elements[i].kind in ("select", "choice")
+        }
+        buttons = (index for index in self.usable(Label.APPLY) if elements[index].form in forms)
+        return {elements[i].form: Picker(elements, i, self.directory, self.today) for i in buttons}
 
     def parse(self, label: Label, text: str, labels: frozenset[Label]) -> str:
         match label:
@@ -137,7 +148,15 @@ class Reading:
 
     def _is_no_prompt(self, index: int) -> bool:
         element = self.page.elements[index]
-        return element.kind != "select" or not _PROMPT.match(element.served)
+        return element.kind != "select" or not (_PROMPT.match(element.served) or self.is_gate)
+
+    @cached_property
+    def is_gate(self) -> bool:
+        """Whether the page has only selects to choose with, so that their first options are no choice yet."""
+        elements = self.page.elements
+        named = [i for label in (Label.MOVIE, Label.THEATRE, Label.TIME) for i in self.having(label)]
+        is_bare = all(elements[i].kind == "select" for i in named) and not self.having(Label.TIME)
+        return bool(named) and is_bare and "?" not in self.page.url
 
     def _is_tab(self, index: int) -> bool:
         element = self.page.elements[index]
@@ -191,7 +210,8 @@ class Reading:
 
     @cached_property
     def _showtimes(self) -> dict[int, str]:
-        return self.values(Label.TIME) if self.stage == "browse" else {}
+        selects = {index: "" for index in self.having(Label.TIME) if self.page.elements[index].options}
+        return dict(sorted((selects | self.values(Label.TIME)).items())) if self.stage == "browse" else {}
 
     def showings(self, movie: str, theatre: str, day: str) -> dict[Showing, int | None]:
         """Each showing listed, with the control that books it. The arguments fill what no element says."""
@@ -234,14 +254,18 @@ class Reading:
         seats = {beside(index): int(left) for index, left in self.values(Label.SEATS).items()}
         columns = [column(Label.MOVIE), column(Label.THEATRE), column(Label.THEATRE, self._cities)]
         columns += [column(Label.DATE), column(Label.FORMAT), column(Label.PRICE)]
-        rows = []
+        rows: list[tuple[Showing, int | None]] = []
         for index, movie, theatre, city, day, shown_as, price in zip(times, *columns, strict=True):
             element = elements[index]
             book = books.get(index, index if element.kind != "text" and not element.disabled else None)
             gone = index in sold_out
-            if gone or book is not None:
-                time, shown_as = self._showtimes[index], shown_as or "standard"
-                row = Showing(movie, theatre, city, day, time, shown_as, price, gone, seats.get(index))
+            time, shown_as = self._showtimes[index], shown_as or "standard"
+            row = Showing(movie, theatre, city, day, time, shown_as, price, gone, seats.get(index))
+            control = index if book is None else book
+            if elements[control].kind in ("select", "choice"):
+                picker = self.pickers.get(elements[control].form)
+                rows += picker.rows(control, row) if picker else ()
+            elif gone or book is not None:
                 rows.append((row, None if gone else book))
         return rows
 
@@ -280,9 +304,9 @@ class Reading:
         for index in self.having(Label.COUNT):
             element = self.page.elements[index]
             if element.kind in ("select", "field"):
-                return next(iter(numbers_in(element.value)), None)
+                return count_in(element.value)
             if element.current:
-                return next(iter(numbers_in(element.label or element.text or element.value)), None)
+                return count_in(element.label or element.text or element.value)
         return None if self.having(Label.COUNT) else int(self.first(Label.TICKETS) or 0) or None
 
     @cached_property
@@ -290,13 +314,13 @@ class Reading:
         """The largest count that the page's own controls allow."""
         for index in self.having(Label.COUNT):
             element = self.page.elements[index]
-            if counts := [n for text in (*element.options, element.maximum) for n in numbers_in(text)[:1]]:
+            if counts := list(filter(None, map(count_in, (*element.options, element.maximum)))):
                 return max(counts)
         offered = (self.page.elements[index] for index in self.usable(Label.COUNT))
         texts = [
             each.label or each.text or each.value for each in offered if each.kind not in ("field", "select")
         ]
         if len(texts) > 1:
-            return max((n for text in texts for n in numbers_in(text)[:1]), default=None)
+            return max(filter(None, map(count_in, texts)), default=None)
         stuck = (self.having(Label.PLUS) or self.having(Label.MINUS)) and not self.usable(Label.PLUS)
         return self.count if stuck else None

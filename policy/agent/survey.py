@@ -7,7 +7,7 @@ from datetime import datetime
 from policy.agent.census import KINDS
 from policy.agent.conversation import Labeller
 from policy.agent.crawl import Crawl
-from policy.agent.directory import Directory
+from policy.agent.directory import Directory, Showing
 from policy.agent.guard import judge
 from policy.agent.labels import Label
 from policy.agent.observe import listed_showings, take_in
@@ -18,6 +18,7 @@ from worker.page import Action, Browser, BrowserUnavailableError, Page
 SAMPLED_PAGES = 4
 SAMPLES_A_PAGE = 6
 DEEPEST_SHOWTIMES = 3
+STEPS_IN_A_PICKER = 3  # the day, the time and the button
 
 
 class _Sampler:
@@ -32,6 +33,21 @@ class _Sampler:
     def _click(self, reading: Reading, index: int) -> Reading:
         action = Action("click", reading.page.snapshot, index)
         return self._read(reading, action, self.browser.act(action, judge(reading, action, None).permit))
+
+    def _book(self, reading: Reading, showing: Showing) -> Reading:
+        """Goes no further than the page after the listings; the guard holds back any purchase."""
+        for _ in range(STEPS_IN_A_PICKER):
+            index = listed_showings(reading, self.state.position.place).get(showing)
+            if index is None:
+                break
+            element = reading.page.elements[index]
+            if element.options:
+                option = reading.pickers[element.form].option_for(index, showing)
+                action = Action("select", reading.page.snapshot, index, option)
+                reading = self._read(reading, action, self.browser.act(action))
+            else:
+                reading = self._click(reading, index)
+        return reading
 
     def sample(self, url: str) -> None:
         """Note some showings of a later day, which stay on sale."""
@@ -56,7 +72,7 @@ class _Sampler:
             return
         found = [showing for showing in later or showings if showing.seats is None] or later
         if found and state.directory.limit is None:
-            count_page = self._click(reading, showings[found[0]])
+            count_page = self._book(reading, found[0])
             found[0] = replace(found[0], price=count_page.first(Label.PRICE) or found[0].price)
             self._name_the_only_theatre(count_page)
         only = next(iter(state.directory.theatres), "")
@@ -83,6 +99,7 @@ def survey(browser: Browser, label: Labeller, now: datetime) -> Directory:
     crawl = Crawl(browser, label, now)
     crawl.follow_lists(list(crawl.readings.values()))
     crawl.follow_unknown_links()
+    crawl.follow_forms()
     crawl.follow_names()
     state = State(now, crawl.directory())
     links = crawl.census().links

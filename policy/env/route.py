@@ -44,7 +44,8 @@ def _in_order(view: View, options: _Options) -> Iterator[Action]:
     if position.showing and not astray:
         yield from _towards_checkout(view, options)
         return
-    yield from options.using(*BOOKS_THE_SHOWING)
+    for way in ("date", "tickets"):
+        yield from options.using(*BOOKS_THE_SHOWING, way=way)
     yield from options.using(Label.APPLY, Flag.UNSENT, without=Flag.IN_SEARCH)
     if astray and view.back_is_near and not view.is_searching:
         yield BACK

@@ -29,7 +29,7 @@ Example = tuple[EncodedPage, np.ndarray]
 
 @dataclass(frozen=True)
 class ReaderSettings:
-    sites: int = 10_500
+    sites: int = 13_000
     epochs: int = 3
     batch_size: int = 24
     learning_rate: float = 4e-3

@@ -139,3 +139,12 @@ def test_any_markup_can_be_read_used_and_stored(pieces, rng):
             Action(verb, page.snapshot, rng.randint(-1, len(page.elements)), rng.choice(["2", "word"]))
         )
     assert all(request.method == "GET" for request in browser.site.requests)
+
+
+def test_preformatted_lines_stay_apart_and_grouped_times_keep_their_group():
+    _, page = visit(
+        "<pre>Film: Heat\n\nSeats:   2</pre><select><optgroup label='Friday'><option>7:15</optgroup>"
+        "<optgroup label='Salem'><option>Roxy</optgroup></select>"
+    )
+    assert [each.text for each in page.elements[:2]] == ["Film: Heat", "Seats: 2"]
+    assert page.elements[2].options == ("Friday · 7:15", "Roxy")

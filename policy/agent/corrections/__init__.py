@@ -1,6 +1,6 @@
 """Mends the network's labels where they contradict each other, or what the crawl found out."""
 
-from policy.agent.corrections import buying, captions, names, ways
+from policy.agent.corrections import buying, captions, forms, names, ways
 from policy.agent.corrections.draft import Draft
 from policy.agent.directory import Directory
 from policy.agent.reading import Labels
@@ -8,10 +8,13 @@ from worker.page import Page
 
 _IN_ORDER = (
     buying.doubt_warnings,
+    forms.settle_pickers,
     buying.find_count,
     buying.settle_controls,
     buying.settle_code,
     names.follow_peers,
+    names.doubt_sentences,
+    names.name_cards,
     names.prefer_separate_city,
     names.recall_names,
     names.name_groups_of_showtimes,

@@ -2,14 +2,13 @@
 
 import re
 
-from policy.agent.corrections.draft import BUYING, Draft
+from policy.agent.corrections.draft import BUYING, TURNS_BACK, Draft, forward_buttons
 from policy.agent.labels import Label
-from policy.agent.page_values import amounts_in, captioned_code_in, code_in, numbers_in
-from worker.page import Element
+from policy.agent.page_values import FAILURE, amounts_in, captioned_code_in, code_in
+from policy.agent.pickers import offers_counts
 
-_TURNS_BACK = re.compile(r"(?i)\W*(cancel|back|go back|print|edit|change|start over|no)\b")
 _SUCCESS = re.compile(r"(?i)\b(thanks?|confirmed|booked|reserved|success\w*|all set|enjoy|complete|done)\b")
-_FAILURE = re.compile(r"(?i)\b(sorry|error|failed|declined|expired|could ?n.t|wrong|not|no longer|unable)\b")
+_GOES_ON = re.compile(r"(?i)\W*(continue|next|proceed|review|go to|check ?out)\b")
 _TOTAL_WORD = re.compile(r"(?i)\b(total|to pay|due|comes to|payable)\b")
 _PART_OF_TOTAL = re.compile(r"(?i)\bsub-?\s?total\b")
 # These labels stop a sale, so on a page that the site did not refuse they need words that bear them out.
@@ -40,27 +39,27 @@ def find_count(draft: Draft) -> None:
     """Below a single showtime, a control that offers small numbers asks how many tickets."""
     if len(draft.having(Label.TIME)) == 1 and not draft.having(Label.COUNT, Label.BOOK, Label.PURCHASE):
         for index, element in enumerate(draft.elements):
-            if element.form >= 0 and _offers_counts(element):
+            if element.form >= 0 and offers_counts(element):
                 draft.replace(index, Label.COUNT)
                 return
-
-
-def _offers_counts(element: Element) -> bool:
-    counts = [number for option in element.options for number in numbers_in(option)[:1]]
-    return element.input_type == "number" or counts[:2] in ([0, 1], [1, 2])
 
 
 def settle_controls(draft: Draft) -> None:
     """A page lists, counts or sells, and the last two have one way forward."""
     for index in draft.having(*BUYING):
         element = draft.elements[index]
-        if element.kind == "text" or _TURNS_BACK.match(element.text):
+        if element.kind == "text" or TURNS_BACK.match(element.text):
             draft.remove(index, *BUYING)
     counts = draft.having(Label.COUNT, Label.PLUS, Label.MINUS)
     if len(draft.having(Label.BOOK)) > 1 and not draft.having(Label.TOTAL):
         draft.drop(*BUYING)
+    elif counts and (selling := _selling_buttons(draft, counts[0])):
+        for index in forward_buttons(draft, {draft.elements[counts[0]].form}):
+            draft.replace(index, Label.APPLY)
+        draft.drop(Label.PROCEED, Label.PURCHASE)
+        draft.replace(selling[0], Label.PURCHASE)
     elif counts and not (draft.having(Label.TOTAL) and draft.having(Label.PURCHASE)):
-        last_button = _forward_buttons(draft, {draft.elements[counts[0]].form})[-1:]
+        last_button = forward_buttons(draft, {draft.elements[counts[0]].form})[-1:]
         for index in draft.having(Label.PROCEED) or draft.having(Label.PURCHASE) or last_button:
             draft.replace(index, Label.PROCEED)
         draft.drop(Label.PURCHASE)
@@ -72,21 +71,24 @@ def settle_controls(draft: Draft) -> None:
         draft.drop(Label.PROCEED)
 
 
-def _forward_buttons(draft: Draft, forms: set[int]) -> list[int]:
-    return [
-        index
-        for index, each in enumerate(draft.elements)
-        if each.kind == "button"
-        and each.form in forms
-        and not _TURNS_BACK.match(each.text)
-        and draft.labels[index].isdisjoint((Label.DISMISS, Label.PLUS, Label.MINUS))
-    ]
+def _posting_buttons(draft: Draft) -> list[int]:
+    posts = {number for number, form in enumerate(draft.page.forms) if form.method == "post"}
+    newsletters = {each.form for each in draft.elements if each.input_type == "email"}
+    return forward_buttons(draft, posts - newsletters)
+
+
+def _selling_buttons(draft: Draft, count: int) -> list[int]:
+    """On a checkout that also sets the count: the one button that posts another form, below a total."""
+    elements = draft.elements
+    buttons = [index for index in _posting_buttons(draft) if elements[index].form != elements[count].form]
+    if len(buttons) != 1 or buttons[0] < count or _GOES_ON.match(elements[buttons[0]].text):
+        return []
+    _find_total(draft)
+    return buttons if draft.having(Label.TOTAL) else []
 
 
 def _find_purchase(draft: Draft) -> None:
-    posts = {number for number, form in enumerate(draft.page.forms) if form.method == "post"}
-    newsletters = {each.form for each in draft.elements if each.input_type == "email"}
-    buttons = _forward_buttons(draft, posts - newsletters)
+    buttons = _posting_buttons(draft)
     if len(buttons) == 1 and not draft.having(Label.PURCHASE, Label.CODE):
         draft.replace(buttons[0], Label.PURCHASE)
 
@@ -115,7 +117,7 @@ def settle_code(draft: Draft) -> None:
     """A page that still sells, or that refuses, has no order's code; one that thanks may well have."""
     refusals = (draft.elements[index].text for index in draft.having(Label.ERROR))
     sells = draft.having(Label.PURCHASE, Label.COUNT, Label.PLUS) or len(draft.having(Label.BOOK)) > 1
-    if sells or draft.page.status >= 400 or any(map(_FAILURE.search, refusals)):
+    if sells or draft.page.status >= 400 or any(map(FAILURE.search, refusals)):
         draft.drop(Label.CODE)
         return
     for index in draft.having(Label.CODE):

@@ -1,5 +1,7 @@
 """A page's labels while they are being mended."""
 
+import re
+
 from policy.agent.directory import Directory
 from policy.agent.labels import Label
 from policy.agent.reading import Labels
@@ -8,6 +10,7 @@ from worker.page import Page
 NAMES = frozenset({Label.MOVIE, Label.THEATRE})
 WAYS_IN = frozenset({Label.OPEN, Label.BOOK})
 BUYING = (Label.PURCHASE, Label.PROCEED, Label.COUNT, Label.PLUS, Label.MINUS)
+TURNS_BACK = re.compile(r"(?i)\W*(cancel|withdraw|release|back|go back|print|edit|change|start over|no)\b")
 
 
 class Draft:
@@ -37,3 +40,15 @@ class Draft:
 
     def lists_no_times(self) -> bool:
         return not self.having(Label.TIME, Label.DATE, Label.CODE, *BUYING)
+
+
+def forward_buttons(draft: Draft, forms: set[int]) -> list[int]:
+    return [
+        index
+        for index, each in enumerate(draft.elements)
+        if each.kind == "button"
+        and each.form in forms
+        and each.input_type != "reset"
+        and not TURNS_BACK.match(each.text)
+        and draft.labels[index].isdisjoint((Label.DISMISS, Label.PLUS, Label.MINUS))
+    ]

@@ -17,6 +17,7 @@ from worker.page import Element
 _CLEAR_LEAD = 0.5  # in film-likeness: enough to overrule the network
 _PLACES = NAMES | {Label.CITY}
 _LIST_TITLE = re.compile(r"(?i)(our )?(cinemas|theat(re|er)s|venues|locations) (in|near) ")
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")
 _STREET_WORD = re.compile(r"\b(Road|Street|Square|Lane|Avenue|Park|Mall|Cent(re|er)|Downtown)\b")
 
 
@@ -34,6 +35,28 @@ def follow_peers(draft: Draft) -> None:
             for index in members:
                 if not (is_flat and draft.labels[index] & NAMES - usual):
                     draft.labels[index] = usual
+
+
+def doubt_sentences(draft: Draft) -> None:
+    """A plain sentence below a heading describes it, and is no name or city of its own."""
+    for index in draft.having(*_PLACES):
+        element = draft.elements[index]
+        is_prose = element.text.endswith(".") and len(_LOWER_CASE_WORD.findall(element.text)) > 4
+        has_names = any(map(str.isupper, element.text[1:]))
+        if is_prose and not (has_names or element.heading or element.href):
+            draft.remove(index, *_PLACES)
+
+
+def name_cards(draft: Draft) -> None:
+    """Like headings, each with its own "Details" link, name things of one kind."""
+    openers = draft.having(Label.OPEN)
+    if len(openers) < 2 or not draft.lists_no_times():
+        return
+    for group in _dividers(draft, openers):
+        if len(group) == len(openers) and (kind := _usual_kind(draft, group)):
+            for index in group:
+                if not draft.labels[index] and _may_be(draft, index, kind):
+                    draft.add(index, kind)
 
 
 def prefer_separate_city(draft: Draft) -> None:

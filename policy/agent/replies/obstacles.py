@@ -5,12 +5,15 @@ from policy.agent.replies.offers import most_tickets
 from policy.agent.replies.part import Part, time_wished, when, where
 from policy.language import phrase
 
+_NO_FILMS = "I can't find any films on the cinema's site just now."
+
 
 def unavailable(order: Outlook, slot: str) -> Part | None:
     """None where that wish is not in doubt, since the bot never says what it has not read."""
     wish = order.wishes[slot]
     if wish.unknown:
-        reason, text = "unknown", _unknown(slot, phrase.quoted(wish.unknown))
+        is_blind = slot == "movie" and not order.state.directory.films
+        reason, text = "unknown", _NO_FILMS if is_blind else _unknown(slot, phrase.quoted(wish.unknown))
     elif slot == "tickets":
         reason, text = _tickets(order)
     elif slot in order.impossible:

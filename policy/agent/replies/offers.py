@@ -59,7 +59,7 @@ def _yes(order: Outlook) -> str:
         return ""
     if not order.wishes["date"].stated and order.day != order.today:
         return "There's nothing more today, but "
-    return "Yes, " * ("playing" in question.kinds)
+    return "Yes, " * ("playing" in question.kinds and not order.impossible)
 
 
 def _part(view: View, slot: str, values: Sequence[str], text: str, shown: Sequence[Showing] = ()) -> Part:
@@ -236,7 +236,8 @@ def _date(view: View) -> Part | None:
         text = f"It's playing{place} {named}. {question}"
     else:
         named = phrase.listed([phrase.short_day(day, today) for day in days], "or")
-        text = f"Which day would you like: {named}?"
+        film = f" to see {order.movie}" if order.movie and "movie" in view.state.turn.changed else ""
+        text = f"Which day would you like{film}: {named}?"
     return _with_more(_part(view, "date", days, preface + text), more)
 
 

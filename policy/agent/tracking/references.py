@@ -72,9 +72,12 @@ def _without_strays(state: State, meaning: Meaning, mentions: list[Mention]) -> 
     if not answers or meaning.intents & RESERVATIONS:
         return mentions
     settled = [slot for slot in ("movie", "theatre") if state.wishes[slot].value]
-    return [
-        each for each in mentions if each.negated or each.slot not in settled or not Wish.of(each).unknown
-    ]
+    return [each for each in mentions if each.slot not in settled or not _may_be_stray(each, meaning)]
+
+
+def _may_be_stray(mention: Mention, meaning: Meaning) -> bool:
+    is_asked_for = Intent.BOOK in meaning.intents and " " in mention.text and mention.text.istitle()
+    return bool(Wish.of(mention).unknown) and not (mention.negated or is_asked_for)
 
 
 def _narrowed(mention: Mention, state: State) -> Mention:

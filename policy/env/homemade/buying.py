@@ -132,6 +132,12 @@ class Purchase:
             0.06, hand.line(f"{hand.rng.choice(('Basket', 'Showing ID', 'Session'))} {hand.code()}")
         )
         top = [self._title("checkout_title"), self._error(0.08), held]
+        if hand.does("counts at the checkout", 0.12):
+            count = hand.habit("count", (hand.field("number", "count"), hand.select("123456", "count")))
+            update = hand.button(self._say("update"), "apply")
+            recount = hand.form("get", [hand.labelled(self._say("count"), count), update])
+            bill = self._line("quantity", 0.6) + self._line("total")
+            return " ".join([*top, self._summary(counted=False), recount, bill, form, self._way_back()])
         return " ".join([*top, self._summary(counted=True), form, cancel, self._way_back()])
 
     def order_page(self) -> str:
@@ -155,7 +161,9 @@ class Purchase:
         body.insert(hand.rng.randint(0, len(body)), self._line("collect", 0.5))
         after = self._say("after_order")
         onward = (
-            hand.form("post", [hand.button(after)]) if after.startswith("Cancel") else hand.link(after, "/")
+            hand.form("post", [hand.button(after)])
+            if after.startswith(("Cancel", "Release", "Withdraw"))
+            else hand.link(after, "/")
         )
         return " ".join([self._title("order_title"), *body, hand.maybe(0.5, onward)])
 

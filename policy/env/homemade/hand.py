@@ -34,6 +34,10 @@ _CODE_LETTERS = {
 _PLAIN_CLASSES = ("item", "row", "box", "card", "entry", "info", "btn", "note", "small", "title", "meta")
 
 
+def _marks(roles: str) -> str:
+    return "".join(MARKS[role] for role in roles.split())
+
+
 class Hand:
     def __init__(self, seed: int) -> None:
         rng = self.rng = Random(f"homemade {seed}")
@@ -197,10 +201,10 @@ class Hand:
 
     def select(self, options: Iterable[str], role: str = "") -> str:
         items = "".join(f"<option>{option}</option>" for option in options)
-        return f'<select class="{MARKS.get(role, "")}">{items}</select>'
+        return f'<select class="{_marks(role)}">{items}</select>'
 
     def field(self, kind: str, role: str = "", extra: str = "") -> str:
-        return f'<input type="{kind}" class="{MARKS.get(role, "")}"{extra}>'
+        return f'<input type="{kind}" class="{_marks(role)}"{extra}>'
 
     def labelled(self, words: str, control: str) -> str:
         match self.habit("labels", ("around", "around", "for", "beside")):

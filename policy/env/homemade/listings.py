@@ -1,6 +1,7 @@
 """Lists of films and theatres, and showtimes arranged in many ways."""
 
 from collections.abc import Sequence
+from html import escape
 from itertools import product
 
 from policy.env.homemade.hand import MARKS, Hand, Values
@@ -17,6 +18,11 @@ def _about(hand: Hand, kind: str, values: Values, where: str) -> str:
             return " ".join(hand.tag("span", hand.value(role, values), role) for role in _brief(hand, kind))
         case _:
             return ""
+
+
+def _blurb(hand: Hand, kind: str) -> str:
+    told = hand.does(f"describes each {kind}", 0.4 if kind == "theatre" else 0.1)
+    return hand.line(hand.say("listings", f"{kind}_blurb", fresh=True)) if told else ""
 
 
 def _brief(hand: Hand, kind: str) -> list[str]:
@@ -48,8 +54,12 @@ def directory(hand: Hand, kind: str, depth: int) -> str:
             hand.heading(depth, title(values), "title"),
             hand.line(_about(hand, kind, values, "list"), "meta"),
             hand.line(hand.value("synopsis", values)) if told else "",
+            _blurb(hand, kind),
             opener(values),
         ]
+        if way == "name" and hand.does("links whole cards", 0.25):
+            parts[0] = hand.heading(depth, _named(hand, kind, values, False), "title")
+            return hand.link(" ".join(parts), hand.href(kind, values[kind]), part=kind)
         return hand.tag(hand.habit("card", ("div", "article", "section", "")), parts, kind)
 
     if style == "select":
@@ -87,7 +97,9 @@ def subject(hand: Hand, kind: str, values: Values) -> str:
         parts.append(hand.captioned(kind, hand.some(roles, rng.randint(2, 5)), {**values, "other": other}))
     if kind == "movie" and hand.does("plots", 0.6):
         parts.insert(rng.randint(0, len(parts)), hand.line(hand.value("synopsis", values), "synopsis"))
-    return " ".join([hand.heading(0, hand.say("listings", f"{kind}_page", values)), *parts])
+    return " ".join(
+        [hand.heading(0, hand.say("listings", f"{kind}_page", values)), *parts, _blurb(hand, kind)]
+    )
 
 
 def days(hand: Hand, chosen: int | None) -> str:
@@ -97,6 +109,8 @@ def days(hand: Hand, chosen: int | None) -> str:
     if hand.does("day select", 0.2):
         apply = hand.button(hand.say("listings", "apply"), "apply")
         return hand.form("get", [hand.labelled(caption, hand.select(names, "date")), apply])
+    if hand.does("day buttons", 0.1):
+        return hand.form("get", [caption, *(hand.button(words, "date") for words in names)], hidden=False)
     marking = hand.habit("current day", ("", "bold", ' class="active"', ' aria-current="page"'))
     tabs = [
         hand.tag("b", MARKS["date"] + words)
@@ -125,7 +139,7 @@ class Schedule:
     def __init__(self, hand: Hand, axes: Sequence[str]) -> None:
         self.hand, rng = hand, hand.rng
         self.axes = hand.some(axes, len(axes))
-        self.style = rng.choice(("chips", "rows") * 3 + ("lines", "table", "grid") * 2)
+        self.style = rng.choice(("chips", "rows") * 3 + ("lines", "table", "grid", "form") * 2)
         fewest = 1 if self.style in ("lines", "grid") else 0
         self.stated = 0 if self.style == "chips" else min(rng.randint(fewest, 3), len(axes))
         self.extras = [role for role in ("format", "price", "seats", "screen") if rng.random() < 0.25]
@@ -170,10 +184,14 @@ class Schedule:
 
     def _innermost(self, axes: Sequence[str]) -> str:
         hand = self.hand
-        if self.style == "grid" and "date" in axes and len(axes) > 1:
-            others = [axis for axis in axes if axis != "date"]
-            heads = [*map(hand.caption, others), *(hand.value("date", day) for day in self.values["date"])]
-            rows = [[*row, *(self._chips() for _ in self.values["date"])] for row in self._titles(others)]
+        if self.style == "form":
+            return self._picker(axes)
+        if self.style == "grid" and len(axes) > 1:
+            across = "date" if "date" in axes else "theatre"
+            others, columns = [axis for axis in axes if axis != across], self.values[across]
+            corner = [hand.caption(axis) * hand.does("captions corners", 0.6) for axis in others]
+            heads = [*corner, *(hand.value(across, each) for each in columns)]
+            rows = [[*row, *(self._cell_of_times() for _ in columns)] for row in self._titles(others)]
             return hand.table(heads, rows, hand.does("row heads", 0.4))
         titles = self._titles(axes)
         if not axes and self.style in ("chips", "lines", "grid"):
@@ -193,6 +211,27 @@ class Schedule:
             heads = [*map(hand.caption, roles + self.extras), *[""] * self.book_apart]
             return hand.table(heads, [self._row(row, in_table=True) for row in showings])
         return hand.items("showing", [" ".join(self._row(row, in_table=False)) for row in showings])
+
+    def _cell_of_times(self) -> str:
+        return self.hand.say("listings", "empty_cell") if self.hand.rng.random() < 0.15 else self._chips()
+
+    def _picker(self, axes: Sequence[str]) -> str:
+        """Showtimes in a select or as radios. Their texts carry no labels, since the control does."""
+        hand = self.hand
+        rows = product(*(self.values[axis] for axis in axes))
+        stated = [[each[axis] for axis, each in zip(axes, row, strict=True)] for row in rows][:4]
+        between = hand.habit("option dash", (", ", " - ", " at ", " "))
+        texts = [escape(between.join([*row, hand.time()])) for row in stated for _ in range(2)]
+        caption = hand.say("listings", "times_title")
+        if hand.does("radios", 0.5):
+            controls = [hand.tag("label", f"{hand.field('radio', 'time book')} {text}") for text in texts]
+        else:
+            prompt = [f"-- {caption} --"] * hand.does("prompts", 0.5)
+            controls = [hand.labelled(caption, hand.select(prompt + texts, "time book"))]
+        if hand.does("counts in the picker", 0.4):
+            count = hand.habit("count", (hand.field("number"), hand.select(map(str, range(1, 7)))))
+            controls.append(hand.labelled(hand.caption("tickets"), count))
+        return hand.form("get", [*controls, hand.button(hand.say("listings", "book"), "apply")])
 
     def _titles(self, axes: Sequence[str]) -> list[list[str]]:
         combinations = product(*(self.values[axis] for axis in axes))

@@ -120,3 +120,18 @@ def test_among_very_many_theatres_only_an_order_with_no_city_asks_for_one(own_de
     )
     own_desk.assistant.survey(InProcessBrowser(own_desk))
     assert Visit(own_desk.assistant, own_desk).say(message).names == [closing]
+
+
+def test_an_unknown_theatre_gets_no_yes(visit):
+    answer = visit.say("is Barbie playing at the Grand Pavilion?")
+    assert "unavailable(theatre)" in answer.names
+    assert "Yes," not in answer.text
+
+
+def test_a_changed_film_is_named_when_the_day_is_asked_again(visit):
+    assert "Alien" in visit.say("two tickets for Barbie", "actually make it Alien").text
+
+
+def test_an_unknown_film_asked_for_beside_an_answer_is_not_dropped(visit):
+    answer = visit.say("Barbie at Orpheum 8 on Friday", "I want to see Velvet Harbor at 7pm")
+    assert "unavailable(movie)" in answer.names

@@ -11,11 +11,11 @@ from policy.env.browser import InProcessBrowser
 from policy.env.episode import MemoryLedger
 from policy.env.teacher import teach
 from policy.language.meaning import Intent, Meaning, Mention
-from tests.support import more_cinemas, other_cinemas
+from tests.support import form_cinemas, more_cinemas, other_cinemas
 from tests.support.other_cinemas import FILMS, NOW, WsgiCinema
 from tests.support.plain_cinema import PlainCinema
 
-SITES = [*other_cinemas.SITES, *more_cinemas.SITES]
+SITES = [*other_cinemas.SITES, *more_cinemas.SITES, *form_cinemas.SITES]
 YES = Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True)
 
 

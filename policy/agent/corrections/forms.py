@@ -1,0 +1,37 @@
+"""Corrections to forms that offer showtimes in a select or as radios."""
+
+from policy.agent.corrections.draft import BUYING, NAMES, Draft, forward_buttons
+from policy.agent.labels import Label
+from policy.agent.pickers import is_radio, offers_counts, offers_days, offers_times
+
+
+def settle_pickers(draft: Draft) -> None:
+    """The select or each radio books, the button sends, and the form's other parts say nothing."""
+    elements = draft.elements
+    for form in {each.form for each in elements if each.options or is_radio(each)} - {-1}:
+        own = [index for index, each in enumerate(elements) if each.form == form]
+        offering = [index for index in own if offers_times(elements[index])]
+        picks = offering or _radios_beside_times(draft, own)
+        others = [index for index in own if elements[index].options and index not in picks]
+        buttons = forward_buttons(draft, {form})
+        names_too = any(draft.labels[i] & NAMES and not offers_days(elements[i]) for i in others)
+        if not picks or not buttons or names_too:
+            continue
+        captions = " ".join(elements[index].label for index in offering if is_radio(elements[index]))
+        for index in own:
+            element = elements[index]
+            is_caption = element.kind == "text" and not element.heading and element.text in captions
+            if index in picks:
+                draft.replace(index, Label.BOOK, *[Label.TIME] * bool(offering))
+            elif index in others or offers_counts(element) or is_caption:
+                draft.replace(index)
+            else:
+                draft.remove(index, Label.BOOK, Label.APPLY, *BUYING)
+        draft.replace(buttons[-1], Label.APPLY)
+
+
+def _radios_beside_times(draft: Draft, own: list[int]) -> list[int]:
+    """As in a table with a radio in each row."""
+    radios = [index for index in own if is_radio(draft.elements[index])]
+    times = [index for index in own if Label.TIME in draft.labels[index]]
+    return radios if 1 < len(radios) <= len(times) else []

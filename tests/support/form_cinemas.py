@@ -1,0 +1,97 @@
+"""Sites for the in-process browser on which forms, not links, lead to a showtime."""
+
+from itertools import product
+
+from tests.support.other_cinemas import DAYS, FILMS, HOUSES, PRICE, Cinema, hidden, link, twelve
+
+KEYS = ("film", "house", "day", "time")
+
+
+def options(values):
+    return "".join(f"<option>{value}</option>" for value in values)
+
+
+def unpacked(q):
+    return dict(zip(KEYS, q["show"].split("|"), strict=True)) | {"n": q.get("n", "1")}
+
+
+class FormCinema(Cinema):
+    def check(self, q):
+        q = unpacked(q)
+        return (
+            f"<h1>Check your booking</h1><pre>Film: {q['film']}\nCinema: {q['house']}\nDate: {q['day']}\n"
+            f"Time: {q['time']}\nTickets: {q['n']}\nTotal: £{PRICE * int(q['n'])}</pre>"
+            f'<form method="post" action="/done">{hidden(q)}<button>Confirm booking</button></form>'
+        )
+
+    def done(self, _):
+        return f"<h1>Splendid</h1><p>Jot down your booking number, K{5100 + len(self.orders)}.</p>"
+
+
+class RadioCinema(FormCinema):
+    """A film's showtimes are radios, in one form with the count."""
+
+    def home(self, _):
+        return "<h1>Now showing</h1>" + "".join(
+            f"<h2>{link('/film', film, film=film)}</h2>" for film in FILMS
+        )
+
+    def film(self, q):
+        film = q["film"]
+        groups = "".join(
+            f"<fieldset><legend>{house}</legend>"
+            + "".join(
+                f'<label><input type="radio" name="show" value="{film}|{house}|{day}|{time}"> '
+                f"{day:%a %d %b}, {twelve(time)}</label>"
+                for day, time in product(DAYS[:3], FILMS[film][2])
+            )
+            + "</fieldset>"
+            for house in HOUSES
+        )
+        return (
+            f'<h1>{film}</h1><form action="/check">{groups}<label>Seats <select name="n">'
+            f'{options(range(1, 7))}</select></label><button>Next</button><input type="reset"></form>'
+        )
+
+
+class GateCinema(FormCinema):
+    """A select chooses the cinema, another the showtime, and the count is set at the checkout."""
+
+    def home(self, _):
+        return (
+            f'<h1>Welcome</h1><form action="/house"><label>Cinema <select name="house">{options(HOUSES)}'
+            "</select></label><button>Go</button></form>"
+        )
+
+    def house(self, q):
+        def days(film):
+            return "".join(
+                f'<optgroup label="{day:%A %d %B}">'
+                + "".join(
+                    f'<option value="{film}|{q["house"]}|{day}|{time}">{time}</option>'
+                    for time in FILMS[film][2]
+                )
+                + "</optgroup>"
+                for day in DAYS[:3]
+            )
+
+        return f"<h1>{q['house']}</h1>" + "".join(
+            f'<h2>{film}</h2><form action="/check"><select name="show">{days(film)}</select>'
+            "<button>Book</button></form>"
+            for film in FILMS
+        )
+
+    def check(self, q):
+        recount = (
+            f'<form action="/check">{hidden({"show": q["show"]})}<label>Tickets <input type="number" name="n" '
+            f'value="{q.get("n", 1)}"></label><button>Update</button></form>'
+        )
+        q = unpacked(q)
+        return (
+            f"<h1>Your booking</h1><p>{q['film']} at {q['house']}, {q['day']}, {q['time']}</p>{recount}"
+            f'<p>Total: £{PRICE * int(q["n"])}</p><form method="post" action="/done">{hidden(q)}'
+            "<button>Buy now</button></form>"
+        )
+
+
+SITES = (RadioCinema, GateCinema)
