@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
+
 from service.client import ChatClient
 from tests.support import listings
 from tests.support.instance import Instance
@@ -37,3 +39,9 @@ def timed_turn(chat: ChatClient, text: str) -> TimedTurn:
     clicked = any(event["type"] == "page" for event in chat.events[before:])
     acts = frozenset(act["act"] for reply in replies for act in reply["acts"])
     return TimedTurn(stored - began, answered - began, clicked, acts)
+
+
+def reach(chat: ChatClient, text: str, act: str) -> TimedTurn:
+    if act not in (turn := timed_turn(chat, text)).acts:
+        raise click.ClickException(f"{text!r} led to no {act}")
+    return turn

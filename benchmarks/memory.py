@@ -11,7 +11,7 @@ import click
 import psutil
 
 from benchmarks import scripted
-from benchmarks.chatting import running, timed_turn
+from benchmarks.chatting import reach, running
 from service.client import ChatClient
 from tests.support import listings
 from usher.launcher.processes import Identity, families
@@ -32,11 +32,6 @@ def megabytes(family: set[Identity]) -> float:
 def settled(pid: int) -> set[Identity]:
     time.sleep(SETTLE_S)
     return families([pid])[pid]
-
-
-def reach(chat: ChatClient, text: str, act: str) -> None:
-    if act not in timed_turn(chat, text).acts:
-        raise click.ClickException(f"{text!r} led to no {act}")
 
 
 @click.group()

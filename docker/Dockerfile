@@ -16,6 +16,9 @@ COPY --from=build /opt/usher /opt/usher
 ENV PATH=/opt/usher/bin:$PATH USHER_DATA_DIR=/data USHER_HOST=0.0.0.0 HF_HOME=/data/hub
 USER 10001
 WORKDIR /data
+# With the tagger's encoder in the image, a container starts without the hub.
+RUN python -c "from policy.language.encoder import Encoder; Encoder.load()" \
+    || echo "No encoder: the service will try again when it starts."
 EXPOSE 8000 8001
 # tini reaps the processes that Chromium leaves.
 ENTRYPOINT ["tini", "--"]

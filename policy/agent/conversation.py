@@ -131,6 +131,8 @@ class Conversation:
         page = reading.page if verdict.refusal else tools.browser.act(action, verdict.permit)
         if page.fault != "stale":
             self._note_tried(reading, action, page)
+        else:  # a restored tab has lost what was entered on the page, so that may be entered again
+            state.turn.tried = [each for each in state.turn.tried if not each.startswith(f"{page.url} ")]
         if verdict.refusal:
             return Step(choice, page=page, did="Held back a purchase", refusal=verdict.refusal)
         searched = Label.APPLY in reading.labels[action.element] or page.url != reading.page.url

@@ -133,3 +133,13 @@ def test_a_title_that_looks_like_part_of_the_summary_hides_none_of_it(own_desk, 
     booked = visit.say("I want tickets", title, "September 17", "9:15 pm", "2 tickets", "Confirm").order
     assert (booked["movie"], booked["total"]) == (title, "18.00")
     assert own_desk.orders() == [booked]
+
+
+def test_a_count_that_a_crash_wiped_from_the_form_is_chosen_again(visit, desk):
+    visit.dialogue.hear(WISH)
+    while not (step := visit.dialogue.step(visit.tools)).did.startswith("Chose “2"):
+        assert not step.reply
+    restored = InProcessBrowser(desk)
+    restored.open(step.page.url)
+    visit.tools = Tools(restored, visit.tools.ledger)
+    assert visit.finish_turn().order["tickets"] == 2
