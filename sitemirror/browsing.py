@@ -87,7 +87,8 @@ class Browsing:
 
     def theatre(self, theatre: Theatre) -> SubjectPage:
         if self.layout.theatre_page == "schedule":
-            return SubjectPage(None, theatre, self._schedule(None, theatre))
+            others = self.theatres if self.layout.switcher else []
+            return SubjectPage(None, theatre, self._schedule(None, theatre), switches_to=others)
         playing, _ = self._playing(None, theatre, self.office.today(theatre), LAST_DAY)
         films, pager = self._page_of(playing, self.layout.list_size)
         links = [(film, addresses.film_at(film, theatre)) for film in films]

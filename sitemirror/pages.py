@@ -84,6 +84,7 @@ class SubjectPage:
     theatre: Theatre | None
     content: Directory | Schedule
     related: Sequence[Film] = ()
+    switches_to: Sequence[Theatre] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from sitemirror.orders import Ledger
 from sitemirror.pages import CheckoutPage, CountPage, NoticePage, Page, Visit
 
 COOKIE = "marquee_cookies"
-KEPT_PARAMETERS = ("q", "date", "start", "city", "page", "showing", "count", "key")
+KEPT_PARAMETERS = ("q", "date", "start", "city", "theatre", "page", "showing", "count", "key")
 _is_local = re.compile(r"/(?![/\\])[!-~]*").fullmatch
 
 
@@ -94,6 +94,8 @@ class Site:
                 return Buying(office, self.layout, {}).order(token)
             case ["about"]:
                 return NoticePage("about")
+            case ["theatres"] if chosen := office.programme.theatres.get(address.query.get("theatre", "")):
+                return addresses.theatre(chosen)
         return self._browse(steps, Browsing(office, self.layout, address))
 
     def _browse(self, steps: list[str], browsing: Browsing) -> Page | None:

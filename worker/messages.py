@@ -82,10 +82,6 @@ class Picture(Message):
     snapshot: str  # of the page whose elements the boxes index
     boxes: tuple[Box, ...]
 
-    def element_at(self, x: float, y: float) -> int | None:
-        hits = [box for box in self.boxes if 0 <= x - box.x <= box.width and 0 <= y - box.y <= box.height]
-        return min(hits, key=lambda box: box.width * box.height).element if hits else None
-
 
 def beat_key(worker: str) -> str:
     return f"usher:beat:{worker}"

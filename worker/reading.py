@@ -16,7 +16,7 @@ _MAX_SPAN = 100
 
 _REGIONS = frozenset(("header", "nav", "main", "aside", "footer", "dialog"))
 _CONTROLS = frozenset(("a", "button", "input", "select", "textarea"))
-_NOTABLE_TAGS = _REGIONS | _CONTROLS | {*HEADINGS, "form", "label", "table", "tr", "fieldset", "details"}
+_NOTABLE_TAGS = _REGIONS | _CONTROLS | {*HEADINGS, "form", "label", "table", "tr", "fieldset"}
 _NOTABLE_ATTRIBUTES = frozenset(("hidden", "inert", "onclick", "role"))
 _BUTTON_TEXTS = {"submit": "Submit", "reset": "Reset", "button": "", "image": ""}
 _has_word = re.compile(r"[^\W_]").search
@@ -74,7 +74,14 @@ class _Reader:
         for index in self.labellable:
             if label := self.labels.get(self.elements[index].id):
                 self.elements[index] = self.elements[index]._replace(label=label)
+            elif self.elements[index].kind == "choice" and not self.elements[index].label:
+                self.elements[index] = self.elements[index]._replace(label=self.words_after(index))
         return tuple(self.elements[:MAX_ELEMENTS])
+
+    def words_after(self, index: int) -> str:
+        """The text that follows a control in its own box, which people read as its label."""
+        path, following = self.elements[index].path, self.elements[index + 1 : index + 2]
+        return next((each.text for each in following if each.kind == "text" and each.path == path), "")
 
     def forms(self) -> tuple[Form, ...]:
         forms = []
@@ -127,12 +134,6 @@ class _Reader:
     ) -> None:
         if tag == "tr":
             self.walk_row(node, path, scope)
-        elif tag == "details" and "open" not in attributes:
-            for child in node.iter():
-                if child.tag == "summary":
-                    self.visit(child, "summary", path, scope)
-                else:
-                    self.note_unseen(child, scope.form, len(path))
         else:
             self.walk(node, tag, attributes, path, self.enter(node, tag, attributes, scope))
 
@@ -167,7 +168,9 @@ class _Reader:
             while table.rows_left.get(column):
                 column += 1
             first, attributes = len(self.elements), child.attributes
-            self.visit(child, child.tag, path, scope._replace(column=table.heads.get(column, -1)))
+            # A cell that spans rows belongs to all of them, so it stands outside the first.
+            within = path[:-1] if _span(attributes.get("rowspan")) > 1 else path
+            self.visit(child, child.tag, within, scope._replace(column=table.heads.get(column, -1)))
             for _ in range(_span(attributes.get("colspan"))):
                 table.rows_left[column] = _span(attributes.get("rowspan"))
                 if heads_columns and len(self.elements) > first:

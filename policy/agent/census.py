@@ -17,6 +17,7 @@ KINDS = (Label.MOVIE, Label.THEATRE)
 LISTS = {Label.MOVIE: Label.FILM_LIST, Label.THEATRE: Label.THEATRE_LIST}
 # A vote is a number: positive for a film, negative for a theatre.
 _SIGN = {Label.MOVIE: 1, Label.THEATRE: -1}
+_OPTION_WEIGHT = 3  # a select is labelled by all its options at once, so it is seldom wrong
 _VAGUE = frozenset({Label.CITY, Label.FILM_LIST, Label.THEATRE_LIST, Label.GENRE, Label.FORMAT})
 
 
@@ -75,6 +76,7 @@ class Census:
         for reading in readings.values():
             for run in runs_of_links(reading):
                 self._judge(run)
+        self._keep_one_kind_a_name()
         self.names = {kind: dict.fromkeys(self.links[kind]) for kind in KINDS}
         linked = [name for kind in KINDS for name in self.links[kind]]
         votes: Counter[str] = Counter()
@@ -83,11 +85,33 @@ class Census:
             for name, vote, has_evidence in self._mentions(url, reading):
                 votes[name] += vote
                 vouched |= {name: None} if has_evidence else {}
+        if self._seldom_names_a_theatre():
+            vouched = {name: None for name in vouched if votes[name] >= 0}
         places = [*self.links[Label.THEATRE], *(name for name in vouched if votes[name] < 0)]
         for name in vouched:
             if name not in linked and not (votes[name] < 0 and theatre_at_start(name, places)):
                 self.names[Label.MOVIE if votes[name] >= 0 else Label.THEATRE][name] = None
         self.decoys = tuple(name for name in votes if not (name in vouched or name in linked))
+
+    def _keep_one_kind_a_name(self) -> None:
+        """A link to one film at one theatre can be taken for either, so all links with a name decide."""
+        votes = Counter(self._subjects.values())
+        for name in self.links[Label.MOVIE].keys() & self.links[Label.THEATRE].keys():
+            films, theatres = (votes[name, kind] for kind in KINDS)
+            if films != theatres:
+                del self.links[Label.MOVIE if films < theatres else Label.THEATRE][name]
+
+    def _seldom_names_a_theatre(self) -> bool:
+        """Where no theatre is offered and few films' pages name one, those few were misread."""
+        if self.links[Label.THEATRE] or any(each.offered(Label.THEATRE) for each in self._readings.values()):
+            return False
+        pages = {film: self._readings.get(url) for film, url in self.links[Label.MOVIE].items()}
+        named = [
+            any(row.theatre or not has_name(row.movie or film, film) for row, _ in page.rows)
+            for film, page in pages.items()
+            if page and page.rows
+        ]
+        return sum(named) * 2 < len(named)
 
     def _votes_of_lists(self) -> Counter[str]:
         """For each address, a vote from the page that "Films" or "Theatres" leads to, if it links there."""
@@ -166,4 +190,5 @@ class Census:
                     continue
                 vote = -2 * _SIGN[subject_kind] if subject_kind and name in with_times else 0
                 has_facts = bool(facts.keys() - {"synopsis"})
-                yield name, vote + _SIGN[kind], name in with_times or name in options or has_facts
+                weight = _OPTION_WEIGHT if name in options else 1
+                yield name, vote + weight * _SIGN[kind], name in with_times or name in options or has_facts

@@ -13,7 +13,7 @@ from policy.agent.guard import judge
 from policy.agent.labels import Label
 from policy.agent.moves import HOME
 from policy.agent.reading import Reading
-from worker.page import Action, Browser, BrowserUnavailableError, Page
+from worker.page import Action, Browser, BrowserUnavailableError, Page, Verb
 
 MOST_PAGES = 250
 MOST_LIST_PAGES = 120
@@ -36,7 +36,7 @@ def _form_choices(reading: Reading) -> Iterator[tuple[Label, str, int, str]]:
         found = [
             (kind, value, index, option)
             for index, options in choices.items()
-            if page.elements[index].kind in ("select", "button") and page.elements[index].form >= 0
+            if page.elements[index].kind in ("select", "field", "button") and page.elements[index].form >= 0
             if page.forms[page.elements[index].form].method == "get"
             for value, option in options.items()
         ]
@@ -139,7 +139,8 @@ class Crawl:
         if opened is None or opened.snapshot != page.snapshot:
             return
         if option:
-            opened = self.browser.act(Action("select", page.snapshot, index, option))
+            verb: Verb = "select" if page.elements[index].options else "type"
+            opened = self.browser.act(Action(verb, page.snapshot, index, option))
         there = self.browser.act(Action("click", opened.snapshot, buttons[0] if option else index))
         self._asked.add(there.url)
         if not there.fault and (found := self.read(there)).stage == "browse":

@@ -16,8 +16,9 @@ from worker.page import Action, Form, Page
 
 _PURCHASE_WORD = re.compile(
     r"(?i)\b(buy|purchase|pay|place|confirm|complete|finish|finali[sz]e|book|reserve|secure|charge|cancel|refund"
-    r"|subscribe|sign up|join|donate|(?<!review )(?<!review my )(?<!review your )order)\b"
+    r"|subscribe|sign up|join|donate|order)\b"
 )
+_ONLY_LOOKS = re.compile(r"(?i)\b(review|check|see|view) (my |your |the )?order\b")
 _TOTAL_WORD = re.compile(r"(?i)\b((?:sub)?total|amount|balance|due|to pay|you(?: will|'ll)? pay|sum)\b")
 _PAYMENT_FIELD = re.compile(r"(?i)card|cvv|cvc|expir|iban|billing|payment")
 _SHORT_LINE_WORDS = 3
@@ -58,7 +59,8 @@ def posted_form(page: Page, index: int) -> Form | None:
 def _is_harmless(reading: Reading, index: int) -> bool:
     elements = reading.page.elements
     control = elements[index]
-    if _PURCHASE_WORD.search(f"{control.text} {control.label}") or Label.PURCHASE in reading.labels[index]:
+    words = _ONLY_LOOKS.sub("", f"{control.text} {control.label}")
+    if _PURCHASE_WORD.search(words) or Label.PURCHASE in reading.labels[index]:
         return False
     fields = (f"{each.label} {each.id}" for each in elements if each.kind in ("field", "select"))
     if any(map(_PAYMENT_FIELD.search, fields)) or reading.having(Label.TOTAL):
@@ -75,7 +77,7 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
     lines = [text for each in reading.page.elements if (text := each.text or each.value)]
     plain = [_without(showing.theatre, _without(showing.movie, line)) for line in lines]
     total, labelled_total = figure(order.total), reading.first(Label.TOTAL)
-    cities = reading.values(Label.CITY).values()
+    cities = set(reading.values(Label.CITY).values()).intersection(directory.cities)
     found = {
         "movie": _names(lines, showing.movie, directory.films),
         "theatre": _names([*lines, reading.page.title], showing.theatre, directory.theatres),

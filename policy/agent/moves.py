@@ -88,6 +88,7 @@ def controls_of(view: View) -> list[Control]:
     }
     unsent = {each.form for each in elements if each.value != each.served} - {-1}
     searches = {elements[index].form for index in reading.having(Label.SEARCH)} - {-1}
+    searches -= set() if reading.is_searching else unsent  # only a filter beside the search has changed
     for index, control in controls.items():
         if elements[index].form in unsent:
             control.flags.add(Flag.UNSENT)
@@ -126,7 +127,7 @@ def _match_places(view: View, reading: Reading, controls: dict[int, Control]) ->
         "tickets": view.errand.tickets,
     }
     for control in controls.values():
-        if Flag.FIELD in control.flags:
+        if Flag.FIELD in control.flags and Label.DATE not in control.labels:
             control.texts.update({way: str(text) for way, text in typed.items() if text})
 
 

@@ -83,7 +83,7 @@ def _expected(
     for label in PLACE_LABELS:
         for index, options in before.choices[label].items():
             element = before.page.elements[index]
-            sent_along = element.kind == "select" and element.form == used.form >= 0
+            sent_along = element.kind in ("select", "field") and element.form == used.form >= 0
             text = action.text if index == action.element else element.value
             if index == action.element or sent_along:
                 value = next((value for value, option in options.items() if option in ("", text)), "")
@@ -153,7 +153,8 @@ def _note_purchase_page(state: State, reading: Reading, showing: Showing) -> Non
     wanted = int(state.wishes["tickets"].value or 0)
     if reading.stage == "count" and wanted and seats is None and wanted <= (limit or wanted):
         errors = [reading.page.elements[i].text for i in reading.having(Label.ERROR)]
-        if errors:
+        # Once another count has been entered, the error speaks of an earlier one.
+        if errors and all(each.value == each.served for each in reading.page.elements):
             most = max((n for text in errors for n in numbers_in(text) if n < wanted), default=wanted - 1)
     if most is not None and seats is None:
         seats, limit = (most, limit) if most < (limit or SMALLEST_USUAL_LIMIT) else (None, most)

@@ -32,7 +32,7 @@ NO_NAME = re.compile(
     r"|(?:ends|doors|starts)\b.*|G|PG|PG-13|R|U|12A|.{61,}"
 )
 VENUE_WORD = re.compile(
-    r"(?i)\b(cinemas?|theat(re|er)s?|screens?|picture ?houses?|kino|\w*plex|hall|venues?)\b"
+    r"(?i)\b(cinemas?|cine|theat(re|er)s?|screens?|picture ?houses?|kino|\w*plex|hall|venues?)\b"
 )
 _PROSE_WORD = re.compile(r" (?!(?:upon|the|del|los|las|sur|der|under) )[a-z]{3,}")
 _STANDARD = re.compile(r"(?:(?:standard|regular|normal|digital|2d) ?)+")

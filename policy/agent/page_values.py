@@ -28,7 +28,7 @@ _MERIDIEM_TIME = re.compile(r"(?<![\d:.$£€])(\d\d?)(?:[:.](\d\d))?\s?([ap])(?
 _COLON_TIME = re.compile(r"(?<![\d:])(\d\d?)[:h](\d\d)(?!\d|\s?m\b|\s?min)")
 _DOTTED_TIME = re.compile(r"(?<![\d.$£€])(\d\d?)\.(\d\d)(?![\d.])")
 _AMOUNT = r"(\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+(?:[.,]\d\d)?)"
-_MARKED_AMOUNT = re.compile(rf"([$£€])\s?{_AMOUNT}(?!\d)|{_AMOUNT}\s?(€|usd|gbp|eur)")
+_MARKED_AMOUNT = re.compile(rf"([$£€]|\b(?:usd|gbp|eur))\s?{_AMOUNT}(?!\d)|{_AMOUNT}\s?(€|usd|gbp|eur)")
 _BARE_AMOUNT = re.compile(r"(?<![\d.,:])(\d+[.,]\d\d)(?![\d:]|\.\d|\s?[ap]\.?m\b)")
 _TOKEN = re.compile(r"(?<![\w$£€.,:])[A-Za-z\d]+(?:[-_/][A-Za-z\d]+)*(?![\w]|[.,:]\d)")
 _CODE_CAPTION = re.compile(
@@ -117,7 +117,7 @@ def amounts_in(text: str) -> tuple[str, ...]:
     text = text[:_LONGEST_VALUE].lower()
     signs = {"usd": "$", "gbp": "£", "eur": "€"}
     marked = tuple(
-        (sign or signs.get(unit, unit)) + _two_decimals(after or before)
+        signs.get(sign or unit, sign or unit) + _two_decimals(after or before)
         for sign, after, before, unit in _MARKED_AMOUNT.findall(text)
     )
     return marked or tuple(map(_two_decimals, _BARE_AMOUNT.findall(text)))

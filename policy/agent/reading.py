@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from policy.agent.cached import cached_property
@@ -13,13 +13,14 @@ from policy.agent.labels import Label
 from policy.agent.page_names import city_in, fact_in, format_in, name_in
 from policy.agent.page_values import amounts_in, code_in, count_in, date_in, numbers_in, tickets_in, time_in
 from policy.agent.pickers import Picker
-from policy.agent.scopes import attach, nearest
+from policy.agent.scopes import attach, is_calendar_cell, nearest
 from policy.language.meaning import FILM_FACTS
-from worker.page import Page
+from worker.page import Element, Page
 
 Labels = tuple[frozenset[Label], ...]
 Stage = Literal["browse", "count", "checkout", "order"]
 PLACE_LABELS = (Label.MOVIE, Label.THEATRE, Label.CITY, Label.DATE)
+DAYS_IN_A_DATE_FIELD = 60
 _NAMES_DAYS = re.compile(r"(?i)\b(day|date|week)s?\b")
 _PROMPT = re.compile(r"(?i)\W*(all|any|choose|select|pick|please|which)\b|--")
 _MARKED_CURRENT = re.compile(r"(?i)(?<![a-z])(active|current|selected)(?![a-z])")
@@ -124,11 +125,15 @@ class Reading:
     def values(self, label: Label) -> dict[int, str]:
         """What each element with this label shows; for a select, the option that it was served with."""
         if label not in self._values:
-            shown = ((i, self.page.elements[i]) for i in self.having(label))
-            texts = ((i, e.text or (e.label if e.kind == "choice" else e.served)) for i, e in shown)
+            texts = ((i, self._shown(self.page.elements[i])) for i in self.having(label))
             parsed = ((i, self.parse(label, text, self.labels[i])) for i, text in texts if text)
             self._values[label] = {i: value for i, value in parsed if value}
         return self._values[label]
+
+    def _shown(self, element: Element) -> str:
+        if is_calendar_cell(self.page.elements, element):
+            return f"{self.page.elements[element.column].text} {element.text}"
+        return element.text or (element.label if element.kind == "choice" else element.served)
 
     def first(self, label: Label) -> str:
         return next(iter(self.values(label).values()), "")
@@ -189,6 +194,9 @@ class Reading:
                     index,
                     {value: option for value, option in options.items() if value and option != prompt},
                 )
+            elif element.input_type == "date":
+                days = (str(self.today + timedelta(ahead)) for ahead in range(DAYS_IN_A_DATE_FIELD))
+                yield index, {day: day for day in days if day <= (element.maximum or day)}
             elif value := self.values(label).get(index):
                 opens_a_theatre = label is Label.CITY and Label.THEATRE in labels
                 if not (opens_a_theatre or index in self._showtimes):

@@ -18,15 +18,15 @@ _IDENTIFIES = re.compile(
 
 def order_code(answer: Reading, checkout: Page | None) -> str:
     """The labelled code, or else one that is new since the checkout, on a page that asks for nothing more."""
-    if code := answer.first(Label.CODE):
-        return code
-    page = answer.page
+    page, earlier = answer.page, f"{checkout.url} {checkout.text}" if checkout else ""
+    if labelled := list(answer.values(Label.CODE).values()):
+        return next((code for code in labelled if code not in earlier), labelled[0])
     if checkout is None or page.fault or page.status >= 400 or _is_unfinished(answer, checkout):
         return ""
-    lines = [each.text for each in page.elements if each.kind == "text" and each.text not in checkout.text]
+    lines = [each.text for each in page.elements if each.kind == "text" and each.text not in earlier]
     if any(map(FAILURE.search, lines)) or not any(map(_IDENTIFIES.search, lines)):
         return ""
-    codes = {code for code in map(code_in, lines) if len(code) >= 4 and code not in checkout.text}
+    codes = {code for code in map(code_in, lines) if len(code) >= 4 and code not in earlier}
     codes = {code for code in codes if not (code.isalpha() or code.isdigit())} or codes
     return codes.pop() if len(codes) == 1 else ""
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from worker.page import Element
 
+_WEEKDAY = re.compile(r"(?i)(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _INLINE_TAGS = frozenset({"span", "small", "em", "i", "b", "strong", "sup", "mark", "abbr", "a", "button"})
 
 
@@ -19,6 +20,12 @@ def markup_of(element: Element) -> tuple[object, ...]:
     """Equal for the elements that one line of a template wrote, such as the titles in a list."""
     place = (len(element.path), element.heading, element.column, element.region)
     return element.tag, element.kind, element.classes, link_shape(element.href), place
+
+
+def is_calendar_cell(elements: Sequence[Element], element: Element) -> bool:
+    """A day of the month, under its weekday."""
+    is_number = element.text.isdecimal() and len(element.text) < 3
+    return is_number and element.column >= 0 and bool(_WEEKDAY.fullmatch(elements[element.column].text))
 
 
 def shared_depth(one: Element, other: Element) -> int:

@@ -62,7 +62,7 @@ class _Sampler:
                 index
                 for label in below
                 for index, values in reading.choices[label].items()
-                if reading.page.elements[index].kind != "select"
+                if reading.page.elements[index].kind not in ("select", "field")
                 and (label is not Label.DATE or min(values) > today)
             ] or ([] if showings else reading.usable(Label.NEXT))
             if later or not onward:

@@ -12,8 +12,16 @@ from policy.agent.outlook import Outlook
 from policy.agent.reading import Reading
 from policy.agent.state import Order, Position, State
 from policy.language.meaning import Intent
+from worker.page import Page
 
 FURTHEST_BACK = 3
+
+
+def _can_be_sent(page: Page, button: int) -> bool:
+    """The bot gives no name and accepts no terms for a customer, so a form that needs them cannot."""
+    needed = (each for each in page.elements if each.required and each.form == page.elements[button].form)
+    is_complete = all(each.current if each.kind == "choice" else each.value for each in needed)
+    return is_complete and posted_form(page, button) is not None
 
 
 @dataclass(frozen=True)
@@ -40,8 +48,8 @@ class View:
         if not (reading and reading.stage == "checkout" and showing and here and here.key == showing.key):
             return None
         total = reading.first(Label.TOTAL)
-        sells_by_post = any(posted_form(reading.page, index) for index in reading.usable(Label.PURCHASE))
-        if not (total and self.order.tickets and sells_by_post):
+        can_buy = any(_can_be_sent(reading.page, index) for index in reading.usable(Label.PURCHASE))
+        if not (total and self.order.tickets and can_buy):
             return None
         named = replace(showing, theatre=showing.theatre or reading.first(Label.THEATRE), seats=None)
         order = Order(named, self.order.tickets, total)

@@ -107,12 +107,6 @@ class InProcessBrowser:
                 return ""
             if target.tag == "label":
                 return self._click_label(target)
-            if target.tag == "summary" and (details := target.parent):
-                if "open" in details.attributes:
-                    del details.attrs["open"]
-                else:
-                    details.attrs["open"] = ""
-                return self._reread()
         return ""
 
     def _click_label(self, label: LexborNode) -> Fault:

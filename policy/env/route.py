@@ -108,8 +108,9 @@ def _find(view: View, options: _Options) -> Iterator[Action]:
         ("theatre", wanted.theatre, Flag.TO_THEATRE, Label.THEATRE, Label.THEATRE_LIST),
     )
     open_routes = [route for route in routes if route[1] and not options.was_tried(route[2])]
-    for slot, _, link, _, _ in open_routes if not astray else ():
-        yield from options.using(link, way=slot)
+    for slot, _, link, _, _ in open_routes:
+        # A link on the wrong page may lead only within that page's subject, but a select changes it.
+        yield from options.using(link, *[Flag.SELECT] * astray, way=slot)
     for slot, *_ in open_routes:
         yield from _search(options, slot)
     for _, _, _, label, whole_list in open_routes:

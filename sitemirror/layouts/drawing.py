@@ -49,7 +49,7 @@ def random_layout(seed: int) -> Layout:
         **_wording(dice),
         **_surroundings(dice),
     )
-    return replace(layout, recount=dice.odds(0.12), **_picker(dice, layout))
+    return replace(layout, recount=dice.odds(0.12), switcher=dice.odds(0.25), **_picker(dice, layout))
 
 
 def _picker(dice: Dice, layout: Layout) -> Choices:

@@ -18,6 +18,7 @@ class Layout:
     film_page: Literal["schedule", "theatres", "drill", "none"] = "schedule"
     theatre_page: Literal["schedule", "drill", "none"] = "schedule"
     nav: bool = True
+    switcher: bool = False  # a theatre's page has a select of all theatres
     search: Literal["none", "home", "everywhere"] = "everywhere"
     suggest: bool = True
     search_button: bool = True

@@ -83,8 +83,8 @@ class GateCinema(FormCinema):
 
     def check(self, q):
         recount = (
-            f'<form action="/check">{hidden({"show": q["show"]})}<label>Tickets <input type="number" name="n" '
-            f'value="{q.get("n", 1)}"></label><button>Update</button></form>'
+            f'<form action="/check">{hidden({"show": q["show"]})}<label>Tickets <input type="number" '
+            f'name="n" value="{q.get("n", 1)}"></label><button>Update</button></form>'
         )
         q = unpacked(q)
         return (

@@ -100,7 +100,6 @@ def test_pictures_highlight_the_element_used_and_say_where_elements_lie(fleet, s
     assert (image.format, image.size, picture.snapshot) == ("JPEG", (390, 780), page.snapshot)
     red, green, _ = image.getpixel((box.x + box.width // 2, box.y - 4))
     assert red > green + 60
-    assert picture.element_at(box.x + 2, box.y + 2) == who
 
     assert who not in [box.element for box in fleet.pool.picture(shop).boxes]
     whole = fleet.pool.picture(shop, whole_page=True)

@@ -148,3 +148,12 @@ def test_preformatted_lines_stay_apart_and_grouped_times_keep_their_group():
     )
     assert [each.text for each in page.elements[:2]] == ["Film: Heat", "Seats: 2"]
     assert page.elements[2].options == ("Friday · 7:15", "Roxy")
+
+
+def test_a_bare_radio_takes_the_words_after_it_and_a_cell_of_many_rows_stands_outside_them():
+    _, page = visit(
+        "<table><tr><th rowspan=2>Friday<td><input type=radio>7 pm<tr><td><details>9 pm</details></table>"
+    )
+    day, radio, _, late = page.elements
+    assert (radio.label, late.text) == ("7 pm", "9 pm")
+    assert day.path[:-1] == radio.path[:-2] == late.path[:-3]

@@ -6,6 +6,8 @@ from itertools import pairwise
 from policy.agent.corrections.draft import Draft
 from policy.agent.labels import Label
 from policy.agent.page_names import VENUE_WORD
+from policy.agent.page_values import ANY_DAY, date_in
+from policy.agent.scopes import is_calendar_cell, markup_of
 
 _FACTS = {
     **dict.fromkeys(("synopsis", "plot", "story"), Label.SYNOPSIS),
@@ -17,6 +19,8 @@ _FACTS = {
     "score": Label.SCORE,
     "address": Label.ADDRESS,
 }
+_SHORTEST_CALENDAR = 7
+_LONGEST_DAY = 4  # words
 _FILM_WORD = re.compile(r"(?i)\b(film|movie)s?\b")
 
 
@@ -50,3 +54,24 @@ def label_selects(draft: Draft) -> None:
                 if known.keys() & set(element.options) or (is_called_so and not known):
                     draft.replace(index, kind)
                     break
+
+
+def label_calendars(draft: Draft) -> None:
+    """In a month's grid the links are days, and the other numbers and the weekdays say nothing."""
+    elements = draft.elements
+    cells = [index for index, each in enumerate(elements) if is_calendar_cell(elements, each)]
+    if len(cells) >= _SHORTEST_CALENDAR:
+        for index in cells:
+            draft.replace(elements[index].column)
+            draft.replace(index, *[Label.DATE] * (elements[index].kind != "text"))
+
+
+def complete_days(draft: Draft) -> None:
+    """A day that is missed among its like would give its showtimes to the day before."""
+    elements = draft.elements
+    usual = {markup_of(elements[index]) for index in draft.having(Label.DATE)}
+    for index, element in enumerate(elements) if usual and draft.having(Label.TIME) else ():
+        is_short = len(element.text.split()) <= _LONGEST_DAY and element.text not in draft.directory.films
+        is_a_day = is_short and any(map(str.isdigit, element.text)) and date_in(element.text, ANY_DAY)
+        if is_a_day and not draft.labels[index] and markup_of(element) in usual:
+            draft.add(index, Label.DATE)

@@ -35,3 +35,9 @@ def _radios_beside_times(draft: Draft, own: list[int]) -> list[int]:
     radios = [index for index in own if is_radio(draft.elements[index])]
     times = [index for index in own if Label.TIME in draft.labels[index]]
     return radios if 1 < len(radios) <= len(times) else []
+
+
+def label_date_fields(draft: Draft) -> None:
+    for index, element in enumerate(draft.elements):
+        if element.input_type == "date" and draft.is_browsing():
+            draft.replace(index, Label.DATE)

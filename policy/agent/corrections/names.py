@@ -16,6 +16,7 @@ from worker.page import Element
 
 _CLEAR_LEAD = 0.5  # in film-likeness: enough to overrule the network
 _PLACES = NAMES | {Label.CITY}
+_FILM_FACTS = frozenset({Label.RATING, Label.RUNTIME, Label.GENRE, Label.DIRECTOR})
 _LIST_TITLE = re.compile(r"(?i)(our )?(cinemas|theat(re|er)s|venues|locations) (in|near) ")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")
 _STREET_WORD = re.compile(r"\b(Road|Street|Square|Lane|Avenue|Park|Mall|Cent(re|er)|Downtown)\b")
@@ -82,6 +83,10 @@ def recall_names(draft: Draft) -> None:
         elif not known:
             if own and (text in directory.decoys or _LIST_TITLE.match(text)):
                 draft.remove(index, *NAMES)
+            elif own & NAMES and _is_film_at_theatre(draft, text):
+                draft.add(index, *NAMES)
+            elif Label.THEATRE in own and _names_only_decoys(draft, text):
+                draft.remove(index, Label.THEATRE)
             elif is_browsing and not own.isdisjoint((Label.TIME, Label.THEATRE)):
                 _recall_pieces(draft, index)
         elif len(own & known) == 1:
@@ -90,6 +95,17 @@ def recall_names(draft: Draft) -> None:
             missed = not own and is_browsing and _stands_out(element, Label.MOVIE in known, is_a_list)
             if missed or (own and own <= _PLACES):
                 draft.replace(index, *known)
+
+
+def _is_film_at_theatre(draft: Draft, text: str) -> bool:
+    film, _, theatre = text.rpartition(" at ")
+    return film in draft.directory.films and theatre in draft.directory.theatres
+
+
+def _names_only_decoys(draft: Draft, text: str) -> bool:
+    directory = draft.directory
+    has_decoy = any(piece in directory.decoys for piece in name_like_pieces(text))
+    return has_decoy and not any(name in text for name in directory.theatres)
 
 
 def _stands_out(element: Element, is_film: bool, is_in_a_list: bool) -> bool:
@@ -117,11 +133,12 @@ def name_groups_of_showtimes(draft: Draft) -> None:
     if len(times) < 2 or not draft.is_browsing():
         return
     groups = _dividers(draft, times)
+    groups = groups + _one_a_showtime(draft, times, groups) if len(groups) == 1 else groups
     kinds = [_usual_kind(draft, group) for group in groups]
     texts = [{draft.elements[index].text for index in group} for group in groups]
     if len(groups) == 2 and any(kinds) and texts[0].isdisjoint(texts[1]) and _are_names(draft, *texts):
         # Films aren't listed under films: one of the two is the theatres.
-        lead = _film_likeness(draft, texts[0]) - _film_likeness(draft, texts[1])
+        lead = _film_likeness(draft, groups[0]) - _film_likeness(draft, groups[1])
         is_open = kinds[0] is kinds[1] or (None in kinds and _kind_still_unnamed(draft))
         if is_open or abs(lead) >= _CLEAR_LEAD:
             kinds = [Label.MOVIE, Label.THEATRE] if lead >= 0 else [Label.THEATRE, Label.MOVIE]
@@ -147,6 +164,16 @@ def _dividers(draft: Draft, times: list[int]) -> list[list[int]]:
     return sorted(found, key=len, reverse=True)
 
 
+def _one_a_showtime(draft: Draft, times: list[int], dividers: list[list[int]]) -> list[list[int]]:
+    """The like names that stand on each showtime's own line, if there is one such set."""
+    taken = {*times, *(index for group in dividers for index in group)}
+    groups: dict[object, list[int]] = {}
+    for index in draft.having(*NAMES):
+        if index not in taken:
+            groups.setdefault(markup_of(draft.elements[index]), []).append(index)
+    return [group for group in groups.values() if len(group) == len(times)][:1]
+
+
 def _usual_kind(draft: Draft, group: list[int]) -> Label | None:
     kinds = Counter(kind for index in group for kind in sorted(draft.labels[index] & NAMES))
     return max(kinds, key=kinds.__getitem__, default=None)
@@ -157,12 +184,15 @@ def _are_names(draft: Draft, *groups: set[str]) -> bool:
     return min(map(len, groups)) > 1 and not any(map(NO_NAME.fullmatch, texts))
 
 
-def _film_likeness(draft: Draft, names: set[str]) -> float:
-    """By what is known, then by words of place, then by number: most sites have more films than theatres."""
-    directory = draft.directory
+def _film_likeness(draft: Draft, group: list[int]) -> float:
+    """By what is known, then by words and company, then by number: films usually outnumber theatres."""
+    directory, names = draft.directory, {draft.elements[index].text for index in group}
+    with_facts = fmean(any(own & _FILM_FACTS for own in draft.labels[i : i + 2]) for i in group)
+    openings = {name.split()[0] for name in names}
+    is_a_chain = len(openings) == 1 and openings != {"The"}
     known = fmean((name in directory.films) - (name in directory.theatres) for name in names)
     places = fmean(bool(VENUE_WORD.search(name) or _STREET_WORD.search(name)) for name in names)
-    return 4 * known - places + min(len(names), 10) / 20
+    return 4 * known + with_facts - places - is_a_chain / 2 + min(len(names), 10) / 20
 
 
 def _kind_still_unnamed(draft: Draft) -> Label | None:

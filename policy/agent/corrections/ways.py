@@ -8,6 +8,20 @@ from policy.agent.labels import Label
 _TO_SHOWTIMES = re.compile(
     r"(?i)(?!.*\b(all|back|other)\b).*\b((show)?times|showings|screenings|sessions|tickets|book)\b"
 )
+_TO_A_LIST = re.compile(
+    r"(?i)(?:(?:browse|see|view|all|our|find|a) )*"
+    r"(?:(?P<films>films|movies|everything|what.s on|now (?:showing|playing))"
+    r"|cinemas|theat(?:re|er)s|locations)"
+    r"(?: (?:a.z|list|that.s|playing|showing|on|now))*"
+)
+
+
+def tell_lists_from_names(draft: Draft) -> None:
+    """ "Movies A–Z" names no film and no theatre."""
+    for index in draft.having(*NAMES):
+        element = draft.elements[index]
+        if element.href and (found := _TO_A_LIST.fullmatch(element.text)):
+            draft.replace(index, Label.FILM_LIST if found["films"] else Label.THEATRE_LIST)
 
 
 def open_on_no_day(draft: Draft) -> None:

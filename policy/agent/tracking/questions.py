@@ -35,7 +35,8 @@ def _kinds(state: State, meaning: Meaning, said: dict[str, Wish]) -> list[str]:
     if Intent.BROWSE in intents and "movie" not in said:
         # "Find something in Salem on Friday", when asked for the day, answers the question.
         answers = talk.asked in said and "genre" not in said and Intent.MORE not in intents
-        return [*meaning.asks, *["films"] * (state.firm and not answers)]
+        asks = [fact for fact in meaning.asks if fact not in said]  # "which is a comedy?" only browses
+        return [*asks, *["films"] * (state.firm and not answers)]
     kinds = [*meaning.asks, *(kind for intent, kind in SHOWTIME_QUESTIONS.items() if intent in intents)]
     if Intent.MORE in intents and not said:
         return [kind for kind in kinds if kind != "when"]  # other times are offered, not just told

@@ -83,12 +83,23 @@ def _subject_page(pen: Pen, page: SubjectPage) -> Html:
     related = [pen.link("", Text(film.title), addresses.film(film)) for film in page.related]
     return run(
         _subject(pen, page),
+        _switcher(pen, page),
         pen.heading(1, title, part="section"),
         content,
         pen.landmark("aside", "related", pen.heading(1, pen.say("related")), *related)
         if related
         else NOTHING,
     )
+
+
+def _switcher(pen: Pen, page: SubjectPage) -> Html:
+    if not (page.theatre and page.switches_to):
+        return NOTHING
+    options = [(theatre.id, theatre.name) for theatre in page.switches_to]
+    select = pen.select(
+        "theatre", Text(facts.caption(pen, "theatre").words, "theatre"), options, page.theatre.id
+    )
+    return pen.form("filter", "get", addresses.THEATRES, select, pen.button("", pen.say("apply", "apply")))
 
 
 def _subject(pen: Pen, page: SubjectPage) -> Html:

@@ -1,5 +1,7 @@
 """The `data-role` attributes here stand for a network's mistaken labels."""
 
+from dataclasses import replace
+
 import pytest
 
 from policy.agent.corrections import corrected
@@ -74,3 +76,45 @@ def test_the_link_from_a_film_to_its_showtimes_is_its_next_page():
         marked("Heat", "movie", "h1") + marked("Back to showtimes", href="/") + marked("See times", href="/t")
     )
     assert list(mended(html).values()) == ["movie", "", Label.NEXT]
+
+
+def test_a_link_to_a_list_names_no_film():
+    html = marked("Films A-Z", "theatre", href="/f") + marked("Our cinemas", "movie", href="/c")
+    assert list(mended(html).values()) == ["film_list", "theatre_list"]
+
+
+def test_a_sentence_is_no_name_and_like_cards_name_like_things():
+    def card(name, roles, blurb_roles):
+        blurb = marked(f"It stands by the river and has {len(name)} sofas.", blurb_roles)
+        return marked(name, roles, "h2") + blurb + marked("Visit", "open", href=f"/{name}")
+
+    labels = mended(card("Rex", "", "theatre") + card("Bijou", "theatre", "city"))
+    assert {text for text, own in labels.items() if own == "theatre"} == {"Rex", "Bijou"}
+    assert "city" not in labels.values()
+
+
+def test_films_are_not_listed_under_films():
+    def house(name):
+        lines = (f"<li>{showtime('19:30')}{marked(film, 'movie', 'em')}" for film in ("Heat", "Up", "Ran"))
+        return marked(name, "movie", "h2") + f"<ul>{''.join(lines)}</ul>"
+
+    labels = mended(house("Nova East") + house("Nova West"))
+    assert (labels["Nova East"], labels["Heat"]) == ("theatre", "movie")
+
+
+def test_a_missed_day_is_found_among_its_like():
+    html = (
+        marked("9 June", "date", "h3") + showtime("19:30") + marked("10 June", "", "h3") + showtime("20:00")
+    )
+    assert mended(html)["10 June"] == "date"
+
+
+def test_a_calendar_and_a_date_field_offer_days():
+    def days(html):
+        raw = read(html)
+        return replace(raw, labels=corrected(raw.page, raw.labels, raw.directory)).offered(Label.DATE)
+
+    heads = "".join(marked(day, "date", "th") for day in ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"))
+    cells = "".join(marked(n, "movie", "td", f"/{n}" * (n in (9, 10))) for n in range(7, 14))
+    assert days(f"<table><tr>{heads}<tr>{cells}</table>") == ["2027-06-09", "2027-06-10"]
+    assert days('<form><input type="date" max="2027-06-09"></form>') == ["2027-06-08", "2027-06-09"]

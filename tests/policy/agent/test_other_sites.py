@@ -62,3 +62,15 @@ def test_it_books_on_a_site_of_tables_and_one_script(book):
     state = book(WsgiCinema(cinema.app), **wishes, tickets="2")
     (order,) = cinema.orders
     assert order.items() >= {**wishes, "tickets": 2, "code": state.orders[0].code}.items()
+
+
+def test_it_gives_no_summary_where_the_checkout_needs_terms_accepted(book):
+    class Strict(form_cinemas.RadioCinema):
+        def check(self, q):
+            return super().check(q).replace("<button>", '<input type="checkbox" required>I accept<button>')
+
+    site = Strict()
+    wishes = {"movie": "2046", "theatre": "The Corn Exchange", "date": "2027-06-09", "time": "20:05"}
+    state = book(site, **wishes, tickets="3")
+    assert (state.summary, site.orders) == (None, [])
+    assert any("handoff" in said for said in state.talk.history)

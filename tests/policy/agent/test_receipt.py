@@ -31,3 +31,8 @@ def test_an_unlabelled_code_must_be_new_alone_and_on_a_page_that_asks_for_nothin
 def test_a_page_that_answered_no_purchase_needs_a_labelled_code():
     assert order_code(read("<p>Order A1234</p>"), None) == ""
     assert order_code(read('<p data-role="code">Order A1234</p>'), None) == "A1234"
+
+
+def test_of_two_labelled_codes_the_new_one_is_the_orders():
+    html = '<p data-role="code">B7731</p><p data-role="code">QW-4410</p>'
+    assert order_code(read(html), CHECKOUT) == "QW-4410"
