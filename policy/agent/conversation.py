@@ -32,6 +32,16 @@ MOST_STEPS = 40  # in one turn
 NOTES_KEEP_FOR = timedelta(minutes=10)
 
 
+def _only_filled_in(before: Page | None, after: Page) -> bool:
+    """Labelling such a page afresh could change what its other elements are taken for."""
+    if before is None or before.url != after.url or before.snapshot == after.snapshot:
+        return False
+    unfilled = [
+        [each._replace(value="", current=False) for each in page.elements] for page in (before, after)
+    ]
+    return unfilled[0] == unfilled[1]
+
+
 class Conversation:
     def __init__(self, state: State, label: Labeller) -> None:
         self.state = state
@@ -105,9 +115,9 @@ class Conversation:
 
     def _read(self, action: Action | None, page: Page) -> Reading:
         happened = None if page.fault and action and action.verb != "back" else action
-        self._reading = take_in(
-            self.state, self._reading, happened, page, self._label(page, self.state.directory)
-        )
+        state = self.state
+        labels = state.labels if _only_filled_in(state.page, page) else self._label(page, state.directory)
+        self._reading = take_in(state, self._reading, happened, page, labels)
         self._changed()
         return self._reading
 

@@ -1,6 +1,6 @@
 """Mends the network's labels where they contradict each other, or what the crawl found out."""
 
-from policy.agent.corrections import buying, captions, forms, names, ways
+from policy.agent.corrections import buying, captions, forms, groups, names, ways
 from policy.agent.corrections.draft import Draft
 from policy.agent.directory import Directory
 from policy.agent.reading import Labels
@@ -17,15 +17,17 @@ _IN_ORDER = (
     ways.tell_lists_from_names,
     names.follow_peers,
     names.doubt_sentences,
-    names.name_cards,
+    groups.name_cards,
+    groups.name_columns,
     names.prefer_separate_city,
     names.recall_names,
-    names.name_groups_of_showtimes,
-    names.name_lines_of_showtimes,
+    groups.name_groups_of_showtimes,
+    groups.name_lines_of_showtimes,
     captions.label_captioned_facts,
     captions.label_short_plot,
     captions.label_selects,
     captions.complete_days,
+    ways.find_later_days,
     ways.open_on_no_day,
     ways.recall_signposts,
     ways.lead_on_to_showtimes,

@@ -8,6 +8,7 @@ from policy.agent.reading import Labels
 from worker.page import Page
 
 NAMES = frozenset({Label.MOVIE, Label.THEATRE})
+PLACES = NAMES | {Label.CITY}
 WAYS_IN = frozenset({Label.OPEN, Label.BOOK})
 BUYING = (Label.PURCHASE, Label.PROCEED, Label.COUNT, Label.PLUS, Label.MINUS)
 TURNS_BACK = re.compile(r"(?i)\W*(cancel|withdraw|release|back|go back|print|edit|change|start over|no)\b")

@@ -8,6 +8,7 @@ from policy.agent.labels import Label
 _TO_SHOWTIMES = re.compile(
     r"(?i)(?!.*\b(all|back|other)\b).*\b((show)?times|showings|screenings|sessions|tickets|book)\b"
 )
+_TO_LATER_DAYS = re.compile(r"(?i)(the )?(next|following) (day|week)\W*")
 _TO_A_LIST = re.compile(
     r"(?i)(?:(?:browse|see|view|all|our|find|a) )*"
     r"(?:(?P<films>films|movies|everything|what.s on|now (?:showing|playing))"
@@ -22,6 +23,12 @@ def tell_lists_from_names(draft: Draft) -> None:
         element = draft.elements[index]
         if element.href and (found := _TO_A_LIST.fullmatch(element.text)):
             draft.replace(index, Label.FILM_LIST if found["films"] else Label.THEATRE_LIST)
+
+
+def find_later_days(draft: Draft) -> None:
+    for index, element in enumerate(draft.elements):
+        if element.href and not draft.labels[index] and _TO_LATER_DAYS.fullmatch(element.text):
+            draft.add(index, Label.NEXT)
 
 
 def open_on_no_day(draft: Draft) -> None:

@@ -34,7 +34,8 @@ def _kinds(state: State, meaning: Meaning, said: dict[str, Wish]) -> list[str]:
     talk, intents = state.talk, meaning.intents
     if Intent.BROWSE in intents and "movie" not in said:
         # "Find something in Salem on Friday", when asked for the day, answers the question.
-        answers = talk.asked in said and "genre" not in said and Intent.MORE not in intents
+        asked = {talk.asked, *["date"] * ("request(date)" in talk.history[-2])}
+        answers = bool(asked & said.keys()) and "genre" not in said and Intent.MORE not in intents
         asks = [fact for fact in meaning.asks if fact not in said]  # "which is a comedy?" only browses
         return [*asks, *["films"] * (state.firm and not answers)]
     kinds = [*meaning.asks, *(kind for intent, kind in SHOWTIME_QUESTIONS.items() if intent in intents)]
