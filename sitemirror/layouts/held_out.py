@@ -34,4 +34,22 @@ LANTERN = Layout(
     runtime_format="{hours} HR {minutes} MIN",
 )
 
-HELD_OUT = (BOULEVARD, LANTERN)
+QUAYSIDE = Layout(
+    name="quayside",
+    own_templates=True,
+    home="theatres",
+    film_page="drill",
+    theatre_page="drill",
+    search="none",
+    city_filter="select",
+    list_size=16,
+    dates="select",
+    days_shown=12,
+    date_format="{weekday}, {dth} {mon} {yyyy}",
+    tab_format="{wd}, {dth} {month}",
+    time_format="{HH}.{mm}",
+    money_format="£{}",
+    runtime_format="{hours}hr {minutes}mins",
+)
+
+HELD_OUT = (BOULEVARD, LANTERN, QUAYSIDE)
