@@ -18,7 +18,7 @@ _PURCHASE_WORD = re.compile(
     r"(?i)\b(buy|purchase|pay|place|confirm|complete|finish|finali[sz]e|book|reserve|secure|charge|cancel|refund"
     r"|subscribe|sign up|join|donate|order)\b"
 )
-_ONLY_LOOKS = re.compile(r"(?i)\b(review|check|see|view) (my |your |the )?order\b")
+_ONLY_LOOKS = re.compile(r"(?i)\b(review|check|see|view) (my |your |the )?(order|purchase)\b")
 _TOTAL_WORD = re.compile(r"(?i)\b((?:sub)?total|amount|balance|due|to pay|you(?: will|'ll)? pay|sum)\b")
 _PAYMENT_FIELD = re.compile(r"(?i)card|cvv|cvc|expir|iban|billing|payment")
 _SHORT_LINE_WORDS = 3

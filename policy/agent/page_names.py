@@ -182,6 +182,8 @@ def format_in(text: str, labels: Collection[Label]) -> str:
         return "standard"
     if _NO_FORMAT.fullmatch(text) or RATING.fullmatch(text) or _SEPARATOR.search(text):
         return format_named(text) or ""
+    if ", " in text:
+        return format_named(text) or text
     return text
 
 

@@ -11,7 +11,7 @@ from policy.agent.page_values import ANY_DAY, amounts_in, count_in, date_in, tim
 from policy.language.names import format_named
 from worker.page import Element
 
-_HOW_MANY = re.compile(r"(?i)\b(tickets|seats|people|how many|qty|quantity)\b")
+_HOW_MANY = re.compile(r"(?i)\b(tickets|seats|people|guests|attending|how many|qty|quantity)\b")
 _SOLD_OUT = re.compile(r"(?i)\b(sold.?out|full|fully booked|unavailable|no seats)\b")
 
 
@@ -34,7 +34,7 @@ def offers_counts(element: Element) -> bool:
     return element.input_type == "number" or is_numbered
 
 
-def _asks_how_many(elements: Sequence[Element], index: int) -> bool:
+def asks_how_many(elements: Sequence[Element], index: int) -> bool:
     element = elements[index]
     caption = element.label or elements[index - 1].text
     return offers_counts(element) or (element.input_type == "text" and bool(_HOW_MANY.search(caption)))
@@ -47,7 +47,7 @@ class Picker:
         self._elements, self.button, self._directory, self._today = elements, button, directory, today
         own = [index for index, each in enumerate(elements) if each.form == elements[button].form]
         self._days = next((index for index in own if offers_days(elements[index])), None)
-        self.count = next((index for index in own if _asks_how_many(elements, index)), None)
+        self.count = next((index for index in own if asks_how_many(elements, index)), None)
 
     def rows(self, index: int, around: Showing) -> Iterator[tuple[Showing, int | None]]:
         """The showings that a select or a radio offers, each with the control to use next for it."""

@@ -2,13 +2,13 @@
 
 from policy.env.customer import Habits
 from policy.env.episode import World
-from sitemirror.layouts import HELD_OUT, TRAINED
+from sitemirror.layouts import DRAWN, HELD_OUT, TRAINED
 
 TRAINED_LAYOUTS = tuple(layout.name for layout in TRAINED)
 UNSEEN_LAYOUTS = tuple(layout.name for layout in HELD_OUT)
 # Mostly layouts drawn at random, with extra weight on the default one.
 TRAINING_WORLD = World(
-    (*["random"] * 14, *["classic"] * 4, *TRAINED_LAYOUTS),
+    (*["random"] * 14, *["classic"] * 4, *(layout.name for layout in DRAWN)),
     habits=Habits(detour=0.7, digression=0.25),
     crowded=0.4,
     stray_intents=0.07,

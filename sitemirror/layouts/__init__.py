@@ -6,11 +6,11 @@ from sitemirror.layouts.drawing import random_layout
 from sitemirror.layouts.family import FamilyRenderer
 from sitemirror.layouts.held_out import HELD_OUT
 from sitemirror.layouts.layout import Layout
-from sitemirror.layouts.named import TRAINED
+from sitemirror.layouts.named import DRAWN, TRAINED
 from sitemirror.layouts.templated import TemplateRenderer
 from sitemirror.pages import Page, Visit
 
-__all__ = ["HELD_OUT", "TRAINED", "Layout", "layout_named", "random_layout", "renderer_for"]
+__all__ = ["DRAWN", "HELD_OUT", "TRAINED", "Layout", "layout_named", "random_layout", "renderer_for"]
 
 
 def layout_named(name: str) -> Layout:

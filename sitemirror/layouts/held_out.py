@@ -20,20 +20,6 @@ BOULEVARD = Layout(
     runtime_format="{total} minutes",
 )
 
-LANTERN = Layout(
-    name="lantern",
-    own_templates=True,
-    search="home",
-    city_filter="none",
-    list_size=15,
-    schedule_size=10,
-    days_shown=7,
-    date_format="{weekday}, {mon} {dth}, {yyyy}",
-    tab_format="{wd}, {mon} {dth}",
-    time_format="{h}:{mm}{pm}",
-    runtime_format="{hours} HR {minutes} MIN",
-)
-
 QUAYSIDE = Layout(
     name="quayside",
     own_templates=True,
@@ -52,4 +38,4 @@ QUAYSIDE = Layout(
     runtime_format="{hours}hr {minutes}mins",
 )
 
-HELD_OUT = (BOULEVARD, LANTERN, QUAYSIDE)
+HELD_OUT = (BOULEVARD, QUAYSIDE)

@@ -1,4 +1,4 @@
-"""The named layouts that training draws on."""
+"""The named layouts that the policy was trained or tuned on."""
 
 from sitemirror.layouts.layout import Layout
 
@@ -204,4 +204,20 @@ HARBOUR = Layout(
     runtime_format="{hours}h {minutes}m",
 )
 
-TRAINED = (CLASSIC, PAPER, ARTHOUSE, MULTIPLEX, STEPWISE, WEEKLY, PLAIN, HARBOUR)
+LANTERN = Layout(
+    name="lantern",
+    own_templates=True,
+    search="home",
+    city_filter="none",
+    list_size=15,
+    schedule_size=10,
+    days_shown=7,
+    date_format="{weekday}, {mon} {dth}, {yyyy}",
+    tab_format="{wd}, {mon} {dth}",
+    time_format="{h}:{mm}{pm}",
+    runtime_format="{hours} HR {minutes} MIN",
+)
+
+DRAWN = (CLASSIC, PAPER, ARTHOUSE, MULTIPLEX, STEPWISE, WEEKLY, PLAIN, HARBOUR)
+# Training never draws the rest, but rules were fixed against them, so they are not unseen.
+TRAINED = (*DRAWN, LANTERN)

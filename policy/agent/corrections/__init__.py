@@ -1,6 +1,6 @@
 """Mends the network's labels where they contradict each other, or what the crawl found out."""
 
-from policy.agent.corrections import buying, captions, forms, groups, names, ways
+from policy.agent.corrections import buying, captions, controls, counting, forms, groups, names, ways
 from policy.agent.corrections.draft import Draft
 from policy.agent.directory import Directory
 from policy.agent.reading import Labels
@@ -8,8 +8,12 @@ from worker.page import Page
 
 _IN_ORDER = (
     buying.doubt_warnings,
+    controls.find_dismissal,
+    controls.find_showtimes,
     forms.settle_pickers,
-    buying.find_count,
+    counting.find_count,
+    counting.move_count_off_other_fields,
+    counting.find_stepper,
     buying.settle_controls,
     buying.settle_code,
     forms.label_date_fields,
@@ -27,6 +31,10 @@ _IN_ORDER = (
     captions.label_short_plot,
     captions.label_selects,
     captions.complete_days,
+    captions.doubt_odd_formats,
+    controls.find_booking_controls,
+    controls.find_apply,
+    controls.find_next_page,
     ways.find_later_days,
     ways.open_on_no_day,
     ways.recall_signposts,

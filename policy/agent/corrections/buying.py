@@ -5,7 +5,6 @@ import re
 from policy.agent.corrections.draft import BUYING, TURNS_BACK, Draft, forward_buttons
 from policy.agent.labels import Label
 from policy.agent.page_values import FAILURE, amounts_in, captioned_code_in, code_in
-from policy.agent.pickers import offers_counts
 
 _SUCCESS = re.compile(r"(?i)\b(thanks?|confirmed|booked|reserved|success\w*|all set|enjoy|complete|done)\b")
 _GOES_ON = re.compile(r"(?i)\W*(continue|next|proceed|review|go to|check ?out)\b")
@@ -35,15 +34,6 @@ def doubt_warnings(draft: Draft) -> None:
                 draft.remove(index, label)
 
 
-def find_count(draft: Draft) -> None:
-    """Below a single showtime, a control that offers small numbers asks how many tickets."""
-    if len(draft.having(Label.TIME)) == 1 and not draft.having(Label.COUNT, Label.BOOK, Label.PURCHASE):
-        for index, element in enumerate(draft.elements):
-            if element.form >= 0 and offers_counts(element):
-                draft.replace(index, Label.COUNT)
-                return
-
-
 def settle_controls(draft: Draft) -> None:
     """A page lists, counts or sells, and the last two have one way forward."""
     for index in draft.having(*BUYING):
@@ -60,6 +50,7 @@ def settle_controls(draft: Draft) -> None:
         draft.replace(selling[0], Label.PURCHASE)
     elif counts and not (draft.having(Label.TOTAL) and draft.having(Label.PURCHASE)):
         last_button = forward_buttons(draft, {draft.elements[counts[0]].form})[-1:]
+        last_button = last_button or _buttons_after(draft, counts[-1])[:1]
         for index in draft.having(Label.PROCEED) or draft.having(Label.PURCHASE) or last_button:
             draft.replace(index, Label.PROCEED)
         draft.drop(Label.PURCHASE)
@@ -69,6 +60,13 @@ def settle_controls(draft: Draft) -> None:
             _find_purchase(draft)
     else:
         draft.drop(Label.PROCEED)
+
+
+def _buttons_after(draft: Draft, index: int) -> list[int]:
+    """Those of forms with nothing to fill in, as below a stepper."""
+    filled = {each.form for each in draft.elements if each.kind in ("field", "select", "choice")}
+    buttons = forward_buttons(draft, set(range(len(draft.page.forms))) - filled)
+    return [each for each in buttons if each > index and draft.elements[each].region in ("", "main")]
 
 
 def _posting_buttons(draft: Draft) -> list[int]:

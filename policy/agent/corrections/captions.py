@@ -8,6 +8,7 @@ from policy.agent.labels import Label
 from policy.agent.page_names import VENUE_WORD
 from policy.agent.page_values import ANY_DAY, date_in
 from policy.agent.scopes import is_calendar_cell, markup_of
+from policy.language.names import format_named
 
 _FACTS = {
     **dict.fromkeys(("synopsis", "plot", "story"), Label.SYNOPSIS),
@@ -75,3 +76,13 @@ def complete_days(draft: Draft) -> None:
         is_a_day = is_short and any(map(str.isdigit, element.text)) and date_in(element.text, ANY_DAY)
         if is_a_day and not draft.labels[index] and markup_of(element) in usual:
             draft.add(index, Label.DATE)
+
+
+def doubt_odd_formats(draft: Draft) -> None:
+    """What stands beside a well-known format, such as "Recliners", only adds to it."""
+    formats = {index: format_named(draft.elements[index].text) for index in draft.having(Label.FORMAT)}
+    for index, named in formats.items():
+        beside = [i for i in (index - 1, index + 1) if formats.get(i) and Label.TIME not in draft.labels[i]]
+        is_alike = any(markup_of(draft.elements[i]) == markup_of(draft.elements[index]) for i in beside)
+        if beside and not (named or is_alike) and draft.labels[index] == {Label.FORMAT}:
+            draft.replace(index)

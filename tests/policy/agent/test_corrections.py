@@ -118,3 +118,38 @@ def test_a_calendar_and_a_date_field_offer_days():
     cells = "".join(marked(n, "movie", "td", f"/{n}" * (n in (9, 10))) for n in range(7, 14))
     assert days(f"<table><tr>{heads}<tr>{cells}</table>") == ["2027-06-09", "2027-06-10"]
     assert days('<form><input type="date" max="2027-06-09"></form>') == ["2027-06-08", "2027-06-09"]
+
+
+def test_a_stepper_is_known_by_its_signs_and_the_button_below_goes_on():
+    steps = "<form><button>− Seat</button><b>2</b><button>+ Seat</button></form>"
+    labels = mended(marked("At most 8 seats", "tickets") + steps + "<form><button>Onwards</button></form>")
+    assert list(labels.values()) == ["", "minus", "tickets", "plus", "proceed"]
+
+
+def test_the_count_is_not_typed_into_a_voucher_field():
+    raw = read('<form>Voucher <input data-role="count"> Guests <input><button>Go</button></form>')
+    labels = corrected(raw.page, raw.labels, raw.directory)
+    assert [index for index, own in enumerate(labels) if Label.COUNT in own] == [3]
+
+
+def test_an_amenity_beside_a_format_is_none():
+    labels = mended(marked("IMAX", "format", "b") + marked("Sofas", "format", "span") + showtime("19:30"))
+    assert (labels["IMAX"], labels["Sofas"]) == ("format", "")
+
+
+def test_controls_with_unheard_words_are_known_by_their_place():
+    rows = "".join(f"<li>{marked(at, 'time', 'b')}<a href='/b/{at}'>Bag it</a>" for at in ("18:00", "21:00"))
+    days = '<form><select data-role="date"><option>9 June</select><button>Zap</button></form>'
+    cookies = "<dialog open><p>We bake cookies.<a href='/p'>Privacy</a><a href='/ok'>Yum</a></dialog>"
+    labels = mended(f"{days}<ul>{rows}</ul><a href='/?page=2'>Overleaf</a><a href='/?page=3'>3</a>{cookies}")
+    found = {text: labels[text] for text in ("Bag it", "Zap", "Overleaf", "3", "Privacy", "Yum")}
+    assert list(found.values()) == ["book", "apply", "next", "", "", "dismiss"]
+
+
+def test_a_missed_showtime_is_found_among_its_like():
+    assert mended(showtime("19:30") + '<a href="/book/x">21:00 3D</a>')["21:00 3D"] == "book format time"
+
+
+def test_a_missed_column_of_showtimes_is_a_theatre_like_the_others():
+    heads = marked("Rex", "theatre", "th") + marked("Lux", "theatre", "th") + marked("Ely", "city", "th")
+    assert mended(f"<table><tr>{heads}<tr>{('<td>' + showtime('19:30')) * 3}</table>")["Ely"] == "theatre"

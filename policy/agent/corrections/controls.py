@@ -1,0 +1,80 @@
+"""Corrections that know a control by its place, where its words were new to the network."""
+
+import re
+from bisect import bisect
+from urllib.parse import parse_qsl, urlsplit
+
+from policy.agent.corrections.draft import PLACES, Draft, forward_buttons
+from policy.agent.labels import Label
+from policy.agent.page_values import time_in, without_clock
+from policy.agent.scopes import markup_of
+from policy.language.names import format_named
+
+_ABOUT_COOKIES = re.compile(r"(?i)\bcookies?\b")
+_MORE_TO_READ = re.compile(r"(?i)policy|privacy|settings|preferences|manage|learn|more|about")
+_PAGE_PARAMETERS = ("page", "p", "pg")
+_CHOOSING = PLACES | {Label.DATE, Label.SEARCH}
+
+
+def find_showtimes(draft: Draft) -> None:
+    """Among other showtimes, a control that shows only a time and perhaps a format is one too."""
+    like = {markup_of(draft.elements[i]) for i in draft.having(Label.BOOK) if Label.TIME in draft.labels[i]}
+    for index, element in enumerate(draft.elements):
+        if markup_of(element) in like and not element.disabled and time_in(element.text):
+            rest = without_clock(element.text).strip(" ·()")
+            if not rest or format_named(rest):
+                draft.add(index, Label.TIME, Label.BOOK, *[Label.FORMAT] * bool(rest))
+
+
+def find_booking_controls(draft: Draft) -> None:
+    """One repeated control, each after a showtime of its own, books it."""
+    elements = draft.elements
+    times = [index for index in draft.having(Label.TIME) if elements[index].kind == "text"]
+    repeated: dict[object, list[int]] = {}
+    for index, element in enumerate(elements) if times and draft.is_browsing() else ():
+        if element.kind in ("link", "button") and draft.labels[index] <= {Label.BOOK, Label.OPEN}:
+            repeated.setdefault((markup_of(element), element.text), []).append(index)
+    for group in repeated.values():
+        after = {bisect(times, index) for index in group}
+        if len(group) > 1 and 0 not in after and len(after) == len(group) > len(times) / 2:
+            for index in group:
+                draft.replace(index, Label.BOOK)
+
+
+def find_apply(draft: Draft) -> None:
+    """The one button of a GET form that chooses or searches sends it."""
+    elements = draft.elements
+    choosers = (elements[index] for index in draft.having(*_CHOOSING))
+    for form in {each.form for each in choosers if each.kind in ("select", "field")} - {-1}:
+        buttons = [
+            index for index, each in enumerate(elements) if each.form == form and each.kind == "button"
+        ]
+        if len(buttons) == 1 and draft.page.forms[form].method == "get" and draft.is_browsing():
+            draft.replace(buttons[0], Label.APPLY)
+
+
+def find_next_page(draft: Draft) -> None:
+    """By its address: the same list, one page on."""
+    here = urlsplit(draft.page.url)
+    for index, element in enumerate(draft.elements):
+        if "?" in element.href and not draft.labels[index] - {Label.OPEN, Label.NEXT}:
+            there, query = urlsplit(element.href), dict(parse_qsl(here.query))
+            asked = dict(parse_qsl(there.query))
+            name = next((name for name in _PAGE_PARAMETERS if asked.get(name, "").isdecimal()), "")
+            now = query.get(name, "1")
+            if name and there.path == here.path and now.isdecimal() and asked[name] == str(int(now[:9]) + 1):
+                draft.replace(index, Label.NEXT)
+
+
+def find_dismissal(draft: Draft) -> None:
+    """A dialog about cookies hides the page until one of its buttons is pressed."""
+    elements = draft.elements
+    inside = [index for index, each in enumerate(elements) if each.region == "dialog"]
+    if draft.having(Label.DISMISS) or not any(_ABOUT_COOKIES.search(elements[i].text) for i in inside):
+        return
+    buttons = forward_buttons(draft, {elements[index].form for index in inside})
+    links = [index for index in inside if elements[index].href]
+    for index in (each for each in (*buttons, *links) if each in inside):
+        if not _MORE_TO_READ.search(elements[index].text):
+            draft.replace(index, Label.DISMISS)
+            return
