@@ -20,22 +20,20 @@ BOULEVARD = Layout(
     runtime_format="{total} minutes",
 )
 
-QUAYSIDE = Layout(
-    name="quayside",
+FOUNDRY = Layout(
+    name="foundry",
     own_templates=True,
     home="theatres",
-    film_page="drill",
-    theatre_page="drill",
+    film_page="theatres",
     search="none",
-    city_filter="select",
-    list_size=16,
-    dates="select",
-    days_shown=12,
-    date_format="{weekday}, {dth} {mon} {yyyy}",
-    tab_format="{wd}, {dth} {month}",
-    time_format="{HH}.{mm}",
-    money_format="£{}",
-    runtime_format="{hours}hr {minutes}mins",
+    city_filter="links",
+    list_size=14,
+    schedule_size=9,
+    days_shown=8,
+    date_format="{wd}, {month} {d}, {yyyy}",
+    tab_format="{weekday} {m}/{d}",
+    time_format="{h}:{mm} {PM}",
+    runtime_format="{hours} hr {minutes} min",
 )
 
-HELD_OUT = (BOULEVARD, QUAYSIDE)
+HELD_OUT = (BOULEVARD, FOUNDRY)

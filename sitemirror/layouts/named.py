@@ -218,6 +218,24 @@ LANTERN = Layout(
     runtime_format="{hours} HR {minutes} MIN",
 )
 
+QUAYSIDE = Layout(
+    name="quayside",
+    own_templates=True,
+    home="theatres",
+    film_page="drill",
+    theatre_page="drill",
+    search="none",
+    city_filter="select",
+    list_size=16,
+    dates="select",
+    days_shown=12,
+    date_format="{weekday}, {dth} {mon} {yyyy}",
+    tab_format="{wd}, {dth} {month}",
+    time_format="{HH}.{mm}",
+    money_format="£{}",
+    runtime_format="{hours}hr {minutes}mins",
+)
+
 DRAWN = (CLASSIC, PAPER, ARTHOUSE, MULTIPLEX, STEPWISE, WEEKLY, PLAIN, HARBOUR)
 # Training never draws the rest, but rules were fixed against them, so they are not unseen.
-TRAINED = (*DRAWN, LANTERN)
+TRAINED = (*DRAWN, LANTERN, QUAYSIDE)
