@@ -4,6 +4,7 @@ Attributes that start with a colon carry what HTML cannot: `:value` and `:checke
 state since the page arrived, and `:form` ties a control to its form where the markup is misnested.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Protocol
 
@@ -21,6 +22,12 @@ UNREAD = frozenset(
 # These may mark up part of a word; any other element parts words.
 _WITHIN_WORDS = frozenset(("b", "i", "u", "em", "strong", "mark", "sub", "sup", "abbr", "font", "wbr"))
 _CARD_PARTS = frozenset(("p", "h1", "h2", "h3", "h4", "h5", "h6"))
+_TITLE_TAGS = frozenset(("b", "strong", "span", "div", "cite"))
+_SMALL_PRINT_TAGS = frozenset(("br", "small", "span", "div", "em", "i"))
+_PART_OF_A_MOMENT = re.compile(
+    r"(?i)\d\d?(?:[:.]\d\d)?|to(?:day|morrow)|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+)
 _NO_WORDS = UNREAD | {"select", "textarea", "button"}
 
 
@@ -61,7 +68,23 @@ def words_in(node: Node, unless_card: bool = False) -> tuple[str, str] | None:
     """
     parts: list[str] = []
     alts: list[str] = []
-    return (fold("".join(parts)), " ".join(alts)) if _gather(node, parts, alts, unless_card) else None
+    if not _gather(node, parts, alts, unless_card):
+        return None
+    text = fold("".join(parts))
+    return _title_set_off(node, text) if len(parts) > 1 else text, " ".join(alts)
+
+
+def _title_set_off(node: Node, text: str) -> str:
+    """Style parts a name from the small print after it, so the text must too: "Roxy · 4 Elm Street"."""
+    for child in node.iter(True):
+        if child.tag == TEXT and fold(child.text_content or ""):
+            break
+        if child.tag in _TITLE_TAGS and (title := fold(raw_text(child))):
+            is_whole = text.startswith(f"{title} ") and not _PART_OF_A_MOMENT.fullmatch(title)
+            has_small_print = any(each.tag in _SMALL_PRINT_TAGS for each in list(node.iter())[1:])
+            rest = text[len(title) + 1 :]
+            return f"{title} · {rest}" if is_whole and has_small_print and rest[:1].isalnum() else text
+    return text
 
 
 def _gather(node: Node, parts: list[str], alts: list[str], unless_card: bool, depth: int = 0) -> bool:

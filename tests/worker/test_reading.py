@@ -157,3 +157,15 @@ def test_a_bare_radio_takes_the_words_after_it_and_a_cell_of_many_rows_stands_ou
     day, radio, _, late = page.elements
     assert (radio.label, late.text) == ("7 pm", "9 pm")
     assert day.path[:-1] == radio.path[:-2] == late.path[:-3]
+
+
+@pytest.mark.parametrize(
+    ("inner", "text"),
+    [
+        ("<strong>Rex 4</strong><br><small>12 Dock Road</small>", "Rex 4 · 12 Dock Road"),
+        ("<span>Fri</span><span>14</span>", "Fri 14"),
+        ("The <b>Dark</b> <span>Knight</span>", "The Dark Knight"),
+    ],
+)
+def test_a_name_in_a_link_is_set_off_from_its_small_print(inner, text):
+    assert visit(f'<a href="/x">{inner}</a>')[1].elements[0].text == text

@@ -25,6 +25,8 @@ _IN_ORDER = (
     groups.name_columns,
     names.prefer_separate_city,
     names.recall_names,
+    names.recall_leading_names,
+    names.keep_to_the_title,
     groups.name_groups_of_showtimes,
     groups.name_lines_of_showtimes,
     captions.label_captioned_facts,

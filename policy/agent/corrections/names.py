@@ -40,6 +40,28 @@ def doubt_sentences(draft: Draft) -> None:
             draft.remove(index, *PLACES)
 
 
+def recall_leading_names(draft: Draft) -> None:
+    """A link that opens with a known name, as "Roxy · Salem" does, is that name's."""
+    kinds = ((Label.MOVIE, draft.directory.films), (Label.THEATRE, draft.directory.theatres))
+    for index, element in enumerate(draft.elements):
+        lead, _, rest = element.text.partition(" · ")
+        if rest and element.href and element.region in ("", "main") and not draft.labels[index] & NAMES:
+            draft.add(index, *[kind for kind, known in kinds if lead in known][:1])
+
+
+def keep_to_the_title(draft: Draft) -> None:
+    """On a known film's own page, other words that hold no known title are no film. Likewise a theatre's."""
+    elements, directory = draft.elements, draft.directory
+    for kind, known in ((Label.MOVIE, directory.films), (Label.THEATRE, directory.theatres)):
+        named = draft.having(kind)
+        if any(
+            elements[i].heading == 1 and elements[i].text in known and not elements[i].href for i in named
+        ):
+            for index in named:
+                if elements[index].kind == "text" and not any(name in elements[index].text for name in known):
+                    draft.remove(index, kind)
+
+
 def prefer_separate_city(draft: Draft) -> None:
     """In "Odeon (Leicester Square)" with "London" below it, the brackets are part of the name."""
     for index in draft.having(Label.THEATRE):

@@ -104,6 +104,8 @@ def films_heading(outlook: Outlook) -> str:
     genres = outlook.wishes["genre"].values if outlook.films else ()
     kind = f"{phrase.sentence_case(phrase.listed(genres))} films" if genres else ""
     if outlook.browses_listings and outlook.films_read:
+        if not outlook.matches:  # only the titles were read, and not their times or formats
+            return f"{kind + ' playing' if kind else 'Playing'}{where(outlook)} {when(outlook)}"
         formats = phrase.listed(
             [phrase.screen_format(name) for name in outlook.wishes["format"].values], "or"
         )

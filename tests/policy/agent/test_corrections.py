@@ -153,3 +153,13 @@ def test_a_missed_showtime_is_found_among_its_like():
 def test_a_missed_column_of_showtimes_is_a_theatre_like_the_others():
     heads = marked("Rex", "theatre", "th") + marked("Lux", "theatre", "th") + marked("Ely", "city", "th")
     assert mended(f"<table><tr>{heads}<tr>{('<td>' + showtime('19:30')) * 3}</table>")["Ely"] == "theatre"
+
+
+def test_a_caption_on_a_films_own_page_is_no_other_film():
+    html = marked("Heat", "movie", "h1") + marked("Sort of picture", "movie", "b") + showtime("19:30")
+    assert mended(html, Directory({"Heat": {}}))["Sort of picture"] == ""
+
+
+def test_a_link_that_opens_with_a_known_name_is_that_names():
+    labels = mended(marked("Rex at Dock · Ely", "city", href="/r"), Directory({}, {"Rex at Dock": {}}))
+    assert list(labels.values()) == ["city theatre"]
