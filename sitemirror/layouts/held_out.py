@@ -36,4 +36,23 @@ FOUNDRY = Layout(
     runtime_format="{hours} hr {minutes} min",
 )
 
-HELD_OUT = (BOULEVARD, FOUNDRY)
+ORCHARD = Layout(
+    name="orchard",
+    own_templates=True,
+    home="both",
+    film_page="drill",
+    theatre_page="drill",
+    search="none",
+    city_filter="none",
+    list_size=15,
+    dates="all",
+    days_shown=6,
+    first_count=2,
+    date_format="{weekday}, {dth} {month}, {yyyy}",
+    tab_format="{weekday} {dth} {mon}",
+    time_format="{h}.{mm} {pm}",
+    money_format="£{}",
+    runtime_format="{total} minutes",
+)
+
+HELD_OUT = (BOULEVARD, FOUNDRY, ORCHARD)

@@ -236,6 +236,23 @@ QUAYSIDE = Layout(
     runtime_format="{hours}hr {minutes}mins",
 )
 
+MERIDIAN = Layout(
+    name="meridian",
+    own_templates=True,
+    theatre_page="none",
+    search="home",
+    city_filter="select",
+    list_size=12,
+    schedule_size=6,
+    dates="select",
+    days_shown=9,
+    date_format="{weekday} {dd} {mon} {yyyy}",
+    tab_format="{weekday}, {d} {mon}",
+    time_format="{HH}:{mm}",
+    money_format="€{}",
+    runtime_format="{total} mins",
+)
+
 DRAWN = (CLASSIC, PAPER, ARTHOUSE, MULTIPLEX, STEPWISE, WEEKLY, PLAIN, HARBOUR)
 # Training never draws the rest, but rules were fixed against them, so they are not unseen.
-TRAINED = (*DRAWN, LANTERN, QUAYSIDE)
+TRAINED = (*DRAWN, LANTERN, QUAYSIDE, MERIDIAN)

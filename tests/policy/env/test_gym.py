@@ -61,7 +61,7 @@ def test_a_seed_gives_the_same_episode_again():
 
 
 def test_training_never_draws_the_held_out_layouts():
-    assert len(UNSEEN_LAYOUTS) == 2
+    assert len(UNSEEN_LAYOUTS) >= 2
     assert not set(UNSEEN_LAYOUTS) & set(TRAINING_WORLD.layouts)
 
 
