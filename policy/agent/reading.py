@@ -125,10 +125,17 @@ class Reading:
     def values(self, label: Label) -> dict[int, str]:
         """What each element with this label shows; for a select, the option that it was served with."""
         if label not in self._values:
-            texts = ((i, self._shown(self.page.elements[i])) for i in self.having(label))
+            shown = (i for i in self.having(label) if label is not Label.CITY or not self._is_everywhere(i))
+            texts = ((i, self._shown(self.page.elements[i])) for i in shown)
             parsed = ((i, self.parse(label, text, self.labels[i])) for i, text in texts if text)
             self._values[label] = {i: value for i, value in parsed if value}
         return self._values[label]
+
+    def _is_everywhere(self, index: int) -> bool:
+        """Whether a select of cities is on a first option that is no city, whatever it is called."""
+        element, cities = self.page.elements[index], self.directory.cities
+        is_first = element.options[:1] == (element.served,)
+        return is_first and bool(cities) and not any(city in element.served for city in cities)
 
     def _shown(self, element: Element) -> str:
         if is_calendar_cell(self.page.elements, element):

@@ -98,7 +98,8 @@ def _answer(text: str, context: Context) -> Span | None:
         number = text.strip()
         if len(number) == 1 and "1" <= number <= str(min(len(context.offered), 9)):
             return _whole("ordinal", text)
-        return None
+        place = re.fullmatch(r"(?:the )?([1-9]) th", Words(_PLEASE.sub("", text)).text)
+        return _whole("ordinal", text) if place and int(place[1]) <= len(context.offered) else None
     if slot in ("format", "genre") and fold(text) in map(fold, context.offered):
         return _whole(slot, text)
     words = Words(_PLEASE.sub("", text)).text

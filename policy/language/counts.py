@@ -13,13 +13,16 @@ _ONE = (
 )
 _TWO = "parents|twins|folks|grandparents"
 _MANY = rf"(?:{_ONE})s|children|grandchildren|buddies|family|people"
-_WHO = (
+WHO = (
     rf"(?:me|myself|i|(?:(?:my|our|the|his|her|an?) )?(?:\d\d? (?:of my )?)?"
     rf"(?:best |little |older |younger )?(?:{_TWO}|{_MANY}|{_ONE})(?: tickets)?)"
 )
-_PARTY = rf"{_WHO}(?: , {_WHO}){{0,6}}(?:(?: ,)? (?:and|plus|\+) {_WHO}){{1,6}}"
+_PARTY = rf"{WHO}(?: , {WHO}){{0,6}}(?:(?: ,)? (?:and|plus|\+) {WHO}){{1,6}}"
 _MIXED = rf"\d\d? (?:adults?|seniors?)(?: ,)? \d\d? (?:{_MANY}|{_ONE})|(?:me|myself) (?:plus|\+) \d\d?"
-_ALONE = r"(?:just|only)(?: for)? (?:me|myself)|(?:by )?myself|just the 1|alone|solo|on my own"
+_ALONE = (
+    rf"(?:just|only)(?: for)? (?!{_PARTY}|{_MIXED})(?:me|myself)"
+    r"|(?:by )?myself|just the 1|alone|solo|on my own"
+)
 _AMOUNT = (
     r"(?:a |1 )?hundred|(?:half a |a )?dozen|(?:a )?(?:couple|pair)|both|(?:a )?single"
     r"|(?<!\w )(?:- )\d{1,6}|(?:minus|negative) \d{1,6}|\d \. \d(?= tickets)|\d{1,9}(?: , 000)?"
@@ -45,7 +48,7 @@ PLACE = phrase(
 def read(words: str) -> Mention | None:
     """None for a party of unknown size, such as "me and my kids"."""
     if is_party(words):
-        sizes = [_size(who) for who in re.findall(rf"\b{_WHO}\b|\d+", words)]
+        sizes = [_size(who) for who in re.findall(rf"\b{WHO}\b|\d+", words)]
         return Mention("tickets", values=(str(sum(sizes)),)) if all(sizes) else None
     if re.match(r"-|minus|negative|\d \. ", words):
         return Mention("tickets")

@@ -26,7 +26,9 @@ def cues_for(text: str, context: Context, names: Sequence[Span] = ()) -> Cues:
         *_renamed("in", [*names, *known_words(text, context.lexicon)]),
         *(span for slot, pattern in _PATTERNS.items() for _, span in words.find(pattern, f"like:{slot}")),
     ]
-    return Cues((f"asked:{context.asked}",), tuple(spans))
+    # With no names to match, the lack of a match says nothing.
+    blind = () if names or context.lexicon.movies else ("no names",)
+    return Cues((f"asked:{context.asked}", *blind), tuple(spans))
 
 
 def _renamed(prefix: str, spans: list[Span]) -> Iterator[Span]:

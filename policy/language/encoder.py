@@ -7,7 +7,6 @@ and a service that was killed has to be back sooner than that.
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 
 import torch
@@ -59,10 +58,14 @@ class Encoder:
         for indexes in by_length.values():
             for start in range(0, len(indexes), _BATCH):
                 batch = indexes[start : start + _BATCH]
-                states = self._forward(torch.tensor([flat[index] for index in batch])).half()
+                states = self._forward(torch.tensor([flat[index] for index in batch]))
                 for index, state in zip(batch, states, strict=True):
-                    rows[index] = state[[0, *accumulate(map(len, pieces[index][:-1]))]]
+                    rows[index] = _by_word(state, [len(word) for word in pieces[index]])
         return [rows[index] for index in range(len(messages))]
+
+    def whole_words(self) -> list[str]:
+        """The English words of its vocabulary."""
+        return [piece for piece in self._ids if len(piece) > 2 and piece.isascii() and piece.isalpha()]
 
     def _pieces(self, word: str) -> list[int]:
         """WordPiece: the longest known prefix, again and again."""
@@ -106,6 +109,14 @@ class Encoder:
     def _norm(self, name: str, states: Tensor) -> Tensor:
         weight, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
         return functional.layer_norm(states, (WIDTH,), weight, bias, eps=1e-12)
+
+
+def _by_word(states: Tensor, sizes: Sequence[int]) -> Tensor:
+    """The mean of each word's pieces. The first piece alone can make a rare word look like a common one."""
+    counts = torch.tensor(sizes)
+    owners = torch.repeat_interleave(counts)
+    sums = torch.zeros(len(sizes), WIDTH).index_add_(0, owners, states[: len(owners)])
+    return (sums / counts[:, None]).half()
 
 
 def _fetch(name: str) -> Path:

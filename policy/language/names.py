@@ -165,6 +165,9 @@ def nearest(text: str, offered: Sequence[str]) -> tuple[str, ...]:
             shared / len(typed.terms) if shared > 1 else 0, fuzz.ratio(typed.key, name.key) / 100 - 0.15
         )
 
+    begun = [name for name in offered if re.match(rf"{re.escape(text)}\b", name, re.IGNORECASE)]
+    if len(begun) == 1 and len(text) > 3:
+        return (begun[0],)
     scores = sorted(((likeness(_name(name)), name) for name in offered if typed.terms), reverse=True)
     clear = scores and scores[0][0] >= 0.6 and (len(scores) == 1 or scores[0][0] > scores[1][0])
     return (scores[0][1],) if clear else ()

@@ -35,7 +35,7 @@ def exact_day(day: str, today: date) -> str:
 
 
 def screen_format(name: str) -> str:
-    return " ".join(_FORMATS.get(word, word.title()) for word in name.split())
+    return " ".join(_FORMATS.get(word, word.capitalize()) for word in name.split())
 
 
 def counted(number: int, noun: str) -> str:

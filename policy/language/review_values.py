@@ -14,8 +14,11 @@ _NUMBER = phrase(r"(?<![:./#] )(?<!number )(?<!option )(?<!that )(?<!this )\d+(?
 _CLAUSE_END = re.compile(rf"$| (?:[,.!?]|please|though|then|for)|{counts.COUNTED.pattern}")
 _TIME_LEAD = re.compile(r"(?:around|about|a(?= quarter)) +(?=\w)", re.IGNORECASE)
 _OTHER_HOUR = phrase("(?:(?<=thing )|(?<=bit )|(?<=little )|(?<=any ))(?:later|earlier|sooner)")
+_VAGUE_TIME = re.compile(r"(?:(?:early|late) )?(?:morning|afternoon|evening|night)|earlier|later", re.I)
+_CONTRAST = phrase("not|but|except|than|too|or|cant|dont|wont|isnt|doesnt")
 _WANTED_GENRE = phrase(
     rf"(?:(?<=for )|(?<=for the )|(?<=for my ))(?:kids|children)|{kinds.GENRE.pattern}(?= movies| films)"
+    rf"|(?:(?<=is a )|(?<=is an )|(?<=are )){kinds.GENRE.pattern}"
 )
 
 
@@ -33,7 +36,7 @@ def review_values(tagged: Tagged, context: Context) -> Tagged:
     if not of(tagged, "time", "date") and not {"bye", "hesitate", "deny", "payment"} & set(tagged.acts):
         for _, span in Words(tagged.text, tagged.spans).find(_OTHER_HOUR, "time"):
             tagged = with_span(tagged, span)
-    tagged = _with_lone_number(tagged, context)
+    tagged = _without_vague_times(_with_lone_number(tagged, context))
     return replace(tagged, spans=tuple(_without_lead(span, tagged.text) for span in tagged.spans))
 
 
@@ -79,6 +82,17 @@ def _without_lead(span: Span, text: str) -> Span:
     return replace(span, start=lead.end()) if lead else span
 
 
+def _without_vague_times(tagged: Tagged) -> Tagged:
+    """Beside an exact time, "night" is no second wish. `interpret` still uses it to choose am or pm."""
+    vague = [span for span in of(tagged, "time") if _VAGUE_TIME.fullmatch(tagged.words(span))]
+    exact = any(
+        times.read(Words(tagged.words(span)).text).values for span in of(tagged, "time") if span not in vague
+    )
+    if not exact or _CONTRAST.search(Words(tagged.text).text):
+        return tagged
+    return replace(tagged, spans=tuple(span for span in tagged.spans if span not in vague))
+
+
 def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
     """A number with nothing to say what it counts is read by the question that it answers."""
     words = Words(tagged.text, [*of(tagged, *NAME_SLOTS, "date"), *sure_values(tagged.text)])
@@ -109,6 +123,8 @@ def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
     counted = re.search(r"\b(?:for|are|just|only) $", before) and len(match.group()) < 3
     if context.asked == "time" and "time" not in others and set(readings) & set(context.offered):
         return tagged if counted or wider else with_span(tagged, replace(span, slot="time"))
+    if before.endswith(" at ") and readings and not any(overlap(each, span) for each in tagged.spans):
+        return tagged if "time" in others else with_span(tagged, replace(span, slot="time"))
     clock = re.search(r"\b(?:at|the|around) $", before)
     answers = context.asked == "tickets" or (len(match.group()) > 2 and not readings)
     answers = answers or bool(counted and context.asked == "time" and context.offered)

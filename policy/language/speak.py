@@ -60,6 +60,7 @@ class _Speech:
         self.acts = {intent.value for intent in meaning.intents} | {f"ask_{fact}" for fact in meaning.asks}
         if meaning.agrees:
             self.acts = self.acts - {"affirm"} | {AGREE}
+        self.asks = bool(meaning.asks)
         self.wanted: list[Phrase] = []
         self.refused: list[Phrase] = []
         self.retracted: dict[Phrase, Phrase] = {}
@@ -123,7 +124,9 @@ class _Speech:
             pieces += self._say(f"lead:{closers.pop(0)}")
         clauses += [self._say(act) for act in closers]
         for number, clause in enumerate(clauses or [self._say("nonsense")], 1):
-            pieces += [*clause, (self._stop(clause, number >= len(clauses)), "")]
+            last = number >= len(clauses)
+            asks_on = not (last or closers) and self.asks and rng.random() < 0.5
+            pieces += [*clause, (" and" if asks_on else self._stop(clause, last), "")]
         return self._typed(pieces)
 
     def _leads(self) -> list[Piece]:
@@ -185,6 +188,7 @@ class _Speech:
             return []
         busy = bool(self.wanted) and ":" not in section
         useful = kinds - _OPTIONAL | {"rest"} | ({"it"} if "movie" in kinds else set())
+        useful |= {"it"} if "ordinal" in kinds and section.startswith("ask_") else set()
         useful |= {"film", "films"} if "genre" in kinds else set()
         weights = [0.05 + len(each.placeholders & useful) if busy else 1 for each in templates]
         parts = PLACEHOLDER.split(self.rng.choices(templates, weights)[0].sample(self.rng))
@@ -208,9 +212,9 @@ class _Speech:
         if name == "old" and focus:
             return self._pieces(self.retracted.pop(focus))
         if name == "it":
-            return self._use("movie") or [
-                (rng.choice(("it", "it", "it", "that", "that movie", "the film", "this one")), "")
-            ]
+            if self.asks and (nth := self._use("ordinal")):
+                return [("the ", ""), *nth, (rng.choice((" one", " one", " film", " movie")), "")]
+            return self._use("movie") or [(template(rng.choice(phrasings()["it"])).sample(rng), "")]
         if name == "tix":
             count = self._use("tickets")
             one = bool(count) and count[-1][0] in ("1", "one")

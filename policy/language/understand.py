@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from policy.language import counts
 from policy.language.bare import phrasebook, stock_agreement, tag_bare
 from policy.language.cues import cues_for
 from policy.language.encoder import EncoderError
@@ -19,6 +20,7 @@ from policy.language.review_values import of, review_values, with_span
 from policy.language.tagged import Tagged
 from policy.language.tagger import MAX_TOKENS, Cues, Tagger
 from policy.language.tokens import tokenize
+from policy.language.words import Words, phrase
 from policy.model.storage import SHIPPED
 
 __all__ = ["BASELINE", "SPAN_SLOTS", "Understander", "interpret"]
@@ -27,6 +29,7 @@ BASELINE = "tagger-baseline"  # the part that needs no pretrained encoder
 _STAND_IN = "Zorvath"
 _FROM_ONE_WORD = frozenset({"affirm", "deny", "hesitate", "greet", "thanks", "bye", "help"})
 _OUTRIGHT = re.compile(r"^\W*(?:yes|yeah|yep|yup)\b|\bis (?:right|correct)\W*$", re.IGNORECASE)
+_TICKETS_FOR_PEOPLE = phrase(rf"(?:need|want|like|get|buy)(?: some)? tickets for {counts.WHO}")
 _NO_NAMES = Lexicon()
 
 log = logging.getLogger(__name__)
@@ -87,7 +90,9 @@ class Understander:
 
 
 def _acts(tagged: Tagged) -> tuple[str, ...]:
-    """An outright yes needs only the usual threshold; `interpret` still checks what is attached to it."""
+    if tagged.acts in ((), ("out_of_scope",)) and _TICKETS_FOR_PEOPLE.search(Words(tagged.text).text):
+        return ("book",)
+    # An outright yes needs only the usual threshold; `interpret` still checks what is attached to it.
     if "affirm" in tagged.acts and _OUTRIGHT.search(tagged.text):
         return tuple(sorted({*tagged.acts, AGREE}))
     return tagged.acts

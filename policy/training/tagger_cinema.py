@@ -20,14 +20,16 @@ from policy.language.understand import BASELINE
 from policy.language.words import listed
 from policy.training.run import Run
 from policy.training.tagger import Example, TaggerSettings, train_tagger
-from policy.training.tagger_corpora import Labelled, corpus_messages
+from policy.training.tagger_corpora import Labelled, corpus_messages, knowing, swapped
 from policy.training.tagger_text import random_meanings
+from policy.training.tagger_titles import own_words, unheard_title
 
 MESSAGES = 36_000
-EPOCHS = 4
+EPOCHS = 5
 # A false yes costs far more than asking again, and so does dropping an order by mistake.
 _THRESHOLDS = {AGREE: 0.8, "cancel": 0.7, "restart": 0.7}
 _LEXICON_DROPOUT = 0.5
+_RETITLED = 0.2  # of the generated messages' number, from each source
 _DECOYS = 0.12
 _DECOY_WORDS = frozenset(listed("it us up her them yes no go here next now help seven nine wonder little"))
 
@@ -46,26 +48,48 @@ def train_cinema_taggers(
 ) -> None:
     """Writes both parts into `folder`. Without the encoder, the baseline serves as both."""
     dialogues = [*(read_sim_m(sim_m) if sim_m else ()), *(read_sgd(sgd) if sgd else ())]
-    examples = cinema_examples(dialogues, messages, random.Random(seed))
+    encoder = None if baseline_only else _encoder()
+    words = encoder.whole_words() if encoder else own_words()
+    examples = cinema_examples(dialogues, messages, words, random.Random(seed))
     settings = TaggerSettings(epochs=epochs, thresholds=_THRESHOLDS)
     tagger = train_tagger(examples, Run(folder, BASELINE, seed), settings)
     tagger.save(folder, BASELINE)
-    try:
-        if not baseline_only:
-            tagger = train_tagger(examples, Run(folder, "tagger", seed), settings, Encoder.load())
-    except EncoderError as error:
-        log.warning("Trained only the baseline tagger: %s", error)
+    if encoder:
+        tagger = train_tagger(examples, Run(folder, "tagger", seed), settings, encoder)
     tagger.save(folder)
 
 
-def cinema_examples(dialogues: Sequence[Dialogue], messages: int, rng: random.Random) -> list[Example]:
+def cinema_examples(
+    dialogues: Sequence[Dialogue], messages: int, words: Sequence[str], rng: random.Random
+) -> list[Example]:
+    """`words` are what unheard titles are made of."""
+    sources = [list(_generated(messages, rng)), list(corpus_messages(dialogues, rng))]
+    sources += [list(_retitled(source, int(messages * _RETITLED), words, rng)) for source in sources]
     return [
         Example(
             tagged, cues_for(tagged.text, replace(context, lexicon=_seen(tagged, context, rng))), unlabelled
         )
-        for source in (_generated(messages, rng), corpus_messages(dialogues, rng))
+        for source in sources
         for tagged, context, unlabelled in source
     ]
+
+
+def _encoder() -> Encoder | None:
+    try:
+        return Encoder.load()
+    except EncoderError as error:
+        log.warning("Training only the baseline tagger: %s", error)
+        return None
+
+
+def _retitled(
+    source: Sequence[Labelled], count: int, words: Sequence[str], rng: random.Random
+) -> Iterator[Labelled]:
+    titled = [each for each in source if sum(span.slot == "movie" for span in each[0].spans) == 1]
+    for tagged, context, unlabelled in rng.choices(titled, k=count) if titled else ():
+        other = swapped(tagged, {"movie": unheard_title(words, rng)}, rng)
+        # Mostly the site lacks it or no names are known, since that is where titles are missed.
+        yield other, knowing(other, context) if rng.random() < 0.5 else context, unlabelled
 
 
 def _seen(tagged: Tagged, context: Context, rng: random.Random) -> Lexicon:

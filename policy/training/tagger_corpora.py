@@ -100,19 +100,17 @@ def corpus_messages(dialogues: Iterable[Dialogue], rng: random.Random) -> Iterat
         acts, unlabelled = _acts(turn, Words(turn.tagged.text, spans).text)
         tagged = Tagged(turn.tagged.text, spans, acts)
         context = replace(rng.choice(catalogues), asked=asked_by(turn.system))
-        yield tagged, _knowing(tagged, context), unlabelled
+        yield tagged, knowing(tagged, context), unlabelled
         for _ in range(_SWAPS * any(span.slot in ("movie", "theatre") for span in spans)):
             context = replace(rng.choice(catalogues), asked=context.asked)
             if rng.random() < _OWN_NAMES:
-                swapped = _swapped(
-                    tagged, {slot: rng.choice(pool) for slot, pool in names.items() if pool}, rng
-                )
-                yield swapped, _knowing(swapped, context), unlabelled
+                other = swapped(tagged, {slot: rng.choice(pool) for slot, pool in names.items() if pool}, rng)
+                yield other, knowing(other, context), unlabelled
             else:
                 ours = {
                     slot: word(random_mention(slot, context, rng), context, rng).text for slot in NAME_SLOTS
                 }
-                yield _swapped(tagged, ours, rng), context, unlabelled
+                yield swapped(tagged, ours, rng), context, unlabelled
 
 
 def _is_out_of_scope(turn: Turn) -> bool:
@@ -182,7 +180,7 @@ def _acts(turn: Turn, words: str) -> tuple[tuple[str, ...], frozenset[str]]:
     return tuple(sorted(acts)), frozenset(unlabelled - acts)
 
 
-def _knowing(tagged: Tagged, context: Context) -> Context:
+def knowing(tagged: Tagged, context: Context) -> Context:
     """With the message's own names added to the lexicon."""
     named = {span.slot: tagged.words(span) for span in tagged.spans if span.slot in NAME_SLOTS}
     lexicon = context.lexicon
@@ -191,7 +189,7 @@ def _knowing(tagged: Tagged, context: Context) -> Context:
     return replace(context, lexicon=replace(lexicon, movies=movies, theatres=theatres)) if named else context
 
 
-def _swapped(tagged: Tagged, names: Mapping[str, str], rng: random.Random) -> Tagged:
+def swapped(tagged: Tagged, names: Mapping[str, str], rng: random.Random) -> Tagged:
     text, spans, done = "", [], 0
     for span in tagged.spans:
         value = tagged.words(span)

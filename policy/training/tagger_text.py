@@ -41,7 +41,7 @@ _KINDS = (
     (4, "when", f"movie:.6 {_PLACE}"),
     (2.5, "what_about", "one deny:.12"),
     (1.2, "book that_one", "tickets:.4 date:.25 time:.15 theatre:.15 there:.1"),
-    *((0.8, f"ask_{fact}", "movie:.55 ask:.08") for fact in FILM_FACTS),
+    *((0.8, f"ask_{fact}", "movie:.5 ask:.16 when:.03 ordinal:.1") for fact in FILM_FACTS),
     (1.3, "ask_price", "tickets:.1 movie:.1 format:.1 time:.1 ask:.05"),
     (0.8, "ask_address", "theatre:.45"),
     (0.9, "ask_other", "movie:.1 theatre:.1"),
@@ -116,6 +116,8 @@ def _meaning(context: Context, rng: random.Random) -> Meaning:
         acts |= set(
             rng.choices(("", "greet", "affirm", "thanks", "hesitate"), (80, 9, 8 if acts else 0, 2, 1))
         ) - {""}
+    if "movie" in slots and "ordinal" in chosen:
+        chosen.remove("ordinal")
     return Meaning(
         tuple(mentions),
         frozenset(

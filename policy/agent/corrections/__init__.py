@@ -11,6 +11,7 @@ _IN_ORDER = (
     controls.find_dismissal,
     controls.find_showtimes,
     forms.settle_pickers,
+    counting.doubt_numbered_steps,
     counting.find_count,
     counting.move_count_off_other_fields,
     counting.find_stepper,

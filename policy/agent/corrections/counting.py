@@ -10,6 +10,7 @@ _STEPS = {
     Label.PLUS: re.compile(r"(?i)[+＋]|\W*(increase|add (one|1|an?|another|ticket|seat)|one more)\b"),
     Label.MINUS: re.compile(r"(?i)[-−–]|\W*(decrease|remove (one|1|an?|ticket|seat)|one (fewer|less))\b"),
 }
+_NUMBERED_STEP = re.compile(r"(?i)\d[.)] [a-z]|step \d")
 _LONGEST_STEP = 4  # words
 _WITHIN_A_STEPPER = 3  # elements
 
@@ -33,6 +34,12 @@ def move_count_off_other_fields(draft: Draft) -> None:
                 draft.remove(index, Label.COUNT)
                 if not draft.having(Label.COUNT):
                     draft.replace(better[0], Label.COUNT)
+
+
+def doubt_numbered_steps(draft: Draft) -> None:
+    for index in draft.having(Label.TICKETS):
+        if _NUMBERED_STEP.match(draft.elements[index].text):
+            draft.remove(index, Label.TICKETS)
 
 
 def find_stepper(draft: Draft) -> None:

@@ -135,3 +135,13 @@ def test_a_changed_film_is_named_when_the_day_is_asked_again(visit):
 def test_an_unknown_film_asked_for_beside_an_answer_is_not_dropped(visit):
     answer = visit.say("Barbie at Orpheum 8 on Friday", "I want to see Velvet Harbor at 7pm")
     assert "unavailable(movie)" in answer.names
+
+
+def test_a_search_for_a_day_answers_or_name_another_day(visit):
+    assert "Or name another day" in visit.say("Whiplash please").text
+    answer = visit.say("look for films in Eugene on Thursday")
+    assert "Whiplash is playing at The Majestic on Thursday" in answer.text
+
+
+def test_which_one_is_a_comedy_narrows_the_list(visit):
+    assert visit.say("what's on?", "which one is a comedy?").names == ["offer(movie)"]

@@ -163,3 +163,10 @@ def test_a_caption_on_a_films_own_page_is_no_other_film():
 def test_a_link_that_opens_with_a_known_name_is_that_names():
     labels = mended(marked("Rex at Dock · Ely", "city", href="/r"), Directory({}, {"Rex at Dock": {}}))
     assert list(labels.values()) == ["city theatre"]
+
+
+def test_a_numbered_step_is_no_count():
+    assert mended(marked("3. Pay", "tickets") + marked("2 seats", "tickets")) == {
+        "3. Pay": "",
+        "2 seats": "tickets",
+    }

@@ -50,3 +50,10 @@ def test_radio_buttons_give_the_count_and_the_limit():
 
     assert (radios(2).stage, radios(2).count, radios(2).most_tickets) == ("count", 2, 3)
     assert radios(None).count is None
+
+
+def test_a_city_select_on_its_first_option_names_a_city_only_if_that_is_one():
+    directory = Directory({}, {"Rex": {"city": "Ely"}})
+    select = '<select data-role="city"><option>{}<option>York</select>'
+    assert read(select.format("Countrywide"), directory).first(Label.CITY) == ""
+    assert read(select.format("Ely"), directory).first(Label.CITY) == "Ely"

@@ -1,7 +1,7 @@
 import pytest
 
 from policy.language.meaning import Lexicon
-from policy.language.names import fold, resolve
+from policy.language.names import fold, nearest, resolve
 
 
 @pytest.mark.parametrize(
@@ -62,3 +62,8 @@ def test_genres_take_the_sites_spelling(lexicon):
 
 def test_fold():
     assert fold("  Léon: Ocean’s  FAST & Furious! ") == "leon oceans fast and furious"
+
+
+def test_the_first_word_of_one_offered_title_picks_it():
+    assert nearest("What", ["What's Eating Gilbert Grape", "Heat"]) == ("What's Eating Gilbert Grape",)
+    assert nearest("What", ["What's Up, Doc?", "What Women Want"]) == ()

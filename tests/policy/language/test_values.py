@@ -7,6 +7,7 @@ import pytest
 
 from policy.language.interpret import interpret
 from policy.language.kinds import format_named
+from policy.language.phrase import screen_format
 from policy.language.tagged import Span, Tagged
 
 
@@ -131,3 +132,7 @@ def test_a_party_of_unknown_size_is_no_count(context):
 )
 def test_formats_on_pages(text, name):
     assert format_named(text) == name
+
+
+def test_formats_are_written_as_cinemas_write_them():
+    assert [screen_format(name) for name in ("70mm", "imax 3d", "dolby")] == ["70mm", "IMAX 3D", "Dolby"]
