@@ -34,6 +34,7 @@ from tests.support.desk import Visit
 Conversation = list[dict[str, Any]]
 
 NOW = datetime(2027, 2, 5, 11, tzinfo=UTC)  # a Friday
+MESSAGES = 4  # played from each conversation
 HOME = "Austin"  # what "near me" means
 GENRES = ("Action", "Comedy", "Drama", "Horror", "Romance", "Family", "Science Fiction", "Thriller")
 CAST = "Mara Lindqvist, Theo Okafor, June Castellano"
@@ -52,14 +53,19 @@ def read_while_building(keys: list[str]) -> list[str]:
 
 
 def choose(corpus: dict[str, Conversation], count: int, already_read: bool) -> list[Conversation]:
-    """One conversation an opener. An unread one never shares its opener with one that was read."""
-    seen = read_while_building(list(corpus))
-    barred = set() if already_read else {fold(said(corpus[key])[0]) for key in seen}
-    keys = seen if already_read else random.Random(3).sample(list(corpus), len(corpus))
+    """One conversation an opener, and no two alike.
+
+    The corpus has few openers, and one conversation for each has prompted fixes, so those are passed over.
+    """
+    keys = [key for key in random.Random(3).sample(list(corpus), len(corpus)) if said(corpus[key])]
+    first = {fold(said(corpus[key])[0]): key for key in reversed(keys)}
+    seen = [*read_while_building(list(corpus)), *first.values()]
+    scripts = {tuple(said(corpus[key])[:MESSAGES]) for key in seen}
+    unread = [key for key in keys if tuple(said(corpus[key])[:MESSAGES]) not in scripts]
     by_opener: dict[str, Conversation] = {}
-    for conversation in (corpus[key] for key in keys if said(corpus[key])):
+    for conversation in (corpus[key] for key in (seen if already_read else unread) if said(corpus[key])):
         by_opener.setdefault(fold(said(conversation)[0]), conversation)
-    return [conversation for opener, conversation in by_opener.items() if opener not in barred][:count]
+    return list(by_opener.values())[:count]
 
 
 def returned(conversation: Conversation, field: str) -> Iterator[str]:
@@ -125,7 +131,7 @@ def main(corpus: Path, out: Path, count: int, already_read: bool) -> None:
     with (out / "transcripts.txt").open("w", encoding="utf-8") as file:
         for number, conversation in enumerate(chosen, 1):
             visit = Visit(bot, cinema.site())
-            for turn, message in enumerate(said(conversation)[:4], 1):
+            for turn, message in enumerate(said(conversation)[:MESSAGES], 1):
                 print(f"{number}.{turn} {message}\n    {visit.say(message).text}", file=file, flush=True)
     cinema.close()
 

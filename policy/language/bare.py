@@ -39,6 +39,9 @@ def tag_bare(text: str, context: Context) -> Tagged | None:
     titled = not text.istitle() and set(text.rstrip("?.!").split()[1:]) & set(context.lexicon.movies)
     if not titled and (acts := stock_acts(text)):  # "what's It rated" is no stock phrase
         return Tagged(text, (), acts)
+    greeting, _, question = text.partition(",")
+    if not titled and stock_acts(greeting) == ("greet",) and "browse" in (acts := stock_acts(question)):
+        return Tagged(text, (), tuple(sorted({"greet", *acts})))
     if value := _value(text, context):
         return Tagged(text, (value,))
     if refusal := _REFUSAL.match(text):
@@ -92,8 +95,9 @@ def _answer(text: str, context: Context) -> Span | None:
     slot = context.asked
     if slot in NAME_SLOTS:
         name = _name(slot, text, context)
-        # To "Shall I book Heat?", "yes" is a yes even where a film is called that.
-        if name and (len(context.offered) != 1 or name in context.offered or not stock_acts(text)):
+        # To "Shall I book Heat?", "yes" is a yes even where a film is called that. So is "nope" a no.
+        answers_a_list = len(context.offered) == 1 or (context.offered and text.strip() != name)
+        if name and (not answers_a_list or name in context.offered or not stock_acts(text)):
             return _whole(slot, text)
         number = text.strip()
         if len(number) == 1 and "1" <= number <= str(min(len(context.offered), 9)):

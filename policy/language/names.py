@@ -209,6 +209,7 @@ def _theatre_fits(typed: _Name, lexicon: Lexicon) -> Iterator[Callable[[_Name], 
 
     if len(terms) > 1:
         yield lambda name: terms == tuple(term for term in name.terms if term not in _VENUE)
+        yield lambda name: sorted(terms) == sorted(term for term in name.terms if term not in _VENUE)
     if "theatre" not in spoken:
         yield lambda name: holds(name, spoken, str.__eq__)
     yield lambda name: holds(name, terms, str.__eq__)

@@ -9,6 +9,7 @@ from policy.language.grammar import phrasings
 from policy.language.meaning import Context, Lexicon
 from policy.language.names import NAME_SLOTS, exact_matches, fold, known_words, names_in, resolve
 from policy.language.places import split_state
+from policy.language.review_ends import review_ends
 from policy.language.review_values import holds, of, sure_values, with_span
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import tokenize
@@ -39,6 +40,7 @@ _MOST_TRIMMED = 5  # tokens, at either end of a name
 
 def review_names(tagged: Tagged, context: Context) -> Tagged:
     lexicon = context.lexicon
+    tagged = _with_lone_name(review_ends(tagged, lexicon), lexicon)
     exact = exact_matches(tagged.text, lexicon)
     for name in sorted(exact, key=lambda span: span.start - span.end):
         if _overrules(name, exact, tagged, lexicon):
@@ -63,6 +65,16 @@ def is_everyday(text: str) -> bool:
 def _everyday_words() -> frozenset[str]:
     lines = " ".join(line for section in phrasings().values() for line in section)
     return frozenset(re.findall("[a-z]+", lines.replace("'", ""))) | frozenset(NUMBERS)
+
+
+def _with_lone_name(tagged: Tagged, lexicon: Lexicon) -> Tagged:
+    """A message in which nothing was found may be a part of a name and no more."""
+    words = tagged.text.strip(" .!?")
+    if tagged.spans or tagged.acts or is_everyday(words):
+        return tagged
+    start = tagged.text.index(words)
+    slots = (slot for slot in NAME_SLOTS if resolve(slot, words, lexicon))
+    return next((with_span(tagged, Span(slot, start, start + len(words))) for slot in slots), tagged)
 
 
 def _is_value(text: str) -> bool:
@@ -106,7 +118,10 @@ def _rescued(span: Span, tagged: Tagged, context: Context) -> Span | None:
     if resolve(span.slot, typed, lexicon):
         return None
     alone = len(fold(tagged.text).split()) <= len(fold(typed).split()) + 2 and span.slot != context.asked
-    for slot in NAME_SLOTS if alone else () if span.slot == "movie" else ("city", "theatre"):
+    only = fold(tagged.text) == fold(typed)
+    if only and span.slot == "theatre" and split_state(fold(typed))[1]:
+        return replace(span, slot="city")
+    for slot in NAME_SLOTS if alone or only else () if span.slot == "movie" else ("city", "theatre"):
         if resolve(slot, typed, lexicon):
             return replace(span, slot=slot)
     if lexicon.movies and kinds.GENRE.fullmatch(Words(typed).text):
@@ -114,7 +129,7 @@ def _rescued(span: Span, tagged: Tagged, context: Context) -> Span | None:
     with_state = "," in typed and split_state(fold(typed))[1] and not _TITLE_FOLLOWS.search(before)
     if span.slot == "movie" and (with_state or _PLAYING_IN.search(before)):
         return replace(span, slot="city")
-    if alone and context.asked in NAME_SLOTS and fold(tagged.text) == fold(typed):
+    if alone and only and context.asked in NAME_SLOTS:
         return replace(span, slot=context.asked)
     return _trimmed(span, tagged.text, lexicon)
 

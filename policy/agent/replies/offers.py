@@ -170,10 +170,13 @@ def _theatre(view: View) -> Part | None:
     question = "Would that work?" if len(names) == 1 else "Which theatre would you like?"
     shown = [showing for showing in showings if showing.date == showings[0].date]
     at = {name: first_times([showing for showing in shown if showing.theatre == name]) for name in names}
-    if len(names) <= THEATRES_WITH_TIMES and all(at.values()) and not order.wishes["time"].value:
+    wants_times = len(names) <= THEATRES_WITH_TIMES or Intent.WHEN in view.state.turn.intents
+    if wants_times and all(at.values()) and not order.wishes["time"].value:
         lines = "".join(f"\n• {placed[name]}: {times_in_words(at[name])}" for name in names)
+        lines += "\nThere are more theatres too." * more
         text = f"{_yes(order)}{order.movie} is playing {when(order, shown[0].date)} at:{lines}\n{question}"
-        return _part(view, "theatre", names, preface + text, [each for row in at.values() for each in row])
+        listed = [each for row in at.values() for each in row]
+        return _with_more(_part(view, "theatre", names, preface + text, listed), more)
     if showings:
         one_day = len({showing.date for showing in showings}) == 1 and all(at.values())
         day = f" {when(order, showings[0].date)}" if one_day else ""

@@ -37,7 +37,7 @@ def _kinds(state: State, meaning: Meaning, said: dict[str, Wish]) -> list[str]:
         asked = {talk.asked, *["date"] * ("request(date)" in talk.history[-2])}
         answers = bool(asked & said.keys()) and "genre" not in said and Intent.MORE not in intents
         asks = [fact for fact in meaning.asks if fact not in said]  # "which is a comedy?" only browses
-        return [*asks, *["films"] * (state.firm and not answers)]
+        return [*asks, *["films"] * (state.firm and not (answers or state.wishes["movie"].unknown))]
     kinds = [*meaning.asks, *(kind for intent, kind in SHOWTIME_QUESTIONS.items() if intent in intents)]
     if Intent.MORE in intents and not said:
         return [kind for kind in kinds if kind != "when"]  # other times are offered, not just told

@@ -8,6 +8,7 @@ from policy.agent.tracking.updates import apply_mentions, undo_the_impossible
 from policy.agent.wishes import SHOWING_SLOTS, exactly
 from policy.language.meaning import FILM_FACTS, SLOTS, Intent, Meaning, Mention
 
+_PAGES_BEFORE_A_STALL = 3  # of films, each turned down
 # These are no failed answers, so they never count towards calling a person.
 _PLEASANTRIES = frozenset(
     {Intent.GREET, Intent.THANKS, Intent.BYE, Intent.HELP, Intent.SMALL_TALK, Intent.HESITATE, Intent.MORE}
@@ -101,4 +102,5 @@ def _note_progress(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     )
     moved = turn.changed or turn.question or turn.cancelled or turn.undo or intents & _PLEASANTRIES
     refuses_summary = Intent.DENY in intents and talk.asked == "confirm"
-    talk.stalls = 0 if moved or refuses_summary or not talk.asked else talk.stalls + 1
+    reads_on = turn.more and talk.asked == "movie" and talk.times_asked <= _PAGES_BEFORE_A_STALL
+    talk.stalls = 0 if moved or refuses_summary or reads_on or not talk.asked else talk.stalls + 1

@@ -145,3 +145,14 @@ def test_a_search_for_a_day_answers_or_name_another_day(visit):
 
 def test_which_one_is_a_comedy_narrows_the_list(visit):
     assert visit.say("what's on?", "which one is a comedy?").names == ["offer(movie)"]
+
+
+def test_nope_to_a_list_is_a_no_though_a_film_is_called_that(visit):
+    assert "Nope" not in visit.say("any family films?").values("movie")
+    visit.say("nope")
+    assert "movie" not in visit.dialogue.wishes()
+
+
+def test_a_theatre_named_when_a_film_was_asked_for_is_the_theatre(visit):
+    visit.say("I'd like tickets", "Lakeside")
+    assert visit.dialogue.wishes() == {"theatre": "Lakeside Cinema"}

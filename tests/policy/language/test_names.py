@@ -67,3 +67,8 @@ def test_fold():
 def test_the_first_word_of_one_offered_title_picks_it():
     assert nearest("What", ["What's Eating Gilbert Grape", "Heat"]) == ("What's Eating Gilbert Grape",)
     assert nearest("What", ["What's Up, Doc?", "What Women Want"]) == ()
+
+
+def test_a_theatres_words_in_another_order_beat_a_longer_name():
+    lexicon = Lexicon((), {"Nova Park": "", "Nova Park East": ""})
+    assert resolve("theatre", "Park Nova", lexicon) == ("Nova Park",)
