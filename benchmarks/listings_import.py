@@ -1,6 +1,6 @@
 """Time an import of 500,000 showings against one of 50,000, and the pages that each leaves.
 
-python benchmarks/listings_import.py [--showings 500000] [--repeats 3]
+python -m benchmarks.listings_import [--showings 500000] [--repeats 3]
 """
 
 import csv

@@ -24,11 +24,18 @@ def kill_chromium(instance: Instance) -> None:
                 process.kill()
 
 
+def kill_service(instance: Instance) -> None:
+    """With its worker, which could otherwise finish the turn as an orphan."""
+    master = psutil.Process(instance.pids("service")[0])
+    for process in (master, *master.children()):
+        process.kill()
+
+
 FAULTS: dict[str, Callable[[Instance], object]] = {
     "no_fault": lambda _: None,
     "worker_killed": lambda instance: instance.signal("worker"),
     "chromium_killed": kill_chromium,
-    "service_killed": lambda instance: instance.signal("service"),
+    "service_killed": kill_service,
     "site_killed": lambda instance: instance.signal("site"),
     "redis_killed": lambda instance: instance.signal("redis"),
     "worker_frozen": lambda instance: instance.signal("worker", signal.SIGSTOP),

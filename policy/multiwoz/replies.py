@@ -205,6 +205,8 @@ class _Writer:
             question = listing([DETAIL_QUESTIONS[self.domain][slot] for slot in slots])
             lead = "I can book that. " * (("booking", "inform") in self.acts)
             self.ask(f"{lead}{question.capitalize()}?", slots, list(DETAIL_CHOICES[slots[0]]))
+        elif ("booking", "inform") in self.acts and ("booking", "nobook") in self.acts:
+            self.ask("Which shall I try?", ["booking"], ["Is there another one?"])
         elif ("booking", "inform") in self.acts:
             details = self.state.details(self.domain)
             complete = len(details) == len(DETAILS[self.domain])
