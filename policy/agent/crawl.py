@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -13,7 +14,7 @@ from policy.agent.guard import judge
 from policy.agent.labels import Label
 from policy.agent.moves import HOME
 from policy.agent.reading import Reading
-from worker.page import Action, Browser, BrowserUnavailableError, Page, Verb
+from worker.page import Action, Browser, BrowserUnavailableError, Form, Page, Verb
 
 MOST_PAGES = 250
 MOST_LIST_PAGES = 120
@@ -29,6 +30,10 @@ _LEFT_ALONE = re.compile(
 )
 
 
+def _only_fetches(form: Form) -> bool:
+    return form.method == "get" and not _LEFT_ALONE.search(urlsplit(form.action).path)
+
+
 def _form_choices(reading: Reading) -> Iterator[tuple[Label, str, int, str]]:
     """The places that GET forms offer: each one's kind, its value, the control, and a select's option."""
     page = reading.page
@@ -37,7 +42,7 @@ def _form_choices(reading: Reading) -> Iterator[tuple[Label, str, int, str]]:
             (kind, value, index, option)
             for index, options in choices.items()
             if page.elements[index].kind in ("select", "field", "button") and page.elements[index].form >= 0
-            if page.forms[page.elements[index].form].method == "get"
+            if _only_fetches(page.forms[page.elements[index].form])
             for value, option in options.items()
         ]
         yield from found[: MOST_DAYS if kind is Label.DATE else MOST_OPTIONS]
@@ -128,7 +133,8 @@ class Crawl:
                 for kind, value, index, option in _form_choices(reading):
                     if (kind, value) not in sent and len(self._asked) < MOST_PAGES:
                         sent.add((kind, value))
-                        self._send(url, reading, index, option)
+                        with suppress(BrowserUnavailableError):  # the next fetch tells if the site is down
+                            self._send(url, reading, index, option)
             unread = [(url, each) for url, each in self.readings.items() if url not in known]
 
     def _send(self, url: str, reading: Reading, index: int, option: str) -> None:

@@ -72,15 +72,14 @@ class Picker:
         if index == self._days:
             return next(text for text in options if date_in(text, self._today) == wanted.date)
         fitting = [text for text in options if time_in(text) and self._read(text, wanted).key == wanted.key]
-        return max(fitting, key=lambda text: bool(format_named(text)))
+        return max(fitting, key=lambda text: bool(format_named(text)), default=options[0])
 
     def _read(self, text: str, around: Showing) -> Showing:
         """What the text says of a showing; the headings around it say the rest."""
         names = {"movie": around.movie, "theatre": around.theatre}
         for slot, known in (("movie", self._directory.films), ("theatre", self._directory.theatres)):
             found = max((name for name in known if has_name(text, name)), key=len, default="")
-            # In "Fri 9 July", 9 is no film.
-            if found and (not names[slot] or not re.fullmatch(r"\d+|\w+day", found)):
+            if found and names[slot] in ("", found):  # under another film, the 9 of "9 July" is no film
                 names[slot], text = found, text.replace(found, " · ", 1)
         is_priced = re.search(r"[$£€]", text)
         return replace(

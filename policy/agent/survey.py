@@ -41,6 +41,8 @@ class _Sampler:
             if index is None:
                 break
             element = reading.page.elements[index]
+            if element.form in reading.pickers and reading.page.forms[element.form].method != "get":
+                break  # with a count on it, such a form might book
             if element.options:
                 option = reading.pickers[element.form].option_for(index, showing)
                 action = Action("select", reading.page.snapshot, index, option)
@@ -73,7 +75,8 @@ class _Sampler:
         found = [showing for showing in later or showings if showing.seats is None] or later
         if found and state.directory.limit is None:
             count_page = self._book(reading, found[0])
-            found[0] = replace(found[0], price=count_page.first(Label.PRICE) or found[0].price)
+            if count_page.stage != "browse":
+                found[0] = replace(found[0], price=count_page.first(Label.PRICE) or found[0].price)
             self._name_the_only_theatre(count_page)
         only = next(iter(state.directory.theatres), "")
         picked = [replace(each, theatre=each.theatre or only) for each in found]

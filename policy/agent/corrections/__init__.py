@@ -8,6 +8,7 @@ from worker.page import Page
 
 _IN_ORDER = (
     buying.doubt_warnings,
+    controls.doubt_dismissal,
     controls.find_dismissal,
     controls.find_showtimes,
     forms.settle_pickers,

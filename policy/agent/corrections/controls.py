@@ -66,6 +66,14 @@ def find_next_page(draft: Draft) -> None:
                 draft.replace(index, Label.NEXT)
 
 
+def doubt_dismissal(draft: Draft) -> None:
+    """Below a total, with no word of cookies, "I agree" agrees to the order."""
+    if draft.having(Label.TOTAL) and not _ABOUT_COOKIES.search(draft.page.text):
+        for index in draft.having(Label.DISMISS):
+            if draft.elements[index].region != "dialog":
+                draft.remove(index, Label.DISMISS)
+
+
 def find_dismissal(draft: Draft) -> None:
     """A dialog about cookies hides the page until one of its buttons is pressed."""
     elements = draft.elements

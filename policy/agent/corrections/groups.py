@@ -101,7 +101,7 @@ def _film_likeness(draft: Draft, group: list[int]) -> float:
     """By what is known, then by words and company, then by number: films usually outnumber theatres."""
     directory, names = draft.directory, {draft.elements[index].text for index in group}
     with_facts = fmean(any(own & _FILM_FACTS for own in draft.labels[i : i + 2]) for i in group)
-    openings = {name.split()[0] for name in names}
+    openings = {name.partition(" ")[0] for name in names}
     is_a_chain = len(openings) == 1 and openings != {"The"}
     known = fmean((name in directory.films) - (name in directory.theatres) for name in names)
     places = fmean(bool(VENUE_WORD.search(name) or _STREET_WORD.search(name)) for name in names)

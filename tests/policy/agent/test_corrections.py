@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from policy.agent.corrections import corrected
 from policy.agent.directory import Directory
@@ -170,3 +172,43 @@ def test_a_numbered_step_is_no_count():
         "3. Pay": "",
         "2 seats": "tickets",
     }
+
+
+FRAGMENTS = (
+    *(
+        "<form>",
+        "<form method=post>",
+        "</form>",
+        "<table><tr>",
+        "<tr>",
+        "<td>",
+        "<th>Mon",
+        "<li>",
+        "<h1>Heat</h1>",
+    ),
+    *(
+        "<h2>Rex</h2>",
+        "<h2><a href=/x></a></h2>",
+        "<a href='/?page=2'>+</a>",
+        "<a href=/t>19:30</a>",
+        "<b>2</b>",
+    ),
+    *("<select><option>9 June<option>10 June</select>", "<select><option>7pm Heat<option>9pm 3D</select>"),
+    *("<select></select>", "<label><input type=radio>8pm</label>", "<input type=radio>", "<input type=date>"),
+    *("<input type=number>", "<input>", "<button>Go</button>", "<p>Total $9</p>", "<dialog open>cookies"),
+)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=25), st.randoms(use_true_random=False))
+def test_no_page_with_any_labels_breaks_the_reading(fragments, rng):
+    raw = read(
+        "".join(fragments), rng.choice((Directory(), Directory({"Heat": {}}, {"Rex": {"city": "Ely"}})))
+    )
+    guessed = tuple(frozenset(rng.sample(list(Label), rng.randint(0, 2))) for _ in raw.labels)
+    reading = replace(raw, labels=corrected(raw.page, guessed, raw.directory))
+    assert len(reading.labels) == len(reading.page.elements)
+    assert all(
+        control is None or reading.page.elements[control].kind != "text" for _, control in reading.rows
+    )
+    assert all(reading.offered(Label.DATE))

@@ -74,3 +74,11 @@ def test_an_endless_list_is_left_after_a_bounded_number_of_pages():
 def test_a_site_that_is_down_is_reported():
     with pytest.raises(BrowserUnavailableError):
         surveyed(Pages({"/": 503}))
+
+
+def test_it_never_posts_a_form_that_picks_a_showtime(shipped):
+    picker = "<select><option>Wed 9 June, 19:30<option>Thu 10 June, 19:30</select><button>Submit</button>"
+    site = Pages({"/": f"<h1>Now showing</h1><h2>Heat</h2><form method=post>{picker}</form>"})
+    directory = survey(InProcessBrowser(site), shipped[0].reader.label, NOW)
+    assert directory.samples
+    assert {method for method, _ in site.requests} == {"GET"}
