@@ -67,8 +67,8 @@ def find_next_page(draft: Draft) -> None:
 
 
 def doubt_dismissal(draft: Draft) -> None:
-    """Below a total, with no word of cookies, "I agree" agrees to the order."""
-    if draft.having(Label.TOTAL) and not _ABOUT_COOKIES.search(draft.page.text):
+    """Below a count or a total, with no word of cookies, "I agree" agrees to the order."""
+    if draft.having(Label.TOTAL, Label.TICKETS) and not _ABOUT_COOKIES.search(draft.page.text):
         for index in draft.having(Label.DISMISS):
             if draft.elements[index].region != "dialog":
                 draft.remove(index, Label.DISMISS)
