@@ -9,8 +9,10 @@ from torch import Tensor
 
 from policy.agent.conversation import MOST_STEPS, Conversation
 from policy.agent.moves import BACK, HOME, WAYS, action_for, describe
+from policy.agent.replies.aptness import asks_again, is_unprompted
 from policy.assistant import Candidate, Choice, InvalidChoiceError
 from policy.model.decider import BACK_MOVE, FIRST_CONTROL_MOVE, HOME_MOVE, Decider, Output, Target, collate
+from policy.model.decoder import Tokens
 from policy.model.features import Observation, observe
 from worker.page import Action
 
@@ -93,14 +95,23 @@ class Policy:
     def replies(
         self, conversation: Conversation, output: Output, count: int, row: int = 0
     ) -> list[Candidate]:
-        composer = conversation.composer
-        found = self.decider.acts.beam(
-            *output.for_decoder([row]),
-            width=BEAM_WIDTH,
-            count=count,
-            valid=lambda tokens: not composer.fault(tokens),
-            allowed=composer.can_start,
-        )
+        """The best valid replies. Far down the ranks the order is noise, so what is not apt is left out.
+
+        The network's own first choice is exempt from that, or nobody could teach it to volunteer something.
+        """
+        composer, source = conversation.composer, output.for_decoder([row])
+        own = self.decider.acts.greedy(*source)[0]
+
+        def allowed(prefix: Tokens) -> bool:
+            apt = prefix[-1] in own or not is_unprompted(conversation.state, prefix[-1])
+            return apt and composer.can_start(prefix)
+
+        def valid(tokens: Tokens) -> bool:
+            return not composer.fault(tokens) and (
+                tokens == own or not asks_again(conversation.state, tokens)
+            )
+
+        found = self.decider.acts.beam(*source, width=BEAM_WIDTH, count=count, valid=valid, allowed=allowed)
         return [
             Candidate(Choice(tokens), composer.reply(tokens).text, probability)
             for tokens, probability in found

@@ -38,6 +38,10 @@ def is_question(token: str) -> bool:
     return token.startswith(("request", "offer", "confirm"))
 
 
+def is_refusal(token: str) -> bool:
+    return token.startswith("unavailable")
+
+
 class Composer:
     """Fills in acts for one view, each at most once."""
 
@@ -64,8 +68,9 @@ class Composer:
             return f"the order was sent, so the reply must include {owed}"
         if "confirm" in tokens and sum(map(is_question, tokens)) > 1:
             return "confirm must be the reply's only question"
-        blocked = any(token.startswith("unavailable") for token in tokens)
-        if (blocked or state.under_way or "confirm" in tokens) and not is_question(tokens[-1]):
+        if (any(map(is_refusal, tokens)) or state.under_way or "confirm" in tokens) and not is_question(
+            tokens[-1]
+        ):
             return "while an order is under way, a reply ends with a request, an offer or confirm"
         return ""
 

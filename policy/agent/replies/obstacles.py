@@ -22,6 +22,8 @@ def unavailable(order: Outlook, slot: str) -> Part | None:
         reason, text = "not_showing", _no_films(order, slot)
     elif order.matches or not (wish.stated or wish.excluded or slot == "date"):
         return None
+    elif order.meeting_all_but("tickets"):
+        return None  # the showing is there, and only its seats fall short
     else:
         reason, text = _no_showing(order, slot)
     return Part({"act": "unavailable", "slot": slot, "reason": reason}, text) if text else None
@@ -78,17 +80,19 @@ def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:
     latest = max(wishes["time"].values or wishes["time"].between or ("24:00",))
     if slot in ("time", "date") and order.day == order.today and latest <= f"{order.state.now:%H:%M}":
         return "started", f"It's too late for that: anything {time} today has already started."
+    formats = phrase.listed([phrase.screen_format(name) for name in wishes["format"].values], "or")
+    in_format = f" in {formats or 'another format'}"
     if slot == "format":
-        formats = phrase.listed([phrase.screen_format(name) for name in wishes["format"].values], "or")
-        at = f" {time}" if time else ""
         return (
             "not_showing",
-            f"{order.movie} isn't showing in {formats or 'another format'}{where(order)} {day}{at}.",
+            f"{order.movie} isn't showing{in_format}{where(order)} {day} {time}".rstrip() + ".",
         )
+    # The sentence names each wish that it takes to make it true.
+    in_format *= bool(order.meeting_all_but("format", "tickets", "sold_out"))
     if not wishes["date"].stated and slot != "time":
-        return "not_showing", f"I don't see {order.movie}{where(order)} in the next few days."
+        return "not_showing", f"I don't see {order.movie}{in_format}{where(order)} in the next few days."
     plays_that_day = any(
-        each.date == order.day for each in order.meeting_all_but("time", "format", "tickets")
+        each.date == order.day for each in order.meeting_all_but("time", "format", "tickets", "sold_out")
     )
     at = f" {time}" if time and plays_that_day else ""
-    return "not_showing", f"{order.movie} isn't showing{where(order)} {day}{at}."
+    return "not_showing", f"{order.movie} isn't showing{in_format}{where(order)} {day}{at}."

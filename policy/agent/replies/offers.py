@@ -277,7 +277,13 @@ def _time(view: View) -> Part | None:
 
 def _format(view: View) -> Part | None:
     order = view.order
-    showings = (order.narrowed or order.alternatives("format")) if order.movie else []
+    wish = order.wishes["format"]
+    if not order.movie:
+        return None
+    # Where nothing matches, only a format that was ruled out is a way forward.
+    showings = order.narrowed or [
+        each for each in order.alternatives("format") if not wish.allows(each.format)
+    ]
     prices = {showing.format: showing.price for showing in showings}
     if not prices:
         return None
