@@ -1,6 +1,6 @@
 """The teaching experiment for any domain: pre-trained, bootstrapped, fine-tuned and trainer-picks."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,10 +46,18 @@ class Experiment:
 
     def collect(self, mode: Mode, setting: str, count: int) -> list[Played]:
         """Teaching dialogues with the pre-trained model."""
-        return self._play(self.base, mode, setting, count, teaching=self.assistant)
+        return self._play(self.base, mode, setting, range(count), teaching=self.assistant)
+
+    def rounds(self, mode: Mode, setting: str, sizes: Iterable[int]) -> Iterator[tuple[list[Played], Path]]:
+        """The dialogues so far at each size, and the base model fine-tuned on them, which is taught next."""
+        model, played = self.base, list[Played]()
+        for size in sizes:
+            played = played + self._play(model, mode, setting, range(len(played), size), self.assistant)
+            model = self.taught(f"{FINE_TUNED}-{mode}-{size}", played, self.fine_tuning)
+            yield played, model
 
     def measure(self, model: Path, mode: Mode) -> dict[str, list[Played]]:
-        return {setting: self._play(model, mode, setting, self.dialogues) for setting in self.settings}
+        return {setting: self._play(model, mode, setting, range(self.dialogues)) for setting in self.settings}
 
     def taught(self, name: str, played: Iterable[Played], recipe: Recipe) -> Path:
         """The folder of a new model that has learnt from these dialogues."""
@@ -65,15 +73,17 @@ class Experiment:
             for row, recipe in recipes.items()
         }
 
-    def _play(self, model: Path, mode: Mode, setting: str, count: int, teaching: str = "") -> list[Played]:
+    def _play(
+        self, model: Path, mode: Mode, setting: str, numbers: range, teaching: str = ""
+    ) -> list[Played]:
         purpose = "teaching" if teaching else "evaluation"
         sessions, played = self.load_sessions(model), []
         run = Run(self.work, f"{purpose}/{model.name}/{mode}/{setting}", self.seed)
-        for number in range(count):
+        for number in numbers:
             played.append(
                 play(sessions(setting, f"{purpose} {self.seed} {setting} {number}"), mode, teaching)
             )
-            run.report(number + 1, count, success=success(played).value)
+            run.report(len(played), len(numbers), success=success(played).value)
         return played
 
 

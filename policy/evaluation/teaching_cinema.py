@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from policy.agent.cinema import CinemaAssistant, CinemaDialogue
-from policy.agent.replies.compose import is_question
+from policy.agent.replies.compose import is_question, is_refusal
 from policy.assistant import Choice, GoalCard, Json, Step, Surroundings
 from policy.env.customer import Habits
 from policy.env.episode import Episode, World
@@ -18,6 +18,7 @@ from policy.env.teacher import teach
 from policy.evaluation.report import Curve
 from policy.evaluation.simulated import FIRST_TEST_SEED
 from policy.evaluation.teaching import (
+    BOOTSTRAPPED,
     FINE_TUNED,
     MODE_NAMES,
     PRE_TRAINED,
@@ -32,6 +33,7 @@ from policy.language.speak import speak
 from policy.language.tagged import Tagged
 from policy.language.understand import Understander
 from policy.model.network import Network
+from policy.statistics import Estimate
 from policy.teaching.simulated import MODES
 from policy.training import imitation
 from policy.training.cinema import Settings
@@ -42,7 +44,7 @@ from policy.training.run import Run
 
 ELSEWHERE = "elsewhere"
 CLONING_EPOCHS = 4
-CURVE_SHARES = (0.1, 0.3)
+ROUNDS = (0.1, 0.3, 0.6, 1.0)  # the share of the teaching dialogues that is done as each round ends
 
 
 @dataclass(frozen=True)
@@ -111,9 +113,7 @@ def rate(said: Sequence[str], right: Sequence[str]) -> int:
     if tuple(said) == tuple(right):
         return 5
     statements, due = ({token for token in reply if not is_question(token)} for reply in (said, right))
-    refusals, obstacles = (
-        {token for token in each if token.startswith("unavailable")} for each in (statements, due)
-    )
+    refusals, obstacles = (set(filter(is_refusal, each)) for each in (statements, due))
     if refusals != obstacles:
         return 1 if refusals else 2
     asked, wanted = (
@@ -181,23 +181,23 @@ def prepare(design: Design, model: Path, work: Path) -> Experiment:
 
 def evaluate(design: Design, model: Path, work: Path) -> Findings:
     experiment, situation = prepare(design, model, work), design.situation
+    on_situation = replace(experiment, settings=(situation,))
+    sizes = sorted({round(share * design.teaching) for share in ROUNDS} - {0})
     tables: dict[str, Table] = {}
+    curves: dict[str, dict[int, Estimate]] = {}
     for mode in MODES:
-        picked = experiment.collect(mode, situation, design.teaching)
-        before, after = experiment.measure(experiment.base, mode), experiment.compare(mode, mode, picked)
-        tables[MODE_NAMES[mode]] = {PRE_TRAINED: before, **after, TRAINER_PICKS: {situation: picked}}
-
-    true = tables[MODE_NAMES["true"]]
-    picked, on_situation = list(true[TRAINER_PICKS][situation]), replace(experiment, settings=(situation,))
-    points = {0: success(true[PRE_TRAINED][situation])}
-    for size in sorted({round(share * design.teaching) for share in CURVE_SHARES} - {0}):
-        taught = experiment.taught(f"{FINE_TUNED}-{size}", picked[:size], experiment.fine_tuning)
-        points[size] = success(on_situation.measure(taught, "true")[situation])
-    points[design.teaching] = success(true[FINE_TUNED][situation])
+        *earlier, (picked, fine_tuned) = experiment.rounds(mode, situation, sizes)
+        bootstrapped = experiment.taught(f"{BOOTSTRAPPED}-{mode}", picked, Recipe(bootstrap=True))
+        models = {PRE_TRAINED: experiment.base, BOOTSTRAPPED: bootstrapped, FINE_TUNED: fine_tuned}
+        rows = {row: experiment.measure(folder, mode) for row, folder in models.items()}
+        tables[MODE_NAMES[mode]] = {**rows, TRAINER_PICKS: {situation: picked}}
+        along = {len(played): on_situation.measure(folder, mode) for played, folder in earlier}
+        measured = {0: rows[PRE_TRAINED], **along, len(picked): rows[FINE_TUNED]}
+        curves[MODE_NAMES[mode]] = {size: success(row[situation]) for size, row in measured.items()}
     return Findings(
         f"Teaching the cinema policy: {situation}",
         tables,
-        "Task success on the situation by number of teaching dialogues, true slots",
-        {str(size): estimate for size, estimate in points.items()},
-        [Curve(FINE_TUNED, list(points), list(points.values()))],
+        "Task success on the situation by number of teaching dialogues",
+        {f"{size}, {name}": point for name, points in curves.items() for size, point in points.items()},
+        [Curve(name, list(points), list(points.values())) for name, points in curves.items()],
     )
