@@ -90,6 +90,7 @@ class Ledger(Protocol):
 class Tools:
     browser: Browser
     ledger: Ledger
+    practice: bool = False  # the goal came from a card, so an agreed purchase is not sent to the site
 
 
 @dataclass(frozen=True, slots=True)

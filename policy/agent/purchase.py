@@ -7,18 +7,24 @@ from dataclasses import replace
 from policy.agent.labels import Label
 from policy.agent.reading import Reading
 from policy.agent.receipt import order_code
-from policy.agent.state import State
+from policy.agent.state import Order, State
 from policy.assistant import Json, Ledger, Outcome, Tools
 from worker.page import Action, Form, Page, form_from_json, form_to_json
 
 Read = Callable[[Action | None, Page], Reading]
 _KEY_FIELD = re.compile(r"(?i)key|idempot|nonce|once|request")
 _SHORTEST_KEY = 8
+PRACTICE_CODE = "PRACTICE"
 
 
 def send(state: State, tools: Tools, action: Action, form: Form, read: Read) -> str:
     """Buy the agreed order, or return why not."""
     assert state.summary and state.page
+    if tools.practice:
+        # The ledger never hears of it, so not even the recovery from a crash can send it.
+        state.turn.consent, state.turn.outcome = "", "booked"
+        _close_order(state, replace(state.summary, code=PRACTICE_CODE, practice=True))
+        return ""
     key = state.turn.consent
     tools.ledger.consent(key, state.summary.public())
     checkout = {
@@ -77,8 +83,12 @@ def _conclude(state: State, ledger: Ledger, reading: Reading, checkout: Page | N
             state.notebook.forget(order.showing)
         return
     state.turn.outcome = "booked" if code else "unknown"
-    if code:
-        state.orders.append(replace(order, code=code, url=reading.page.url))
+    _close_order(state, replace(order, code=code, url=reading.page.url))
+
+
+def _close_order(state: State, order: Order) -> None:
+    if order.code:
+        state.orders.append(order)
     state.notebook.forget(order.showing)  # its seats have changed
     state.trail = []
     state.clear_order()

@@ -29,6 +29,7 @@ class Order:
     total: str  # with the site's currency sign
     code: str = ""
     url: str = ""
+    practice: bool = False  # the site never got it
 
     def public(self) -> Json:
         """The order as `confirm` and `booked` carry it."""

@@ -100,7 +100,8 @@ class Sitting:
         reply_to = turn.message_id if turn else None
         with self._advancing():
             before, dialogue, tab = self._packed, self._open(), self._open_tab()
-            step = dialogue.step(Tools(tab, self.ledger(operator)) if tab else None, choice)
+            practice = self.conversation.source != "customer"
+            step = dialogue.step(Tools(tab, self.ledger(operator), practice) if tab else None, choice)
             spoke = step.reply is not None
             self._capture(replace(self.snapshot, replies=self.snapshot.replies + spoke, owes_reply=not spoke))
             reply = step.reply and self._with_staff_news(step.reply, operator)

@@ -10,6 +10,7 @@ from policy.agent.outlook import FILMS_AT_ONCE, MOST_THEATRES, distinct
 from policy.agent.page_values import figure
 from policy.agent.replies.offers import THEATRES_WITH_TIMES, films_heading, films_in_order
 from policy.agent.replies.part import (
+    ONLY_PRACTICE,
     Part,
     at_theatre,
     first_times,
@@ -118,13 +119,15 @@ def _code(view: View) -> Part:
     if not orders:
         return inform("code", None, "Nothing has been booked in this chat yet.")
     told = [f"Order {order.code} went through: {order_in_words(order, view.order)}." for order in orders[-3:]]
-    return inform("code", orders[-1].code, " ".join(told))
+    return inform("code", orders[-1].code, " ".join(told + [ONLY_PRACTICE] * orders[-1].practice))
 
 
 def _order_page(view: View) -> Part | None:
     if not view.state.orders:
         return None
     order = view.state.orders[-1]
+    if order.practice:
+        return inform("order_page", None, f"There is nothing to cancel. {ONLY_PRACTICE}")
     text = (
         f"I can't change or cancel order {order.code} myself, but you can cancel it on its order page, "
         f"which frees the seats: {order.url}\nAfter that I can book something else for you."

@@ -11,6 +11,7 @@ from policy.assistant import Json
 from policy.language import phrase
 
 MOST_TIMES = 8
+ONLY_PRACTICE = "This chat is for practice, so no seats were sold."
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from policy.agent.replies.offers import OFFERS, most_tickets
-from policy.agent.replies.part import Part, order_in_words, showing_in_words, when, where
+from policy.agent.replies.part import ONLY_PRACTICE, Part, order_in_words, showing_in_words, when, where
 from policy.agent.view import View
 from policy.assistant import CHANGE, CONFIRM, Help
 from policy.language import phrase
@@ -92,11 +92,12 @@ def _booked(view: View) -> Part | None:
     if view.state.turn.outcome != "booked":
         return None
     order = view.state.orders[-1]
-    text = (
-        f"You're booked: {order_in_words(order, view.order)}, for {order.total}. "
-        f"Your order code is {order.code}. Show it at the box office to collect your tickets."
-    )
-    return Part({"act": "booked", "order": order.public(), "url": order.url}, text)
+    act = {"act": "booked", "order": order.public()}
+    text = f"You're booked: {order_in_words(order, view.order)}, for {order.total}."
+    if order.practice:
+        return Part(act | {"practice": True}, f"{text} {ONLY_PRACTICE}")
+    collect = f"Your order code is {order.code}. Show it at the box office to collect your tickets."
+    return Part(act | {"url": order.url}, f"{text} {collect}")
 
 
 def handoff_reason(view: View) -> Help:

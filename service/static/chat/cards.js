@@ -52,13 +52,14 @@ export function summaryCard(order, say) {
 }
 
 /** `fetchFile` takes an extension, and gives this ticket's file of that kind. */
-export function ticketCard({ order, url }, fetchFile) {
+export function ticketCard({ order, url, practice }, fetchFile) {
+  const how = practice ? "This is not a ticket: no seats were sold." : "Show this code at the box office to collect and pay for your tickets.";
   const words = element(
     "div",
     {},
     element("p", { class: "label" }, order.movie ? "Order code" : "Reference"),
     element("p", { class: "code" }, order.code),
-    order.movie && element("p", { class: "how" }, "Show this code at the box office to collect and pay for your tickets."),
+    order.movie && element("p", { class: "how" }, how),
   );
   const stub = element("div", { class: "stub" }, words);
   const card = element(
@@ -68,7 +69,7 @@ export function ticketCard({ order, url }, fetchFile) {
     element("div", { class: "body" }, ...details(order)),
     stub,
   );
-  if (!order.movie) return card;
+  if (!order.movie || practice) return card;
 
   if (url) {
     const code = element("img", { alt: "QR code that opens the order page", width: 104, height: 104 });

@@ -1,6 +1,7 @@
 """What the console uses: candidates, composed replies, a person's actions, goal cards."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -43,6 +44,37 @@ def test_a_reply_that_is_untrue_or_a_dead_end_cannot_be_composed(visit, tokens, 
     dialogue = until_it_would_speak(visit, "Barbie at the Majestic on Friday")
     with pytest.raises(InvalidChoiceError, match=cause):
         dialogue.step(visit.tools, Choice(tokens))
+
+
+def test_the_five_best_hold_no_answer_that_nobody_asked_for(visit):
+    dialogue = until_it_would_speak(visit, "Barbie at the Majestic on Friday")
+    offered = {token for reply in dialogue.replies() for token in reply.choice.tokens}
+    assert all(token.startswith(("request", "offer", "handoff")) for token in offered)
+    assert offered.isdisjoint({"request(movie)", "request(theatre)", "request(city)", "request(date)"})
+    assert "PG-13" in dialogue.preview(("inform(rating)", "request(date)")).text
+
+
+def test_a_showing_that_is_short_of_seats_cannot_be_said_not_to_be_on(visit):
+    dialogue = until_it_would_speak(visit, "5 for Alien at Orpheum 8 on Thursday at 7pm")
+    assert [act for act in dialogue.sayable() if act.startswith("unavailable")] == ["unavailable(tickets)"]
+
+
+def test_a_refusal_names_the_format_where_only_that_makes_it_true(visit):
+    dialogue = until_it_would_speak(visit, "Gravity in IMAX at Orpheum 8 tomorrow at 4:45pm")
+    text = dialogue.preview(("unavailable(time)", "offer(time)")).text
+    assert text.startswith("Gravity isn't showing in IMAX at Orpheum 8 tomorrow at 4:45 pm.")
+
+
+def test_a_practice_booking_meets_its_goal_and_sells_nothing(own_desk):
+    card = own_desk.assistant.goal_card(random.Random(3))
+    visit = Visit(own_desk.assistant, own_desk)
+    visit.tools = replace(visit.tools, practice=True)
+    answer = visit.say(own_desk.assistant.templated_messages("", card)[0], "Confirm")
+    assert answer.names == ["booked"] and answer.acts[0]["practice"]
+    assert visit.dialogue.achieved(card)
+    for message in ("did that go through?", "cancel my order"):
+        assert "no seats were sold" in visit.say(message).text
+    assert own_desk.orders() == []
 
 
 def test_the_bot_goes_on_from_wherever_a_person_clicked(visit):

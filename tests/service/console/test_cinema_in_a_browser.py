@@ -153,12 +153,25 @@ def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
         expect(operator.locator("#heading")).to_contain_text(f"model {model}")
 
 
+def test_a_study_participants_booking_sells_no_seats(pair, instance):
+    customer, operator = pair
+    orders = instance.orders()
+    go(operator, "Studies")
+    write(operator, "Name", "Autumn study")
+    customer.goto(operator.get_by_role("row", name="Autumn study").get_by_role("link").get_attribute("href"))
+    press(customer, "Start")
+    chat(customer, listings.WISH, listings.ORDER["total"])
+    press(customer, "Confirm")
+    expect(customer.locator(".ticket")).to_contain_text("no seats were sold")
+    assert instance.orders() == orders
+
+
 def test_a_wizard_answers_a_participant_with_a_hidden_goal(pair):
     customer, operator = pair
     go(operator, "Studies")
     operator.get_by_label("A wizard answers").check()
     write(operator, "Name", "Spring study")
-    customer.goto(operator.locator("#studies a").get_attribute("href"))
+    customer.goto(operator.get_by_role("row", name="Spring study").get_by_role("link").get_attribute("href"))
     assert serious_faults(customer) == []
     press(customer, "Start")
     expect(customer.locator("#goal")).to_contain_text(re.compile("|".join(listings.FILMS)))
