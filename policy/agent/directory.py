@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from policy.agent.labels import Label
+from policy.agent.wishes import Wish
+from policy.language.age_ratings import apart, ratings_named
 from policy.language.meaning import Lexicon
 
 Facts = dict[str, str]
@@ -35,9 +37,16 @@ def genres_of(facts: Facts) -> list[str]:
     ]
 
 
-def is_of_genre(facts: Facts, genres: tuple[str, ...]) -> bool:
-    """A romantic comedy is a comedy."""
-    return any(genre in facts.get("genre", "").lower() for genre in genres)
+def is_of_kind(facts: Facts, wish: Wish) -> bool:
+    """A romantic comedy is a comedy. Where the age rating matters, a film without one is left out."""
+    genre, rating = facts.get("genre", "").lower(), next(iter(ratings_named(facts.get("rating", ""))), "")
+    (genres, ratings), (unwanted, barred) = apart(wish.values), apart(wish.excluded)
+    return (
+        (not genres or any(each in genre for each in genres))
+        and not any(each in genre for each in unwanted)
+        and (not ratings or rating in ratings)
+        and (not barred or rating not in ("", *barred))
+    )
 
 
 @lru_cache(maxsize=64)

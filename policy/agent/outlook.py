@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from policy.agent.cached import cached_property
-from policy.agent.directory import Showing, is_of_genre
+from policy.agent.directory import Showing, is_of_kind
 from policy.agent.labels import Label
 from policy.agent.notebook import Place
 from policy.agent.state import State
@@ -210,9 +210,7 @@ class Outlook:
         return [
             name
             for name, facts in self.state.directory.films.items()
-            if (movie.unknown or movie.allows(name))
-            and not is_of_genre(facts, genre.excluded)
-            and (not genre.values or is_of_genre(facts, genre.values))
+            if (movie.unknown or movie.allows(name)) and is_of_kind(facts, genre)
         ]
 
     @cached_property

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from policy.language import consent, counts, dates, times
+from policy.language.age_ratings import RATINGS
 from policy.language.meaning import FACTS, SLOTS, Context, Intent, Meaning, Mention
 from policy.language.names import NAME_SLOTS, fold, nearest, resolve
 from policy.language.tagged import Span, Tagged
@@ -177,11 +178,8 @@ def _merged(earlier: _Found, later: _Found, gap: str) -> Mention:
         return replace(new, values=(str(int(old.values[0]) + int(new.values[0])),))  # "1 for me and 1 for Jo"
     if new.slot == "tickets" and old.values and new.shift:
         return old  # "4 tickets, so one more"
-    if (
-        old.values
-        and new.values
-        and (new.negated or _ALTERNATIVE.fullmatch(gap) or (new.slot, gap) == ("genre", ""))
-    ):
+    one_kind = new.slot == "genre" and (not gap or not {*old.values, *new.values}.isdisjoint(RATINGS))
+    if old.values and new.values and (new.negated or _ALTERNATIVE.fullmatch(gap) or one_kind):
         return replace(new, values=tuple(dict.fromkeys(old.values + new.values)))
     return replace(new, values=tuple(value for value in new.values if value in old.values) or new.values)
 

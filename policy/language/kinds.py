@@ -2,6 +2,7 @@
 
 import re
 
+from policy.language.age_ratings import ratings_in
 from policy.language.meaning import Lexicon
 from policy.language.words import Words, phrase
 
@@ -69,6 +70,8 @@ def formats_for(text: str, lexicon: Lexicon) -> tuple[str, ...]:
 
 def genres_for(text: str, lexicon: Lexicon) -> tuple[str, ...]:
     """In the site's spelling where it has the genre, and in the usual one where it doesn't."""
+    if ratings := ratings_in(text):
+        return ratings
     listed = list(dict.fromkeys(name.lower() for name in lexicon.genres))
     if same := [name for name in listed if _squashed(name) == _squashed(text)]:
         return (same[0],)

@@ -54,7 +54,7 @@ class Mention:
     slot: str
     text: str = ""  # as typed
     # Every reading that fits: names as the site spells them, ISO dates, "07:15" and "19:15" for
-    # "715", "standard" or "imax" or "3d", "3", a lower-case genre such as "science fiction".
+    # "715", "standard" or "imax" or "3d", "3", a lower-case genre, an age rating such as "PG".
     values: tuple[str, ...] = ()
     between: tuple[str, str] | None = None  # times, both ends included
     pick: Literal["", "earliest", "latest", "nearest"] = ""  # "nearest" goes with values: "around 7"

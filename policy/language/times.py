@@ -58,7 +58,7 @@ PATTERN = phrase(
     rf"|{_EARLIEST}|{_LATEST}|{_SHIFT}|{_VAGUE}"
 )
 SURE = re.compile(
-    r"\d : \d\d|\d (?:[ap]m|[ap] \. m|oclock)\b|(?:quarter|half) (?:past|to)|earliest|\bnoon"
+    r"\d : \d\d|\d (?:[ap]m|[ap] \. m|oclock)\b|(?:quarter|half) (?:past|to)|earliest|\bnoon|matinee"
     rf"|\d {_IN_PART}|{_PART} (?:at )?\d|(?:last|1 th) show"
 )
 LOOSE = phrase("1 th|1 st|last|next")

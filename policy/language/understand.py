@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from policy.language import counts
+from policy.language.age_ratings import with_wanted_rating
 from policy.language.bare import phrasebook, stock_agreement, tag_bare
 from policy.language.cues import cues_for
 from policy.language.encoder import EncoderError
@@ -71,7 +72,8 @@ class Understander:
         misleading = any(suggestible or is_everyday(tagged.words(span)) for span in of(tagged, "movie"))
         if context.lexicon.movies and (misleading or tagged.spans != first.spans):
             tagged = self._read_again(tagged, context)
-        return Tagged(text, review_values(tagged, context).spans, stock_agreement(text) or _acts(tagged))
+        spans = review_values(tagged, context).spans
+        return with_wanted_rating(Tagged(text, spans, stock_agreement(text) or _acts(tagged)))
 
     def _vote(self, text: str, cues: Cues) -> Tagged:
         tags, acts = zip(*(voter.score(text, cues) for voter in self._voters), strict=True)

@@ -2,7 +2,7 @@
 
 from policy.agent.outlook import Outlook
 from policy.agent.replies.offers import most_tickets
-from policy.agent.replies.part import Part, time_wished, when, where
+from policy.agent.replies.part import Part, films_wished, time_wished, when, where
 from policy.language import phrase
 
 _NO_FILMS = "I can't find any films on the cinema's site just now."
@@ -56,14 +56,14 @@ def _tickets(order: Outlook) -> tuple[str, str]:
 
 
 def _no_films(order: Outlook, slot: str) -> str:
-    genres = phrase.listed(order.wishes["genre"].values, "or")
-    if slot == "genre" and genres and not order.films:
-        return f"I don't see any {genres} films on the site right now."
+    films = films_wished(order.wishes["genre"], "or")
+    if slot == "genre" and films and not order.films:
+        return f"I don't see any {films} on the site right now."
     if not order.wishes[slot].values or order.films_read or not order.browsed_everything:
         return ""
     time = f" {time_wished(order.wishes['time'])}".rstrip()
     formats = [phrase.screen_format(name) for name in order.wishes["format"].values]
-    kind = " ".join(filter(None, (phrase.listed(formats, "or"), genres, "films" if genres else "showings")))
+    kind = f"{phrase.listed(formats, 'or')} {films or 'showings'}".lstrip()
     return f"I don't see any {kind}{where(order)} {when(order)}{time}."
 
 

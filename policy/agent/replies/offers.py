@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from policy.agent.directory import Showing
+from policy.agent.directory import Showing, is_of_kind
 from policy.agent.labels import Label
 from policy.agent.notebook import Place
 from policy.agent.outlook import FILMS_AT_ONCE, MOST_THEATRES, Outlook, distinct
@@ -11,6 +11,7 @@ from policy.agent.replies.part import (
     MOST_TIMES,
     Part,
     at_theatre,
+    films_wished,
     first_times,
     time_wished,
     times_in_words,
@@ -20,6 +21,7 @@ from policy.agent.replies.part import (
 from policy.agent.view import View
 from policy.agent.wishes import Wish, minutes
 from policy.language import phrase
+from policy.language.age_ratings import apart
 from policy.language.meaning import Intent
 
 MOST_DATES = 5
@@ -90,9 +92,15 @@ def _with_more(part: Part, more: bool) -> Part:
     return Part(part.act, part.text, (*part.choices, "What else?"), part.shown) if more else part
 
 
+def _of_the_wished_rating(outlook: Outlook) -> list[str]:
+    wish = outlook.wishes["genre"]
+    rating = Wish(tuple(apart(wish.values)[1]), excluded=tuple(apart(wish.excluded)[1]))
+    return [name for name, facts in outlook.state.directory.films.items() if is_of_kind(facts, rating)]
+
+
 def films_in_order(outlook: Outlook) -> list[str]:
     state = outlook.state
-    films = outlook.films or list(state.directory.films)
+    films = outlook.films or _of_the_wished_rating(outlook) or list(state.directory.films)
     if Intent.NEWEST in state.turn.intents:
         return sorted(
             films, key=lambda name: state.directory.films[name].get("released", "")[-4:], reverse=True
@@ -101,8 +109,8 @@ def films_in_order(outlook: Outlook) -> list[str]:
 
 
 def films_heading(outlook: Outlook) -> str:
-    genres = outlook.wishes["genre"].values if outlook.films else ()
-    kind = f"{phrase.sentence_case(phrase.listed(genres))} films" if genres else ""
+    wished = films_wished(outlook.wishes["genre"]) if outlook.films else ""
+    kind = phrase.sentence_case(wished)
     if outlook.browses_listings and outlook.films_read:
         if not outlook.matches:  # only the titles were read, and not their times or formats
             return f"{kind + ' playing' if kind else 'Playing'}{where(outlook)} {when(outlook)}"
@@ -114,7 +122,7 @@ def films_heading(outlook: Outlook) -> str:
     looked = outlook.browses_listings and outlook.state.turn.browsing and not outlook.browsed_everything
     preface = "I couldn't check every theatre for that. " * bool(looked and outlook.films)
     if Intent.NEWEST in outlook.state.turn.intents:
-        return f"{preface}The newest {kind.lower() or 'films'} on the site"
+        return f"{preface}The newest {wished or 'films'} on the site"
     return preface + (f"{kind} now playing" if kind else "Now playing")
 
 

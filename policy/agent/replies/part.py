@@ -9,6 +9,7 @@ from policy.agent.state import Order
 from policy.agent.wishes import Wish
 from policy.assistant import Json
 from policy.language import phrase
+from policy.language.age_ratings import apart
 
 MOST_TIMES = 8
 ONLY_PRACTICE = "This chat is for practice, so no seats were sold."
@@ -62,6 +63,14 @@ def time_wished(wish: Wish) -> str:
         if low <= "00:00"
         else f"between {phrase.clock(low)} and {phrase.clock(high)}"
     )
+
+
+def films_wished(wish: Wish, joined_by: str = "and") -> str:
+    """Such as "comedy films rated PG", or nothing where any kind will do."""
+    (genres, ratings), barred = apart(wish.values), apart(wish.excluded)[1]
+    rated = f"{'rated' if ratings else 'not rated'} {phrase.listed(ratings or barred, 'or')}"
+    words = f"{phrase.listed(genres, joined_by)} films {rated * bool(ratings or barred)}"
+    return words.strip() if wish.values or barred else ""
 
 
 def times_in_words(showings: Sequence[Showing]) -> str:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from policy.agent.state import State
 from policy.agent.wishes import NO_WISH, SHOWING_SLOTS, Wish, exactly, minutes
+from policy.language.age_ratings import apart
 from policy.language.meaning import Intent, Meaning, Mention
 
 
@@ -70,9 +71,18 @@ def _restated(state: State, mention: Mention) -> Wish:
         fitting = tuple(filter(wish.allows, old.values))
         if fitting or not (mention.text or state.wishes["date"].stated):
             return replace(old, values=fitting or old.values)
+    if mention.slot == "genre" and wish.values:
+        return _of_kind(old, wish)
     if (wish.anything or wish.pick) and not wish.values and len(old.values) > 1 and mention.slot != "time":
         return replace(wish, values=old.values)
     return wish if wish.values else replace(wish, excluded=old.excluded)
+
+
+def _of_kind(old: Wish, new: Wish) -> Wish:
+    """Another genre leaves the age rating as it was, and another rating the genre."""
+    (genres, ratings), (old_genres, old_ratings) = apart(new.values), apart(old.values)
+    barred = () if ratings else tuple(apart(old.excluded)[1])
+    return Wish((*(genres or old_genres), *(ratings or old_ratings)), excluded=barred)
 
 
 def _joined(first: Wish | None, second: Wish) -> Wish:

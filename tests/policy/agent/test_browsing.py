@@ -156,3 +156,34 @@ def test_nope_to_a_list_is_a_no_though_a_film_is_called_that(visit):
 def test_a_theatre_named_when_a_film_was_asked_for_is_the_theatre(visit):
     visit.say("I'd like tickets", "Lakeside")
     assert visit.dialogue.wishes() == {"theatre": "Lakeside Cinema"}
+
+
+@pytest.mark.parametrize(
+    ("messages", "films"),
+    [
+        (["have you got anything rated PG?"], {"Paddington", "Paddington 2", "Up"}),
+        (["what would suit a 5 year old? anything?"], {"Paddington", "Paddington 2", "Up"}),
+        (["films that are pg13 or lower"], {"Barbie", "Gravity", "Paddington", "Paddington 2", "Up"}),
+        (["nothing R-rated please", "any sci-fi?"], {"Gravity"}),
+        (["show me comedies", "only pg-13 ones"], {"Barbie"}),
+        (["PG movies", "what about pg-13"], {"Barbie", "Gravity"}),
+    ],
+)
+def test_films_are_found_by_age_rating(visit, messages, films):
+    assert set(visit.say(*messages).values("movie")) == films
+
+
+def test_the_age_rating_outlasts_a_genre_that_has_no_such_film(visit):
+    answer = visit.say("no R rated films", "got any horror?")
+    assert answer.names[0] == "unavailable(genre)"
+    assert {"Alien", "Nope", "Whiplash"}.isdisjoint(answer.values("movie"))
+
+
+@pytest.mark.parametrize("question", ["is Alien PG-13?", "is it ok for my 9 year old?"])
+def test_a_rating_in_a_question_about_one_film_is_no_search(visit, question):
+    assert "Alien is rated R" in visit.say("tickets for Alien", question).text
+
+
+def test_a_matinee_is_before_five(visit):
+    answer = visit.say("is there a matinee of Barbie at the Majestic on Friday")
+    assert answer.values("time") == ["10:00", "13:30", "16:45"]
