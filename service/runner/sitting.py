@@ -110,7 +110,7 @@ class Sitting:
                 if edit.conversation.holder != operator and step.page is None:
                     raise InterruptedStepError
                 self._describe(edit)
-                edit.append(entries.decision(step, operator, reply_to, dialogue, before))
+                edit.append(entries.decision(step, operator if choice else "", reply_to, dialogue, before))
                 if tab and step.page:
                     self._show(edit, tab, step.page, step.did)
                 if step.needs_help:

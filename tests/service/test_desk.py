@@ -95,8 +95,8 @@ def test_a_lesson_is_heard_corrected_answered_and_forked(service):
     service.desk.perform(lesson, "ana", None)
     assert log.get(lesson).achieved and log.get(lesson).booked
 
-    decision = next(event for event in log.events(lesson) if event.type == "decision")
-    assert decision.payload["by"] == "ana"
+    decision, policys_own = (event for event in log.events(lesson) if event.type == "decision")
+    assert (decision.payload["by"], policys_own.payload["by"]) == ("ana", "")
     fork = runner.create("teaching", holder="ben", snapshot=log.snapshot(lesson, before=decision.seq))[0]
     assert service.desk.perform(fork.id, "ben", None).reply.text == "You said Heat"
 
