@@ -11,11 +11,11 @@ from policy.env.browser import InProcessBrowser
 from policy.env.episode import MemoryLedger
 from policy.env.teacher import teach
 from policy.language.meaning import Intent, Meaning, Mention
-from tests.support import form_cinemas, more_cinemas, other_cinemas
-from tests.support.other_cinemas import FILMS, NOW, WsgiCinema
+from tests.support.cinemas import film_first, forms, house_first, schedules
+from tests.support.cinemas.base import FILMS, NOW, WsgiCinema
 from tests.support.plain_cinema import PlainCinema
 
-SITES = [*other_cinemas.SITES, *more_cinemas.SITES, *form_cinemas.SITES]
+SITES = [*schedules.SITES, *film_first.SITES, *house_first.SITES, *forms.SITES]
 YES = Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True)
 
 
@@ -65,7 +65,7 @@ def test_it_books_on_a_site_of_tables_and_one_script(book):
 
 
 def test_it_gives_no_summary_where_the_checkout_needs_terms_accepted(book):
-    class Strict(form_cinemas.RadioCinema):
+    class Strict(forms.RadioCinema):
         def check(self, q):
             return super().check(q).replace("<button>", '<input type="checkbox" required>I accept<button>')
 

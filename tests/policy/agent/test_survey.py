@@ -9,8 +9,8 @@ from policy.env.browser import InProcessBrowser
 from policy.env.mix import TRAINED_LAYOUTS
 from policy.env.pages import true_labels
 from sitemirror.simulation import draw_site
+from tests.support.cinemas.base import NOW
 from tests.support.marked import Pages, marked, showtime
-from tests.support.other_cinemas import NOW
 from worker.page import BrowserUnavailableError
 
 

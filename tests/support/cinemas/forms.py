@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from tests.support.other_cinemas import DAYS, FILMS, HOUSES, PRICE, Cinema, hidden, link, twelve
+from tests.support.cinemas.base import DAYS, FILMS, HOUSES, PRICE, Cinema, hidden, link, twelve
 
 KEYS = ("film", "house", "day", "time")
 
