@@ -58,7 +58,7 @@ def _locate(state: State, before: Reading | None, action: Action | None, reading
     else:
         state.trail = [*state.trail, previous][-LONGEST_TRAIL:] if previous.url else []
         expected, showing = _expected(previous, before, action)
-    if reading.stage != "browse":
+    if reading.stage != "browse" or (showing and _only_offers_extras(reading)):
         return Position(url, expected, showing)
     if showing and (showing != previous.showing or reading.having(Label.ERROR)):
         state.notebook.forget(showing)  # it was on sale a moment ago, and now leads nowhere
@@ -66,6 +66,12 @@ def _locate(state: State, before: Reading | None, action: Action | None, reading
     if before and action and action.element in before.having(Label.NEXT):
         after = before.last_date if action.element in before.later_dates else previous.after
     return Position(url, _place_shown(reading, expected), None, bool(reading.having(Label.TIME)), after)
+
+
+def _only_offers_extras(reading: Reading) -> bool:
+    """Such as popcorn, on the way to the checkout."""
+    declines = any(reading.page.elements[i].region != "dialog" for i in reading.usable(Label.DISMISS))
+    return declines and not (reading.having(Label.TIME) or reading.having(Label.ERROR))
 
 
 def _expected(

@@ -14,6 +14,7 @@ _IN_ORDER = (
     forms.settle_pickers,
     counting.doubt_numbered_steps,
     counting.find_count,
+    counting.complete_radios,
     counting.move_count_off_other_fields,
     counting.find_stepper,
     buying.settle_controls,

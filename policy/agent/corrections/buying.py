@@ -50,7 +50,7 @@ def settle_controls(draft: Draft) -> None:
         draft.replace(selling[0], Label.PURCHASE)
     elif counts and not (draft.having(Label.TOTAL) and draft.having(Label.PURCHASE)):
         last_button = forward_buttons(draft, {draft.elements[counts[0]].form})[-1:]
-        last_button = last_button or _buttons_after(draft, counts[-1])[:1]
+        last_button = last_button or _buttons_after(draft, counts[-1])[:1] or _link_after(draft, counts[-1])
         for index in draft.having(Label.PROCEED) or draft.having(Label.PURCHASE) or last_button:
             draft.replace(index, Label.PROCEED)
         draft.drop(Label.PURCHASE)
@@ -67,6 +67,16 @@ def _buttons_after(draft: Draft, index: int) -> list[int]:
     filled = {each.form for each in draft.elements if each.kind in ("field", "select", "choice")}
     buttons = forward_buttons(draft, set(range(len(draft.page.forms))) - filled)
     return [each for each in buttons if each > index and draft.elements[each].region in ("", "main")]
+
+
+def _link_after(draft: Draft, index: int) -> list[int]:
+    """Below a stepper, the only link that doesn't turn back."""
+    links = [
+        at
+        for at, each in enumerate(draft.elements)
+        if at > index and each.href and each.region in ("", "main") and not TURNS_BACK.match(each.text)
+    ]
+    return links if len(links) == 1 and draft.having(Label.PLUS, Label.MINUS) else []
 
 
 def _posting_buttons(draft: Draft) -> list[int]:

@@ -4,7 +4,8 @@ import re
 
 from policy.agent.corrections.draft import Draft
 from policy.agent.labels import Label
-from policy.agent.pickers import asks_how_many, offers_counts
+from policy.agent.page_values import count_in
+from policy.agent.pickers import asks_how_many, is_radio, offers_counts
 
 _STEPS = {
     Label.PLUS: re.compile(r"(?i)[+＋]|\W*(increase|add (one|1|an?|another|ticket|seat)|one more)\b"),
@@ -22,6 +23,15 @@ def find_count(draft: Draft) -> None:
             if element.form >= 0 and offers_counts(element):
                 draft.replace(index, Label.COUNT)
                 return
+
+
+def complete_radios(draft: Draft) -> None:
+    """If one radio of a form sets the count, so does every other that is captioned with a number."""
+    elements = draft.elements
+    forms = {elements[index].form for index in draft.having(Label.COUNT) if is_radio(elements[index])}
+    for index, element in enumerate(elements) if forms else ():
+        if element.form in forms and is_radio(element) and count_in(element.label):
+            draft.replace(index, Label.COUNT)
 
 
 def move_count_off_other_fields(draft: Draft) -> None:

@@ -212,3 +212,19 @@ def test_no_page_with_any_labels_breaks_the_reading(fragments, rng):
         control is None or reading.page.elements[control].kind != "text" for _, control in reading.rows
     )
     assert all(reading.offered(Label.DATE))
+
+
+def test_one_radio_that_counts_makes_its_fellows_count():
+    radios = (
+        f'<input type="radio" name="n" aria-label="{word}" data-role="{role}">'
+        for word, role in (("One", "count"), ("Two", ""), ("Three", ""))
+    )
+    reading = read(f"<form>{''.join(radios)}<button>Onwards</button></form>")
+    labels = corrected(reading.page, reading.labels, reading.directory)
+    assert labels == (*[{Label.COUNT}] * 3, {Label.PROCEED})
+
+
+def test_the_one_link_onwards_below_a_stepper_proceeds():
+    stepper = marked("-", href="/n/1") + marked("2") + marked("+", href="/n/3")
+    labels = mended(stepper + marked("Back", href="/film") + marked("That will do", href="/bill"))
+    assert (labels["Back"], labels["That will do"]) == ("", "proceed")

@@ -94,4 +94,13 @@ class GateCinema(FormCinema):
         )
 
 
-SITES = (RadioCinema, GateCinema)
+class SnackCinema(RadioCinema):
+    """A page that offers snacks stands before the checkout."""
+
+    def check(self, q):
+        if "fed" in q:
+            return super().check(q)
+        return f"<h1>Peckish?</h1><p>Nachos are £4.00.</p>{link('/check', 'No thanks', **q, fed=0)}"
+
+
+SITES = (RadioCinema, GateCinema, SnackCinema)
