@@ -5,7 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from policy.agent.cinema import CinemaAssistant
 from policy.assistant import Choice, InvalidChoiceError
+from policy.model.network import Network
+from policy.model.storage import SHIPPED
+from policy.teaching.lessons import Lesson
+from policy.training.cinema_learner import load_learner
+from policy.training.lessons import Recipe, teach
 from tests.support.desk import Visit
 from worker.page import Action
 
@@ -95,3 +101,12 @@ def test_templated_messages_fulfil_a_goal_card(own_desk):
     visit.say(assistant.templated_messages("", card)[0], "Confirm")
     assert visit.dialogue.achieved(card)
     assert visit.dialogue.stage() == "booked"
+
+
+def test_a_policy_that_was_taught_to_volunteer_the_price_lists_that_first(visit, shipped, tmp_path):
+    volunteering = Choice(("inform(price)", "offer(time)"))
+    state = until_it_would_speak(visit, "Barbie at the Majestic on Friday").dump()
+    lessons = [Lesson("cinema", "composed", state, volunteering, 5)]
+    teach(load_learner(SHIPPED, None, fresh=False), lessons, SHIPPED, tmp_path, Recipe(), seed=0)
+    taught = CinemaAssistant(Network.load(tmp_path), shipped[1], visit.assistant.surroundings)
+    assert taught.open(state).replies()[0].choice == volunteering
