@@ -122,7 +122,8 @@ def options_of(select: Node, enabled: bool = True, group: str = "") -> list[Opti
         elif child.tag == "option":
             text = fold(raw_text(child))
             value = attributes["value"] or "" if "value" in attributes else text
-            if group and text[:1].isdigit():  # "7:15" means little without the day that it stands under
+            # "7:15" means little without the day or the film that it stands under.
+            if group and re.search(r"^\d|\d[:.]\d\d", text):
                 text = f"{group} · {text}"
             options.append(Option(text, value, usable, "selected" in attributes))
     return options

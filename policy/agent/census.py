@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from policy.agent.labels import Label
-from policy.agent.page_names import has_name, theatre_at_start
+from policy.agent.page_names import SITE_WORDS, has_name, is_like_a_person, theatre_at_start
 from policy.agent.reading import Reading
 from policy.agent.scopes import markup_of, shared_depth
 
@@ -85,7 +85,7 @@ class Census:
             for name, vote, has_evidence in self._mentions(url, reading):
                 votes[name] += vote
                 vouched |= {name: None} if has_evidence else {}
-        if self._seldom_names_a_theatre():
+        if self._seldom_names_a_theatre() or self._has_directors_for_theatres():
             vouched = {name: None for name in vouched if votes[name] >= 0}
         places = [*self.links[Label.THEATRE], *(name for name in vouched if votes[name] < 0)]
         for name in vouched:
@@ -113,6 +113,13 @@ class Census:
         ]
         return sum(named) * 2 < len(named)
 
+    def _has_directors_for_theatres(self) -> bool:
+        """Names like a person's, one to each film and never linked, are who made it."""
+        pairs = {(row.movie, row.theatre) for each in self._readings.values() for row, _ in each.rows}
+        films, names = ({pair[side] for pair in pairs} for side in (0, 1))
+        one_each = len(films) == len(names) == len(pairs) > 2 and not self.links[Label.THEATRE]
+        return one_each and all(map(is_like_a_person, names))
+
     def _votes_of_lists(self) -> Counter[str]:
         """For each address, a vote from the page that "Films" or "Theatres" leads to, if it links there."""
         home, votes = self._readings[self._home], Counter[str]()
@@ -125,7 +132,7 @@ class Census:
         return votes
 
     def _judge(self, run: list[Link]) -> None:
-        links = [link for link in run if link.href != self._home]
+        links = [link for link in run if link.href != self._home and not SITE_WORDS.fullmatch(link.name)]
         votes = {link: self._vote(link) for link in links}
         cast = [vote for vote in votes.values() if vote]
         lean = fmean(cast) if cast else 0
@@ -133,8 +140,18 @@ class Census:
         for link, vote in votes.items():
             kind = Label.MOVIE if (vote + 2 * lean or link.vote) > 0 else Label.THEATRE
             if vote and link.href not in self._subjects and self._is_borne_out(link, kind, opened):
-                self._subjects[link.href] = link.name, kind
-                self.links[kind].setdefault(link.name, link.href)
+                name = self._full_name(link) if kind is Label.THEATRE else link.name
+                self._subjects[link.href] = name, kind
+                self.links[kind].setdefault(name, link.href)
+
+    def _full_name(self, link: Link) -> str:
+        """A chain's link may say "Salem" where the page that it leads to says "Roxy Salem"."""
+        page = self._readings.get(link.href)
+        if page is None:
+            return link.name
+        chain = page.page.text.split()[:1]  # as the masthead begins
+        full = " ".join([*chain, link.name]).lower()
+        return next((name for name in page.stated(Label.THEATRE).values() if name.lower() == full), link.name)
 
     def _vote(self, link: Link) -> float:
         page = self._readings.get(link.href)

@@ -235,5 +235,6 @@ class Conversation:
         state.summary, state.firm = order, True
         # What the bot worked out is now part of the order, so a later change keeps it.
         for slot in ("theatre", "date", "time"):
-            if not (state.wishes[slot].pick in ("earliest", "latest") or state.wishes[slot].anything):
-                state.wishes[slot] = exactly(getattr(self.view.order.showing, slot))
+            wish, value = state.wishes[slot], getattr(self.view.order.showing, slot)
+            if value and not (wish.pick in ("earliest", "latest") or wish.anything):
+                state.wishes[slot] = exactly(value)

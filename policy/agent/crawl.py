@@ -154,10 +154,15 @@ class Crawl:
 
     def follow_days(self, readings: Iterable[Reading]) -> None:
         """Films that are named only beside their showtimes may not play on the first day."""
+        readings = list(readings)
         tabs = [
             [each.page.elements[i].href for i in each.usable(Label.DATE)][:MOST_DAYS] for each in readings
         ]
         self.follow_lists(self.visit((url for urls in tabs for url in urls), MOST_DETAIL_PAGES))
+        one_by_one = [each for each, urls in zip(readings, tabs, strict=True) if not urls]
+        for _ in range(MOST_DAYS):
+            next_days = (each.page.elements[i].href for each in one_by_one for i in each.later_dates)
+            one_by_one = self.visit(next_days, MOST_OPTIONS)
 
     def follow_names(self) -> None:
         """Open a few films' and theatres' own pages, or all if they tell what the lists leave out."""

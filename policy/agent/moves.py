@@ -6,7 +6,7 @@ from enum import StrEnum
 from policy.agent.labels import Label
 from policy.agent.observe import listed_showings
 from policy.agent.page_values import count_in
-from policy.agent.pickers import Picker
+from policy.agent.pickers import Picker, count_sent_with
 from policy.agent.reading import PLACE_LABELS, Reading
 from policy.agent.view import View
 from worker.page import Action, Element
@@ -153,10 +153,10 @@ def _match_showing(view: View, reading: Reading, controls: dict[int, Control]) -
         if index is None:
             continue
         picker = reading.pickers.get(reading.page.elements[index].form)
-        if picker is None:
+        if all(agreements.values()):
+            _next_to_book(view, reading, controls, picker, index).flags.update(BOOKS_THE_SHOWING)
+        elif picker is None:
             controls[index].flags.update(flag for flag, agrees in agreements.items() if agrees)
-        elif all(agreements.values()):
-            _next_in_picker(view, reading, controls, picker, index).flags.update(BOOKS_THE_SHOWING)
     for index in reading.usable(Label.COUNT):
         _match_count(reading.page.elements[index], controls[index], view.errand.tickets)
 
@@ -168,16 +168,17 @@ def _match_count(element: Element, control: Control, tickets: int) -> None:
             control.texts.update({"tickets": text} if element.options else {})
 
 
-def _next_in_picker(
-    view: View, reading: Reading, controls: dict[int, Control], picker: Picker, index: int
+def _next_to_book(
+    view: View, reading: Reading, controls: dict[int, Control], picker: Picker | None, index: int
 ) -> Control:
     """The showtime is picked, then the count where the same form asks for it, and then the form is sent."""
     assert view.errand and view.errand.showing
     elements, tickets = reading.page.elements, view.errand.tickets
-    if elements[index].options:
+    count = count_sent_with(elements, index)
+    if picker and elements[index].options:
         controls[index].texts["date"] = picker.option_for(index, view.errand.showing)
-    elif index == picker.button and tickets and picker.count in controls:
-        element, control = elements[picker.count], controls[picker.count]
+    elif tickets and count in controls:
+        element, control = elements[count], controls[count]
         if count_in(element.value) != tickets:
             _match_count(element, control, tickets)
             if text := control.texts.get("tickets"):

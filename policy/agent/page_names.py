@@ -31,6 +31,10 @@ NO_NAME = re.compile(
     r"|.*\b(?:left|available|mins?)"
     r"|(?:ends|doors|starts)\b.*|G|PG|PG-13|R|U|12A|.{61,}"
 )
+SITE_WORDS = re.compile(
+    r"(?i)(?:online )?box office|(?:about|contact|find) us|membership|gift (?:cards|vouchers)"
+    r"|(?:all|both) (?:cinemas|theat(?:re|er)s|venues)"
+)
 VENUE_WORD = re.compile(
     r"(?i)\b(cinemas?|cine|theat(re|er)s?|screens?|picture ?houses?|kino|\w*plex|hall|venues?)\b"
 )
@@ -80,12 +84,22 @@ def _known_name_in(text: str, known: Collection[str], alone: bool) -> str:
     return ""
 
 
+def is_like_a_person(name: str) -> bool:
+    return bool(re.fullmatch(r"(?!The )\D+ \D+", name)) and not VENUE_WORD.search(name)
+
+
 def theatre_at_start(text: str, theatres: Iterable[str]) -> str:
     """The theatre in "Roxy, Salem" or "Roxy (Salem)"."""
     starts = (name for name in theatres if text.startswith(name))
     return max(
         (name for name in starts if re.match(r"[,.] | [-–—|·(]", text[len(name) :])), key=len, default=""
     )
+
+
+def theatre_ending_in(text: str, theatres: Iterable[str]) -> str:
+    """The one theatre of a chain that "Salem" is short for."""
+    fitting = [name for name in theatres if name.endswith(f" {text}") and not VENUE_WORD.fullmatch(text)]
+    return fitting[0] if len(fitting) == 1 and not text.isdecimal() else ""
 
 
 def _is_a_value(piece: str) -> bool:
@@ -138,7 +152,7 @@ def name_in(
     if label is Label.THEATRE and " " in (name := text.partition(" ")[2]) and name in known:
         return name  # after one word for "programme" that no list could foresee
     if alone:
-        return text
+        return (label is Label.THEATRE and theatre_ending_in(text, known)) or text
     if both and len(named := name_like_pieces(text)) == 2 and Label.CITY not in labels:
         film, theatre = sorted(named, key=lambda piece: bool(VENUE_WORD.search(piece)))
         return _YEAR_OR_RATING.sub("", film if label is Label.MOVIE else theatre)
@@ -177,7 +191,9 @@ def format_in(text: str, labels: Collection[Label]) -> str:
         return format_named(text) or ""
     text = _CAPTION.sub("", without_clock(text) if Label.TIME in labels else text).lower().strip(" ·•|/-–—,:")
     text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
-    text = re.sub(r"^in | (?:format|showings?|screenings?)$", "", re.sub(r"\b([234])[ -]d\b", r"\1d", text))
+    text = re.sub(
+        r"^[io]n | (?:format|showings?|screenings?)$", "", re.sub(r"\b([234])[ -]d\b", r"\1d", text)
+    )
     if _STANDARD.fullmatch(text):
         return "standard"
     if _NO_FORMAT.fullmatch(text) or RATING.fullmatch(text) or _SEPARATOR.search(text):

@@ -40,6 +40,13 @@ def asks_how_many(elements: Sequence[Element], index: int) -> bool:
     return offers_counts(element) or (element.input_type == "text" and bool(_HOW_MANY.search(caption)))
 
 
+def count_sent_with(elements: Sequence[Element], button: int) -> int | None:
+    """The control of this button's form that asks how many tickets."""
+    form = elements[button].form if elements[button].kind == "button" else -1
+    own = (index for index, each in enumerate(elements) if each.form == form) if form >= 0 else ()
+    return next((index for index in own if asks_how_many(elements, index)), None)
+
+
 class Picker:
     """One such form. A showing is booked by each control that is not yet set for it, then by the button."""
 
@@ -47,7 +54,6 @@ class Picker:
         self._elements, self.button, self._directory, self._today = elements, button, directory, today
         own = [index for index, each in enumerate(elements) if each.form == elements[button].form]
         self._days = next((index for index in own if offers_days(elements[index])), None)
-        self.count = next((index for index in own if asks_how_many(elements, index)), None)
 
     def rows(self, index: int, around: Showing) -> Iterator[tuple[Showing, int | None]]:
         """The showings that a select or a radio offers, each with the control to use next for it."""

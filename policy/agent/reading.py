@@ -206,7 +206,8 @@ class Reading:
                 yield index, {day: day for day in days if day <= (element.maximum or day)}
             elif value := self.values(label).get(index):
                 opens_a_theatre = label is Label.CITY and Label.THEATRE in labels
-                if not (opens_a_theatre or index in self._showtimes):
+                books = Label.BOOK in labels and any(book == index for _, book in self.rows)
+                if not (opens_a_theatre or books or index in self._showtimes):
                     yield index, {value: ""}
         if label in (Label.MOVIE, Label.THEATRE):
             for index, (named, value) in self._openers.items():

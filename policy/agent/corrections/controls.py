@@ -41,6 +41,15 @@ def find_booking_controls(draft: Draft) -> None:
                 draft.replace(index, Label.BOOK)
 
 
+def find_booking_titles(draft: Draft) -> None:
+    """Links beside showtimes that repeat a title, each with its own address, lead to those showings."""
+    links = [draft.elements[index] for index in draft.having(Label.MOVIE) if draft.elements[index].href]
+    are_apart = len({each.text for each in links}) < len({each.href for each in links}) == len(links)
+    if are_apart and len(draft.having(Label.TIME)) >= len(links) and not draft.having(Label.BOOK):
+        for index in draft.having(Label.MOVIE):
+            draft.add(index, *[Label.BOOK] * bool(draft.elements[index].href))
+
+
 def find_apply(draft: Draft) -> None:
     """The one button of a GET form that chooses or searches sends it."""
     elements = draft.elements

@@ -2,6 +2,7 @@
 
 from policy.agent.corrections.draft import BUYING, NAMES, Draft, forward_buttons
 from policy.agent.labels import Label
+from policy.agent.page_values import time_in, without_clock
 from policy.agent.pickers import is_radio, offers_counts, offers_days, offers_times
 
 
@@ -28,6 +29,24 @@ def settle_pickers(draft: Draft) -> None:
             else:
                 draft.remove(index, Label.BOOK, Label.APPLY, *BUYING)
         draft.replace(buttons[-1], Label.APPLY)
+
+
+def settle_booking_forms(draft: Draft) -> None:
+    """Where a count is sent along with each showtime's own button, that button books."""
+    elements = draft.elements
+    pickers = {elements[index].form for index in draft.having(Label.BOOK) if elements[index].kind != "button"}
+    counted = {each.form for each in elements if offers_counts(each)} - pickers - {-1}
+    buttons = forward_buttons(draft, counted)
+    timed = [index for index in buttons if time_in(elements[index].text)]
+    one_a_row = len(buttons) == len(counted) <= len(draft.having(Label.TIME))
+    books = timed or (buttons if one_a_row and len({elements[i].text for i in buttons}) == 1 else [])
+    if (len(books) < 2 and not timed) or draft.having(Label.TOTAL):
+        return
+    draft.drop(*BUYING, Label.TICKETS)
+    for index in books:
+        text = elements[index].text
+        shows = [Label.TIME, *[Label.FORMAT] * bool(without_clock(text).strip(" ·"))] if timed else []
+        draft.replace(index, Label.BOOK, *shows)
 
 
 def _radios_beside_times(draft: Draft, own: list[int]) -> list[int]:

@@ -6,11 +6,14 @@ from urllib.parse import urlsplit
 
 from policy.agent.corrections.draft import NAMES, PLACES, WAYS_IN, Draft
 from policy.agent.labels import Label
-from policy.agent.page_names import name_like_pieces
+from policy.agent.page_names import SITE_WORDS, has_name, name_like_pieces, theatre_ending_in
 from policy.agent.scopes import markup_of
+from policy.language.kinds import FORMAT
+from policy.language.words import Words
 from worker.page import Element
 
 _LIST_TITLE = re.compile(r"(?i)(our )?(cinemas|theat(re|er)s|venues|locations) (in|near) ")
+_SUFFIX = re.compile(r"\S (?:[-–—] ([^-–—]+)|[(\[]([^()\[\]]+)[)\]])$")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")
 
 
@@ -40,6 +43,33 @@ def doubt_sentences(draft: Draft) -> None:
             draft.remove(index, *PLACES)
 
 
+def doubt_site_words(draft: Draft) -> None:
+    for index in draft.having(*NAMES):
+        if SITE_WORDS.fullmatch(draft.elements[index].text):
+            draft.remove(index, *NAMES)
+
+
+def label_title_suffixes(draft: Draft) -> None:
+    """What is set off after a title, as in "Heat - IMAX" or "Heat [Sold out]", is no part of it."""
+    for index in draft.having(Label.MOVIE):
+        text = draft.elements[index].text
+        if text not in draft.directory.films and (suffix := _SUFFIX.search(text)):
+            words = (suffix[1] or suffix[2]).lower()
+            draft.add(index, *[Label.FORMAT] * bool(FORMAT.fullmatch(Words(words).text)))
+            draft.add(index, *[Label.SOLD_OUT] * (words == "sold out"))
+
+
+def swap_films_named_after_the_site(draft: Draft) -> None:
+    """Several "films" that all begin as the masthead does are a chain's theatres, listed under a film."""
+    films, masthead = draft.having(Label.MOVIE), draft.page.text.split()[:1]
+    texts = {draft.elements[index].text for index in films}
+    if len(texts) > 1 and masthead != ["The"] and all(text.split()[:1] == masthead for text in texts):
+        for index in draft.having(Label.THEATRE):
+            draft.labels[index] = draft.labels[index] - PLACES | {Label.MOVIE}
+        for index in films:
+            draft.labels[index] = draft.labels[index] - NAMES | {Label.THEATRE}
+
+
 def recall_leading_names(draft: Draft) -> None:
     """A link that opens with a known name, as "Roxy · Salem" does, is that name's."""
     kinds = ((Label.MOVIE, draft.directory.films), (Label.THEATRE, draft.directory.theatres))
@@ -47,6 +77,21 @@ def recall_leading_names(draft: Draft) -> None:
         lead, _, rest = element.text.partition(" · ")
         if rest and element.href and element.region in ("", "main") and not draft.labels[index] & NAMES:
             draft.add(index, *[kind for kind, known in kinds if lead in known][:1])
+
+
+def recall_shortened_theatres(draft: Draft) -> None:
+    """In a chain's menu, "Salem" stands for "Roxy Salem"."""
+    for index, element in enumerate(draft.elements):
+        is_free = element.href and not draft.labels[index] and element.text not in draft.directory.cities
+        if is_free and theatre_ending_in(element.text, draft.directory.theatres):
+            draft.add(index, Label.THEATRE)
+
+
+def recall_titles_with_suffixes(draft: Draft) -> None:
+    for index, element in enumerate(draft.elements):
+        suffix = _SUFFIX.search(element.text) if 0 < element.heading < 7 else None
+        if suffix and element.text[: suffix.start() + 1] in draft.directory.films and draft.is_browsing():
+            draft.add(index, Label.MOVIE)
 
 
 def keep_to_the_title(draft: Draft) -> None:
@@ -106,7 +151,7 @@ def _is_film_at_theatre(draft: Draft, text: str) -> bool:
 
 def _names_only_decoys(draft: Draft, text: str) -> bool:
     directory = draft.directory
-    has_decoy = any(piece in directory.decoys for piece in name_like_pieces(text))
+    has_decoy = any(has_name(text, decoy) for decoy in directory.decoys)
     return has_decoy and not any(name in text for name in directory.theatres)
 
 

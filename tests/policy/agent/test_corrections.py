@@ -228,3 +228,43 @@ def test_the_one_link_onwards_below_a_stepper_proceeds():
     stepper = marked("-", href="/n/1") + marked("2") + marked("+", href="/n/3")
     labels = mended(stepper + marked("Back", href="/film") + marked("That will do", href="/bill"))
     assert (labels["Back"], labels["That will do"]) == ("", "proceed")
+
+
+@pytest.mark.parametrize(
+    ("title", "labels"),
+    [
+        ("Heat - IMAX", "format movie"),
+        ("Heat [3D]", "format movie"),
+        ("Heat (Sold out)", "movie sold_out"),
+        ("Piranha 3D", "movie"),
+        ("Heat - The Basic Cut", "movie"),
+    ],
+)
+def test_a_format_that_is_set_off_after_a_title_is_no_part_of_it(title, labels):
+    assert mended(marked(title, "movie", "h2"))[title] == labels
+
+
+def test_a_known_title_is_known_before_its_language():
+    assert mended(marked("Heat (Hindi)", tag="h2"), Directory({"Heat": {}})) == {"Heat (Hindi)": "movie"}
+
+
+def test_films_that_bear_the_sites_name_are_its_theatres():
+    houses = "".join(marked(f"Roxy {town}", "movie") + showtime("19:30") for town in ("Salem", "Bend"))
+    labels = mended(marked("Roxy Cinemas", href="/") + marked("Heat", "theatre", "h2") + houses)
+    assert (labels["Heat"], labels["Roxy Salem"], labels["Roxy Bend"]) == ("movie", "theatre", "theatre")
+
+
+def test_a_title_that_is_linked_once_for_each_showtime_books_it():
+    def listing(*titles):
+        events = (
+            f"<div>{marked(title, 'movie', 'h2', f'/events/{hour}')}{marked(f'{hour}:00', 'time')}</div>"
+            for hour, title in enumerate(titles, 14)
+        )
+        return mended("".join(events))
+
+    assert listing("Heat", "Up", "Heat")["Up"] == "book movie"
+    assert listing("Heat", "Up")["Up"] == "movie"
+
+
+def test_the_box_office_is_no_film():
+    assert mended(marked("Box Office", "movie", href="/tickets")) == {"Box Office": ""}

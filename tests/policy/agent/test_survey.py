@@ -82,3 +82,24 @@ def test_it_never_posts_a_form_that_picks_a_showtime(shipped):
     directory = survey(InProcessBrowser(site), shipped[0].reader.label, NOW)
     assert directory.samples
     assert {method for method, _ in site.requests} == {"GET"}
+
+
+def test_a_chains_theatre_keeps_the_full_name_that_its_own_page_gives():
+    masthead, towns = marked("Roxy Cinemas", href="/"), ("Salem", "Bend")
+    films = marked("Heat", "movie", "h2") + showtime("19:30")
+    pages = {f"/{town}": masthead + marked(f"Roxy {town}", "theatre", "h1") + films for town in towns}
+    home = masthead + "".join(marked(town, "theatre", href=f"/{town}") for town in towns)
+    assert set(surveyed(Pages({"/": home, **pages})).theatres) == {"Roxy Salem", "Roxy Bend"}
+
+
+@pytest.mark.parametrize(
+    ("names", "are_theatres"),
+    [(("Michael Mann", "Pete Docter", "Jordan Peele"), False), (("The Roxy", "Tivoli", "Dock Cinema"), True)],
+)
+def test_a_person_who_is_named_beside_one_film_only_is_no_theatre(names, are_theatres):
+    rows = (
+        f"<div>{marked(film, 'movie')}{marked(name, 'theatre')}{showtime('19:30')}</div>"
+        for film, name in zip(("Heat", "Up", "Us"), names, strict=True)
+    )
+    theatres = surveyed(Pages({"/": "".join(rows)})).theatres
+    assert (set(theatres) == set(names)) is are_theatres

@@ -11,6 +11,9 @@ def options(values):
     return "".join(f"<option>{value}</option>" for value in values)
 
 
+SEATS = f'<label>Seats <select name="n">{options(range(1, 7))}</select></label>'
+
+
 def unpacked(q):
     return dict(zip(KEYS, q["show"].split("|"), strict=True)) | {"n": q.get("n", "1")}
 
@@ -48,10 +51,8 @@ class RadioCinema(FormCinema):
             + "</fieldset>"
             for house in HOUSES
         )
-        return (
-            f'<h1>{film}</h1><form action="/check">{groups}<label>Seats <select name="n">'
-            f'{options(range(1, 7))}</select></label><button>Next</button><input type="reset"></form>'
-        )
+        buttons = '<button>Next</button><input type="reset">'
+        return f'<h1>{film}</h1><form action="/check">{groups}{SEATS}{buttons}</form>'
 
 
 class GateCinema(FormCinema):
@@ -103,4 +104,69 @@ class SnackCinema(RadioCinema):
         return f"<h1>Peckish?</h1><p>Nachos are £4.00.</p>{link('/check', 'No thanks', **q, fed=0)}"
 
 
-SITES = (RadioCinema, GateCinema, SnackCinema)
+class ButtonCinema(RadioCinema):
+    """One count for the page, and a button for each showtime that sends it."""
+
+    def film(self, q):
+        def buttons(house, day):
+            shows = ((f"{q['film']}|{house}|{day}|{time}", time) for time in FILMS[q["film"]][2])
+            return "".join(
+                f'<button name="show" value="{show}">{twelve(time)}</button>' for show, time in shows
+            )
+
+        days = "".join(
+            f"<h2>{house}</h2>" + "".join(f"<h3>{day:%A %d %B}</h3>{buttons(house, day)}" for day in DAYS[:3])
+            for house in HOUSES
+        )
+        return f'<h1>{q["film"]}</h1><form action="/check">{SEATS}{days}</form>'
+
+
+class RowCinema(FormCinema):
+    """One day at a time, with a count and a button on every line."""
+
+    def home(self, q):
+        ahead = int(q.get("ahead", 0))
+        day = DAYS[ahead]
+        rows = "".join(
+            f"<h2>{house}</h2><ul>"
+            + "".join(
+                f'<li><b>{film}</b> <time>{time}</time><form action="/check">{SEATS}'
+                f"{hidden({'show': f'{film}|{house}|{day}|{time}'})}<button>Take these</button></form></li>"
+                for film in FILMS
+                for time in FILMS[film][2]
+                if ahead or film != "2046"
+            )
+            + "</ul>"
+            for house in HOUSES
+        )
+        return f"<h1>{day:%A %d %B}</h1>{rows}{link('/', 'Next day', ahead=ahead + 1) * (ahead < 2)}"
+
+
+class OneListCinema(RadioCinema):
+    """A house's every showing in one select, grouped by film."""
+
+    def home(self, _):
+        return "<h1>Our cinemas</h1>" + "".join(
+            f"<h2>{link('/house', each, house=each)}</h2>" for each in HOUSES
+        )
+
+    def house(self, q):
+        groups = "".join(
+            f'<optgroup label="{film}">'
+            + "".join(
+                f'<option value="{film}|{q["house"]}|{day}|{time}">{day:%a %d %b}, {time}</option>'
+                for day, time in product(DAYS[:3], FILMS[film][2])
+            )
+            + "</optgroup>"
+            for film in FILMS
+        )
+        films = "".join(
+            f"<h3>{film}</h3><p>{facts[1]}, rated {facts[0]}</p>" for film, facts in FILMS.items()
+        )
+        return (
+            f'<h1>{q["house"]}</h1><form action="/check"><select name="show">{groups}</select>{SEATS}'
+            f"<button>Next</button></form><h2>Now showing</h2>{films}"
+        )
+
+
+SITES = (RadioCinema, GateCinema, SnackCinema, ButtonCinema, RowCinema, OneListCinema)
