@@ -48,6 +48,12 @@ def _form_choices(reading: Reading) -> Iterator[tuple[Label, str, int, str]]:
         yield from found[: MOST_DAYS if kind is Label.DATE else MOST_OPTIONS]
 
 
+def _without_shouted(names: list[str]) -> list[str]:
+    """One page may write in capitals what another writes plainly."""
+    shouted = {name.upper() for name in names if not name.isupper()}
+    return [name for name in names if not (name.isupper() and name in shouted)]
+
+
 class Crawl:
     """Reads every page first with no names known, so that an early mistake can't spread."""
 
@@ -217,7 +223,7 @@ class Crawl:
     def _learn(self, names: Mapping[Label, Iterable[str]]) -> None:
         """Take these names, with all that the pages say of them."""
         settled = {*self.known.films, *self.known.theatres}
-        films, theatres = ([name for name in names[kind] if name not in settled] for kind in KINDS)
+        films, theatres = (_without_shouted([n for n in names[kind] if n not in settled]) for kind in KINDS)
         known = self.known.learn({name: {} for name in films}, {name: {} for name in theatres})
         for reading in self.readings.values():
             known = known.learn(

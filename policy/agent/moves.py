@@ -174,11 +174,13 @@ def _next_to_book(
     """The showtime is picked, then the count where the same form asks for it, and then the form is sent."""
     assert view.errand and view.errand.showing
     elements, tickets = reading.page.elements, view.errand.tickets
-    count = count_sent_with(elements, index)
+    count = count_sent_with(elements, index, tickets)
     if picker and elements[index].options:
         controls[index].texts["date"] = picker.option_for(index, view.errand.showing)
     elif tickets and count in controls:
         element, control = elements[count], controls[count]
+        if element.kind == "choice":
+            return controls[index] if element.current else control
         if count_in(element.value) != tickets:
             _match_count(element, control, tickets)
             if text := control.texts.get("tickets"):

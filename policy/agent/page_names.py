@@ -35,6 +35,7 @@ SITE_WORDS = re.compile(
     r"(?i)(?:online )?box office|(?:about|contact|find) us|membership|gift (?:cards|vouchers)"
     r"|(?:all|both) (?:cinemas|theat(?:re|er)s|venues)"
 )
+TITLE_SUFFIX = re.compile(r"\S (?:[-–—] ([^-–—]+)|[(\[]([^()\[\]]+)[)\]])$")
 VENUE_WORD = re.compile(
     r"(?i)\b(cinemas?|cine|theat(re|er)s?|screens?|picture ?houses?|kino|\w*plex|hall|venues?)\b"
 )
@@ -133,6 +134,8 @@ def name_in(
     """The film's or theatre's name in a text that shows what `labels` say. `others` are of the other kind."""
     if text in known or (text := _LOOSE_ENDS.sub("", text)) in known:
         return text
+    if twin := next((name for name in known if text.upper() == name or text == name.upper()), ""):
+        return twin
     both = Label.MOVIE in labels and Label.THEATRE in labels
     other = max((name for name in others if name in text), key=len, default="") if both else ""
     if other and not any(other in name and name in text for name in known):
@@ -151,8 +154,11 @@ def name_in(
         return name
     if label is Label.THEATRE and " " in (name := text.partition(" ")[2]) and name in known:
         return name  # after one word for "programme" that no list could foresee
+    if alone and label is Label.THEATRE:
+        return theatre_ending_in(text, known) or text
     if alone:
-        return (label is Label.THEATRE and theatre_ending_in(text, known)) or text
+        # A year stays, since it may tell a remake from the original.
+        return _YEAR_OR_RATING.sub(lambda found: found[0] * bool(YEAR.search(found[0])), text)
     if both and len(named := name_like_pieces(text)) == 2 and Label.CITY not in labels:
         film, theatre = sorted(named, key=lambda piece: bool(VENUE_WORD.search(piece)))
         return _YEAR_OR_RATING.sub("", film if label is Label.MOVIE else theatre)
@@ -160,7 +166,7 @@ def name_in(
     pieces = _wordy(re.split(rf" at | @ |{_SEPARATOR.pattern}" if both else _SEPARATOR, text)) or [text]
     if len(pieces) == 1 and (both or Label.DATE in labels):
         pieces = _wordy(re.split(r", |: | on ", pieces[0])) or pieces
-    pieces = [_LOOSE_ENDS.sub("", piece) for piece in pieces]
+    pieces = [_LOOSE_ENDS.sub("", piece).removeprefix("at ") for piece in pieces]
     text = pieces[1 if both and label is Label.THEATRE and len(pieces) > 1 else 0]
     if label is Label.THEATRE and Label.CITY in labels:
         text = re.split(r", | in ", text)[0]

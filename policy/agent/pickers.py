@@ -40,11 +40,15 @@ def asks_how_many(elements: Sequence[Element], index: int) -> bool:
     return offers_counts(element) or (element.input_type == "text" and bool(_HOW_MANY.search(caption)))
 
 
-def count_sent_with(elements: Sequence[Element], button: int) -> int | None:
-    """The control of this button's form that asks how many tickets."""
+def count_sent_with(elements: Sequence[Element], button: int, tickets: int) -> int | None:
+    """The control of this button's form that asks how many tickets, or its radio for that many."""
     form = elements[button].form if elements[button].kind == "button" else -1
     own = (index for index, each in enumerate(elements) if each.form == form) if form >= 0 else ()
-    return next((index for index in own if asks_how_many(elements, index)), None)
+    return next((i for i in own if asks_how_many(elements, i) or _is_radio_for(elements[i], tickets)), None)
+
+
+def _is_radio_for(element: Element, tickets: int) -> bool:
+    return is_radio(element) and not offers_times(element) and count_in(element.label) == tickets
 
 
 class Picker:

@@ -70,6 +70,8 @@ def attach(
 def _within_box(
     elements: Sequence[Element], anchors: list[int], notes: list[int], breaks: Collection[int]
 ) -> dict[int, int]:
+    if len(notes) == len(anchors) == 1:
+        return {anchors[0]: notes[0]}
     notes_come_first = notes[0] < anchors[0]
     found: dict[int, int] = {}
     for note in notes:

@@ -1,6 +1,6 @@
 """Mends the network's labels where they contradict each other, or what the crawl found out."""
 
-from policy.agent.corrections import buying, captions, controls, counting, forms, groups, names, ways
+from policy.agent.corrections import buying, captions, controls, counting, forms, groups, names, recall, ways
 from policy.agent.corrections.draft import Draft
 from policy.agent.directory import Directory
 from policy.agent.reading import Labels
@@ -10,7 +10,10 @@ _IN_ORDER = (
     buying.doubt_warnings,
     controls.doubt_dismissal,
     controls.find_dismissal,
+    controls.find_refusal_of_extras,
     controls.find_showtimes,
+    captions.complete_times,
+    controls.open_runs_of_times,
     forms.settle_pickers,
     forms.settle_booking_forms,
     counting.doubt_numbered_steps,
@@ -26,15 +29,17 @@ _IN_ORDER = (
     names.follow_peers,
     names.doubt_sentences,
     names.doubt_site_words,
+    names.doubt_breadcrumbs,
+    names.label_places_of_times,
     names.swap_films_named_after_the_site,
     groups.name_cards,
     groups.name_columns,
     names.prefer_separate_city,
-    names.recall_names,
-    names.recall_leading_names,
-    names.recall_shortened_theatres,
-    names.recall_titles_with_suffixes,
-    names.keep_to_the_title,
+    recall.recall_names,
+    recall.recall_leading_names,
+    recall.recall_shortened_theatres,
+    recall.recall_titles_with_suffixes,
+    recall.keep_to_the_title,
     groups.name_groups_of_showtimes,
     groups.name_lines_of_showtimes,
     names.label_title_suffixes,

@@ -6,7 +6,7 @@ from itertools import pairwise
 from policy.agent.corrections.draft import Draft
 from policy.agent.labels import Label
 from policy.agent.page_names import VENUE_WORD
-from policy.agent.page_values import ANY_DAY, date_in
+from policy.agent.page_values import ANY_DAY, date_in, time_in
 from policy.agent.scopes import is_calendar_cell, markup_of
 from policy.language.names import format_named
 
@@ -22,6 +22,7 @@ _FACTS = {
 }
 _SHORTEST_CALENDAR = 7
 _LONGEST_DAY = 4  # words
+_ONLY_A_TIME = re.compile(r"[@\s]*\d\d?[.:]\d\d")
 _FILM_WORD = re.compile(r"(?i)\b(film|movie)s?\b")
 
 
@@ -49,7 +50,8 @@ def label_selects(draft: Draft) -> None:
     directory = draft.directory
     kinds = ((Label.MOVIE, directory.films, _FILM_WORD), (Label.THEATRE, directory.theatres, VENUE_WORD))
     for index, element in enumerate(draft.elements):
-        if element.options and not draft.labels[index]:
+        is_no_city = draft.labels[index] == {Label.CITY} and VENUE_WORD.search(element.label)
+        if element.options and (is_no_city or not draft.labels[index]):
             for kind, known, word in kinds:
                 is_called_so = word.search(f"{element.label} {element.options[0]}")
                 if known.keys() & set(element.options) or (is_called_so and not known):
@@ -76,6 +78,17 @@ def complete_days(draft: Draft) -> None:
         is_a_day = is_short and any(map(str.isdigit, element.text)) and date_in(element.text, ANY_DAY)
         if is_a_day and not draft.labels[index] and markup_of(element) in usual:
             draft.add(index, Label.DATE)
+
+
+def complete_times(draft: Draft) -> None:
+    """Among its like, or straight after a day, "12.00" is a showtime and not a price."""
+    elements = draft.elements
+    usual = {markup_of(elements[index]) for index in draft.having(Label.TIME)}
+    for index, element in enumerate(elements) if not draft.having(Label.TOTAL) else ():
+        follows_a_day = index > 0 and draft.labels[index - 1] == {Label.DATE}
+        is_missed = draft.labels[index] <= {Label.PRICE} and (follows_a_day or markup_of(element) in usual)
+        if is_missed and _ONLY_A_TIME.fullmatch(element.text) and time_in(element.text):
+            draft.replace(index, Label.TIME)
 
 
 def doubt_odd_formats(draft: Draft) -> None:

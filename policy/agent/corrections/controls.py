@@ -11,7 +11,9 @@ from policy.agent.scopes import markup_of
 from policy.language.names import format_named
 
 _ABOUT_COOKIES = re.compile(r"(?i)\bcookies?\b")
+_DECLINES = re.compile(r"(?i)no,? thank")
 _MORE_TO_READ = re.compile(r"(?i)policy|privacy|settings|preferences|manage|learn|more|about")
+_RUN_OF_TIMES = re.compile(r"(?i)\d[:.]\d\d ?(?:[ap]m)?[,;] \d\d?[:.]\d\d")
 _PAGE_PARAMETERS = ("page", "p", "pg")
 _CHOOSING = PLACES | {Label.DATE, Label.SEARCH}
 
@@ -24,6 +26,17 @@ def find_showtimes(draft: Draft) -> None:
             rest = without_clock(element.text).strip(" ·()")
             if not rest or format_named(rest):
                 draft.add(index, Label.TIME, Label.BOOK, *[Label.FORMAT] * bool(rest))
+
+
+def open_runs_of_times(draft: Draft) -> None:
+    """One link after "1:00, 3:30, 9:00" books none of those: it opens the film, where one is chosen."""
+    times = [draft.elements[index] for index in draft.having(Label.TIME)]
+    in_runs = [each for each in times if each.kind == "text" and _RUN_OF_TIMES.search(each.text)]
+    if len(in_runs) * 2 > len(times):
+        for index in draft.having(Label.TIME, Label.DATE):
+            draft.remove(index, *[Label.TIME, Label.DATE] * (draft.elements[index].kind == "text"))
+        for index in draft.having(Label.BOOK):
+            draft.replace(index, Label.OPEN)
 
 
 def find_booking_controls(draft: Draft) -> None:
@@ -81,6 +94,12 @@ def doubt_dismissal(draft: Draft) -> None:
         for index in draft.having(Label.DISMISS):
             if draft.elements[index].region != "dialog":
                 draft.remove(index, Label.DISMISS)
+
+
+def find_refusal_of_extras(draft: Draft) -> None:
+    for index, element in enumerate(draft.elements):
+        if element.href and _DECLINES.match(element.text) and not draft.having(Label.TOTAL, Label.TIME):
+            draft.replace(index, Label.DISMISS)
 
 
 def find_dismissal(draft: Draft) -> None:

@@ -268,3 +268,34 @@ def test_a_title_that_is_linked_once_for_each_showtime_books_it():
 
 def test_the_box_office_is_no_film():
     assert mended(marked("Box Office", "movie", href="/tickets")) == {"Box Office": ""}
+
+
+def test_a_dotted_time_after_a_day_is_no_price_unless_there_is_a_total():
+    html = marked("Tue 9 March", "date") + marked("12.00", "price")
+    assert mended(html)["12.00"] == "time"
+    assert mended(html + marked("Total £24.00", "total"))["12.00"] == "price"
+
+
+def test_one_link_after_a_run_of_times_opens_the_film():
+    html = (
+        marked("Heat", "movie")
+        + marked("Fri: 1:00, 3:30, 9:00", "date time")
+        + marked("Order", "book", href="/o")
+    )
+    assert mended(html) == {"Heat": "movie", "Fri: 1:00, 3:30, 9:00": "", "Order": "open"}
+
+
+def test_a_place_after_a_time_is_a_theatre_and_a_breadcrumb_is_none():
+    labels = mended(marked("› Heat", "theatre") + marked("7pm at The Roxy", "time"))
+    assert labels == {"› Heat": "", "7pm at The Roxy": "theatre time"}
+
+
+def test_a_select_that_asks_for_a_theatre_holds_no_cities():
+    html = '<select aria-label="Your cinema" data-role="city"><option>Old Town<option>Foothills</select>'
+    assert mended(html) == {"select": "theatre"}
+
+
+def test_no_thanks_passes_an_offer_but_never_a_checkout():
+    declining = marked("No, thanks", href="/on")
+    assert mended(marked("Nachos?") + declining)["No, thanks"] == "dismiss"
+    assert mended(marked("Total $9.00", "total") + declining)["No, thanks"] == ""

@@ -39,6 +39,9 @@ def test_a_name_that_stands_alone_is_kept_whole(name, kind):
         ("Showtimes for Heat", "movie", "Heat", ""),
         ("19:30 Heat", "movie time", "Heat", ""),
         ("Heat (R)", "movie rating", "Heat", ""),
+        ("Heat [15]", "movie", "Heat", ""),
+        ("Dune (1984)", "movie", "Dune (1984)", ""),
+        ("7pm at The Roxy –", "theatre time", "", "The Roxy"),
         ("What's on at Roxy", "theatre", "", "Roxy"),
         ("Roxy (Salem)", "theatre city", "", "Roxy"),
     ],
@@ -113,3 +116,8 @@ def test_no_text_or_labels_make_a_parser_fail(parts, extra):
     ]
     assert all(isinstance(each, str) for each in found)
     assert name_in(text, Label.MOVIE, extra | {Label.MOVIE}, [text], ()) == text
+
+
+@pytest.mark.parametrize(("text", "known"), [("HEAT", "Heat"), ("Heat", "HEAT")])
+def test_a_name_in_capitals_is_the_same_name(text, known):
+    assert name_in(text, Label.MOVIE, labels("movie"), [known], ()) == known

@@ -41,3 +41,14 @@ def test_a_note_after_a_showtime_speaks_of_that_one_alone():
 def test_links_to_things_of_one_kind_have_one_shape():
     assert link_shape("/film/1") == link_shape("/film/2") != link_shape("/venue/1")
     assert link_shape("/film?id=1") == link_shape("/film?id=2") != link_shape("/venue?id=1")
+
+
+def test_a_heading_after_the_only_time_in_its_box_names_that_showing():
+    rows = (
+        f"<div>{showtime(time)}{marked(film, 'movie', 'h3')}</div>"
+        for time, film in (("14:00", "Up"), ("19:30", "Heat"))
+    )
+    assert [(row.time, row.movie) for row, _ in read("".join(rows)).rows] == [
+        ("14:00", "Up"),
+        ("19:30", "Heat"),
+    ]

@@ -101,5 +101,5 @@ def test_a_person_who_is_named_beside_one_film_only_is_no_theatre(names, are_the
         f"<div>{marked(film, 'movie')}{marked(name, 'theatre')}{showtime('19:30')}</div>"
         for film, name in zip(("Heat", "Up", "Us"), names, strict=True)
     )
-    theatres = surveyed(Pages({"/": "".join(rows)})).theatres
-    assert (set(theatres) == set(names)) is are_theatres
+    decoys = surveyed(Pages({"/": "".join(rows)})).decoys
+    assert set(decoys) == (set() if are_theatres else set(names))

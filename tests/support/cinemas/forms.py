@@ -121,6 +121,17 @@ class ButtonCinema(RadioCinema):
         return f'<h1>{q["film"]}</h1><form action="/check">{SEATS}{days}</form>'
 
 
+class PartyCinema(RadioCinema):
+    """The count is a second set of radios."""
+
+    def film(self, q):
+        party = "".join(
+            f'<label><input type="radio" name="n" value="{n}"{" checked" * (n == 2)}> {n}</label>'
+            for n in range(1, 7)
+        )
+        return super().film(q).replace(SEATS, f"<fieldset><legend>People</legend>{party}</fieldset>")
+
+
 class RowCinema(FormCinema):
     """One day at a time, with a count and a button on every line."""
 
@@ -169,4 +180,4 @@ class OneListCinema(RadioCinema):
         )
 
 
-SITES = (RadioCinema, GateCinema, SnackCinema, ButtonCinema, RowCinema, OneListCinema)
+SITES = (RadioCinema, GateCinema, SnackCinema, ButtonCinema, PartyCinema, RowCinema, OneListCinema)
