@@ -138,20 +138,21 @@ class Census:
         lean = fmean(cast) if cast else 0
         opened = [link for link in links if link.href in self._readings and votes[link]]
         for link, vote in votes.items():
-            kind = Label.MOVIE if (vote + 2 * lean or link.vote) > 0 else Label.THEATRE
+            full_name = self._name_in_the_chain(link)
+            kind = Label.MOVIE if (vote + 2 * lean or link.vote) > 0 and not full_name else Label.THEATRE
             if vote and link.href not in self._subjects and self._is_borne_out(link, kind, opened):
-                name = self._full_name(link) if kind is Label.THEATRE else link.name
+                name = full_name or link.name
                 self._subjects[link.href] = name, kind
                 self.links[kind].setdefault(name, link.href)
 
-    def _full_name(self, link: Link) -> str:
+    def _name_in_the_chain(self, link: Link) -> str:
         """A chain's link may say "Salem" where the page that it leads to says "Roxy Salem"."""
         page = self._readings.get(link.href)
         if page is None:
-            return link.name
+            return ""
         chain = page.page.text.split()[:1]  # as the masthead begins
         full = " ".join([*chain, link.name]).lower()
-        return next((name for name in page.stated(Label.THEATRE).values() if name.lower() == full), link.name)
+        return next((name for name in page.stated(Label.THEATRE).values() if name.lower() == full), "")
 
     def _vote(self, link: Link) -> float:
         page = self._readings.get(link.href)

@@ -1,7 +1,7 @@
 """A bounded walk over the site's own links, for its names and the ways to its lists."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -48,10 +48,11 @@ def _form_choices(reading: Reading) -> Iterator[tuple[Label, str, int, str]]:
         yield from found[: MOST_DAYS if kind is Label.DATE else MOST_OPTIONS]
 
 
-def _without_shouted(names: list[str]) -> list[str]:
-    """One page may write in capitals what another writes plainly."""
-    shouted = {name.upper() for name in names if not name.isupper()}
-    return [name for name in names if not (name.isupper() and name in shouted)]
+def _one_spelling(names: list[str]) -> list[str]:
+    """One page may write in capitals, or in running text, what another writes as a name."""
+    best_first = sorted(names, key=lambda name: name.isupper() or name[:1].islower())
+    kept = {name.casefold(): name for name in reversed(best_first)}
+    return [name for name in names if kept[name.casefold()] == name]
 
 
 class Crawl:
@@ -220,10 +221,15 @@ class Crawl:
         self.readings = {url: self.read(each.page) for url, each in self.readings.items()}
         return list(self.readings.values())
 
-    def _learn(self, names: Mapping[Label, Iterable[str]]) -> None:
+    def _learn(self, names: Mapping[Label, Collection[str]]) -> None:
         """Take these names, with all that the pages say of them."""
         settled = {*self.known.films, *self.known.theatres}
-        films, theatres = (_without_shouted([n for n in names[kind] if n not in settled]) for kind in KINDS)
+        chain = self.readings[self.home].page.text.split()[:1]  # as the masthead begins
+        in_full = {*self.known.theatres, *names[Label.THEATRE]}
+        new = ([name for name in names[kind] if name not in settled] for kind in KINDS)
+        films, theatres = (
+            _one_spelling([name for name in each if " ".join([*chain, name]) not in in_full]) for each in new
+        )
         known = self.known.learn({name: {} for name in films}, {name: {} for name in theatres})
         for reading in self.readings.values():
             known = known.learn(

@@ -132,10 +132,15 @@ def name_in(
     text: str, label: Label, labels: Collection[Label], known: Collection[str], others: Collection[str]
 ) -> str:
     """The film's or theatre's name in a text that shows what `labels` say. `others` are of the other kind."""
+    name = _cut_out(text, label, labels, known, others)
+    return name if name in known else next((each for each in known if each.lower() == name.lower()), name)
+
+
+def _cut_out(
+    text: str, label: Label, labels: Collection[Label], known: Collection[str], others: Collection[str]
+) -> str:
     if text in known or (text := _LOOSE_ENDS.sub("", text)) in known:
         return text
-    if twin := next((name for name in known if text.upper() == name or text == name.upper()), ""):
-        return twin
     both = Label.MOVIE in labels and Label.THEATRE in labels
     other = max((name for name in others if name in text), key=len, default="") if both else ""
     if other and not any(other in name and name in text for name in known):

@@ -13,7 +13,7 @@ from policy.language.names import format_named
 _ABOUT_COOKIES = re.compile(r"(?i)\bcookies?\b")
 _DECLINES = re.compile(r"(?i)no,? thank")
 _MORE_TO_READ = re.compile(r"(?i)policy|privacy|settings|preferences|manage|learn|more|about")
-_RUN_OF_TIMES = re.compile(r"(?i)\d[:.]\d\d ?(?:[ap]m)?[,;] \d\d?[:.]\d\d")
+_RUN_OF_TIMES = re.compile(r"(?i)\d[:.]\d\d ?(?:[ap]m)?(?:[,;]| [•·|/]) \d\d?[:.]\d\d")
 _PAGE_PARAMETERS = ("page", "p", "pg")
 _CHOOSING = PLACES | {Label.DATE, Label.SEARCH}
 

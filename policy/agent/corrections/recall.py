@@ -22,10 +22,12 @@ def recall_leading_names(draft: Draft) -> None:
 
 def recall_shortened_theatres(draft: Draft) -> None:
     """In a chain's menu, "Salem" stands for "Roxy Salem"."""
+    directory = draft.directory
     for index, element in enumerate(draft.elements):
-        is_free = element.href and not draft.labels[index] and element.text not in draft.directory.cities
-        if is_free and theatre_ending_in(element.text, draft.directory.theatres):
-            draft.add(index, Label.THEATRE)
+        is_known = element.text in directory.cities or element.text in directory.films
+        is_free = element.href and draft.labels[index] <= {Label.MOVIE} and not is_known
+        if is_free and theatre_ending_in(element.text, directory.theatres):
+            draft.replace(index, Label.THEATRE)
 
 
 def recall_titles_with_suffixes(draft: Draft) -> None:

@@ -299,3 +299,9 @@ def test_no_thanks_passes_an_offer_but_never_a_checkout():
     declining = marked("No, thanks", href="/on")
     assert mended(marked("Nachos?") + declining)["No, thanks"] == "dismiss"
     assert mended(marked("Total $9.00", "total") + declining)["No, thanks"] == ""
+
+
+@pytest.mark.parametrize("roles", ["", "movie"])
+def test_a_link_with_the_end_of_a_known_theatres_name_is_that_theatre(roles):
+    directory = Directory({}, {"Roxy Salem": {}, "Roxy Bend": {}})
+    assert mended(marked("Bend", roles, href="/bend"), directory) == {"Bend": "theatre"}

@@ -118,6 +118,6 @@ def test_no_text_or_labels_make_a_parser_fail(parts, extra):
     assert name_in(text, Label.MOVIE, extra | {Label.MOVIE}, [text], ()) == text
 
 
-@pytest.mark.parametrize(("text", "known"), [("HEAT", "Heat"), ("Heat", "HEAT")])
-def test_a_name_in_capitals_is_the_same_name(text, known):
+@pytest.mark.parametrize(("text", "known"), [("HEAT", "Heat"), ("Heat", "HEAT"), ("the Thing", "The Thing")])
+def test_a_name_in_another_case_is_the_same_name(text, known):
     assert name_in(text, Label.MOVIE, labels("movie"), [known], ()) == known
