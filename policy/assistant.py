@@ -64,6 +64,7 @@ class Step:
     overridden: bool = False  # serving code set the policy's top choice aside
     refusal: str = ""  # why the purchase guard stopped the action
     needs_help: Help = ""
+    bought: bool = False  # the action made an order, which the next reply will tell of
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +112,9 @@ class Dialogue(Protocol):
         `replies_seen` is how many of this dialogue's replies, the greeting included, were stored
         before the message (None: all). A yes typed before a summary is no consent to it.
         """
+
+    def mark_answered(self) -> None:
+        """A person has answered the last message. Its wishes stand; its questions and its consent do not."""
 
     def step(self, tools: Tools | None, choice: Choice | None = None) -> Step:
         """Do one thing: the policy's choice, or a person's. The guard binds both.

@@ -8,7 +8,8 @@ from time import monotonic
 from service import metrics
 
 MAX_ID_LENGTH = 128
-_DIGIT_RUN = re.compile(r"\d(?:[\s.\-–]{0,3}\d){12,}")
+_EMAIL = re.compile(r"[\w.+%'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
+_DIGIT_RUN = re.compile(r"\d{4}(?:[,/]\d{4}){3}|\d(?:[\s.\-–]{0,3}\d){12,}")
 _CARD_SHAPE = re.compile(r"\d{13,}|\d{4}(?:\D+\d{4}){2}\D+\d{1,4}|\d{4}\D+\d{6}\D+\d{4,5}")
 
 
@@ -71,6 +72,11 @@ def mask_cards(text: str) -> str:
         return run[0]
 
     return _DIGIT_RUN.sub(mask, text)
+
+
+def mask_emails(text: str) -> str:
+    """The text keeps its length."""
+    return _EMAIL.sub(lambda found: "*" * len(found[0]), text) if "@" in text else text
 
 
 def _luhn(digits: list[int]) -> bool:

@@ -93,6 +93,9 @@ class CinemaDialogue:
         conversation.hear(meaning, replies_seen)
         return tagged
 
+    def mark_answered(self) -> None:
+        self.conversation.mark_answered()
+
     def _weigh(self) -> Output:
         return self._assistant.policy.weigh([observe(self.conversation)])
 

@@ -24,7 +24,7 @@ from policy.agent.tracking.turn import track
 from policy.agent.view import View
 from policy.agent.wishes import exactly
 from policy.assistant import Choice, Help, InvalidChoiceError, Step, Tools
-from policy.language.meaning import Context, Meaning
+from policy.language.meaning import Context, Intent, Meaning
 from worker.page import Action, Page
 
 Labeller = Callable[[Page, Directory], Labels]
@@ -91,6 +91,16 @@ class Conversation:
         track(self.state, meaning, replies_seen)
         self._changed()
 
+    def mark_answered(self) -> None:
+        """What is left of the message is a wish to go on with the order."""
+        state, talk = self.state, self.state.talk
+        turn = replace(state.turn, intents=[Intent.BOOK], understood=True)
+        state.turn = replace(turn, question=None, undo=False, consent="")
+        talk.stalls = 0
+        if talk.history[-1][0] == "customer":
+            talk.history[-1] = ("customer", Intent.BOOK, *state.turn.changed)
+        self._changed()
+
     def do(self, choice: Choice, tools: Tools | None) -> Step:
         if choice.action is None:
             return self._say(choice)
@@ -111,7 +121,8 @@ class Conversation:
             return bool(self._reading and judge(self._reading, action, self.state.summary).is_purchase)
 
         purchase.recover(self.state, tools, checkout, self._read, may_send)
-        return Step(Choice(), page=self.state.page, did="Checked what became of the order")
+        bought = self.state.turn.outcome == "booked"
+        return Step(Choice(), page=self.state.page, did="Checked what became of the order", bought=bought)
 
     def _read(self, action: Action | None, page: Page) -> Reading:
         happened = None if page.fault and action and action.verb != "back" else action
@@ -152,16 +163,17 @@ class Conversation:
         return Step(choice, page=page, did="Looked at the page again" if page.fault == "stale" else did)
 
     def _buy(self, choice: Choice, action: Action, tools: Tools, did: str) -> Step:
+        state = self.state
+        assert state.page
         # A restored browser may show another page, and the guard must have seen what is bought.
-        page = tools.browser.observe()
+        page = state.page if tools.practice else tools.browser.observe()
         if page.snapshot != action.snapshot:
             self._read(None, page)
-            return Step(choice, page=page, did="Looked at the page again")
+            return Step(Choice(), page=page, did="Looked at the page again")
         form = page.forms[page.elements[action.element].form]
-        refusal = purchase.send(self.state, tools, action, form, self._read)
-        return Step(
-            choice, page=self.state.page, did="Held back a purchase" if refusal else did, refusal=refusal
-        )
+        if refusal := purchase.send(state, tools, action, form, self._read):
+            return Step(choice, page=state.page, did="Held back a purchase", refusal=refusal)
+        return Step(choice, page=state.page, did=did, bought=state.turn.outcome == "booked")
 
     def was_tried(self, action: Action) -> bool:
         turn, errand = self.state.turn, self.view.errand

@@ -107,6 +107,9 @@ class MultiwozDialogue:
             self.state.go_ahead = False
         return tagged
 
+    def mark_answered(self) -> None:
+        self.state.go_ahead = self.state.wants_person = False
+
     def step(self, tools: Tools | None, choice: Choice | None = None) -> Step:
         if choice and choice.action:
             raise InvalidChoiceError("this assistant has no page to act on")

@@ -48,11 +48,18 @@ def figures_of(conversation: Conversation, log: Sequence[Event], zone: tzinfo | 
         "model": conversation.model,
         "stage": conversation.stage,
         "turns": conversation.messages,
-        "achieved": None if conversation.achieved is None else int(conversation.achieved),
+        "achieved": int(bool(conversation.achieved)) if _is_a_trial(conversation, log) else None,
         "not_understood": min(acts.count("not_understood"), conversation.messages),
         "latency": _latency(log) if conversation.source in ("customer", "study") else None,
         "rating": conversation.rating,
     }
+
+
+def _is_a_trial(conversation: Conversation, log: Sequence[Event]) -> bool:
+    """It had a goal, began with a greeting and not partway, and was not left waiting for a wizard."""
+    turns = [event.type for event in log if event.type in ("bot", "heard", "decision")]
+    unanswered = conversation.source == "wizard" and turns.count("bot") < 2
+    return conversation.achieved is not None and turns[:1] == ["bot"] and not unanswered
 
 
 def _latency(log: Sequence[Event]) -> float | None:

@@ -32,7 +32,10 @@ def sweep(store: Store, retention_days: int) -> int:
     now, stored = time.time(), conversations.c
     empty = (stored.messages == 0) & (stored.updated_at < now - DAY)
     old = stored.updated_at < (now - retention_days * DAY if retention_days else 0)
-    query = select(stored.id).where(empty | old, stored.source != "teaching")
+    branches = select(teachings.c.conversation_id).where(teachings.c.origin != "")
+    query = select(stored.id).where(
+        ((empty | old) & (stored.source != "teaching")) | (old & stored.id.in_(branches))
+    )
     with store.database.read() as connection:
         ids = connection.scalars(query).all()
     return sum(erase(store, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))

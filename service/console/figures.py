@@ -18,6 +18,7 @@ from service.store.database import Database
 
 Period = Literal["day", "week", "month"]
 PERIODS: tuple[Period, ...] = ("day", "week", "month")
+SERVED = ("customer", "study")  # in the other sources, people choose the steps or play the customer
 QUIET_SECONDS = 15 * 60  # until a conversation counts as over
 
 # Each figure of a `Summary`, with its heading and its format.
@@ -97,14 +98,15 @@ class Figures:
 def measure(
     database: Database, selection: Selection, period: Period = "day", stages: Sequence[str] = ()
 ) -> Figures:
-    """`stages` puts the drop-off in order."""
-    where = selection.conditions()
+    """`stages` puts the drop-off in order. Unless a source is selected, only `by_source` has them all."""
+    where, sources = selection.conditions(), (selection.source,) if selection.source else SERVED
     groups = (_D.day, _D.source, _D.model)
     with database.read() as connection:
         rows = connection.execute(select(*groups, *_SUMS.values()).where(*where).group_by(*groups)).all()
-        overall = _summary(rows)
-        left = _drop_off(connection, where)
+        left = _drop_off(connection, [*where, _D.source.in_(sources)])
         ratings = _turn_ratings(connection, where)
+    counted = [row for row in rows if row.source in sources]
+    overall = _summary(counted)
     order = [stage for stage in stages if stage in left] + [
         s for s, _ in left.most_common() if s not in stages
     ]
@@ -112,8 +114,8 @@ def measure(
     return Figures(
         overall,
         by_source=_summaries(rows, lambda row: row.source),
-        by_model=_summaries(rows, lambda row: row.model),
-        by_period=_summaries(rows, lambda row: _first_day(row.day, period)),
+        by_model=_summaries(counted, lambda row: row.model),
+        by_period=_summaries(counted, lambda row: _first_day(row.day, period)),
         drop_off={stage or "unknown": proportion(left[stage], total) for stage in order},
         turn_ratings=ratings,
     )

@@ -4,10 +4,11 @@ import re
 from typing import Any
 from urllib.parse import quote_plus, unquote_plus
 
-_EMAIL = re.compile(r"[\w.+%'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
+from service.limits import mask_emails
+
 _DIGEST = r"\b(?=\d*[a-f])[0-9a-f]{16,}\b"
-_ISO_DATE = r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:[-+]\d\d:\d\d)?)?(?!\d)"
-_DATE = r"\d\d?[-./]\d\d?[-./]\d{4}(?![-./]?\d)"
+_ISO_DATE = r"(?:19|20)\d\d-[01]\d-[0-3]\d(?:T\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:[-+]\d\d:\d\d)?)?(?!\d)"
+_DATE = r"\d\d?[-./]\d\d?[-./](?:19|20)\d\d(?![-./]?\d)"
 _PHONE = r"(?<!\d)\d(?:[-.()/– \xa0]{0,3}\d){6,}(?!:?\d)"  # seven digits or more
 _NUMBERS = re.compile(f"(?P<harmless>{_DIGEST}|{_ISO_DATE}|{_DATE})|{_PHONE}")
 # A site's own names, such as `jaws-20945571.2027-04-07.2015`, hold long runs of digits too.
@@ -20,8 +21,7 @@ _KEYS_OF_IDENTIFIERS = frozenset({"id", "reply_to", "snapshot", "dialogue", "ori
 
 def mask_contacts(text: str) -> str:
     """The length stays as it was, so that spans still point at their words."""
-    if "@" in text:
-        text = _EMAIL.sub(lambda found: "*" * len(found[0]), text)
+    text = mask_emails(text)
     return _NUMBERS.sub(lambda found: found[0] if found.lastgroup else re.sub(r"\d", "*", found[0]), text)
 
 

@@ -58,12 +58,15 @@ class Moment:
 
 def lines(log: Sequence[Event]) -> list[Line]:
     heard = {event.payload["message_id"]: event for event in log if event.type == "heard"}
+    first_heard = {event.payload["message_id"]: event for event in reversed(log) if event.type == "heard"}
     result: list[Line] = []
     decision = None
     for event in log:
         payload = event.payload
         if event.type == "user":
             result.append(Line("user", event.at, payload["text"], heard.get(payload["id"])))
+        elif event.type == "heard" and event is not first_heard[payload["message_id"]]:
+            result.append(Line("remark", event.at, "The labels were corrected, and the turn starts again."))
         elif event.type == "decision":
             decision = event if payload["choice"].get("tokens") else None
             if payload["refusal"] or not decision:

@@ -14,7 +14,7 @@ from service.runner.runner import Runner
 from service.runner.sitting import InterruptedStepError, Sitting, Workplace
 from service.store.log import Edit
 from service.store.records import Conversation, Entry, LeaseLostError, Turn
-from worker.page import BrowserUnavailableError
+from worker.page import Action, BrowserUnavailableError
 
 HOLD_SECONDS = 120.0
 WAIT_SECONDS = 20.0
@@ -38,7 +38,7 @@ class Desk:
             until = None if conversation.source == "teaching" else time.time() + HOLD_SECONDS
             edit.set(holder=operator, held_until=until)
             if conversation.bot_may_act:
-                edit.set(helped=True, needs_help="")
+                edit.set(helped=True)
                 edit.append(entries.notice("joined"))
         return True
 
@@ -49,6 +49,8 @@ class Desk:
         """Hand back. The bot speaks if a message or an action on the page still awaits its reply."""
         with self._log.edit(conversation_id) as edit:
             _check_holder(edit.conversation, operator)
+            if edit.conversation.source != "wizard":
+                edit.set(needs_help="")  # after a lapse, the call stands
             _hand_back(edit)
         self._runner.wake(conversation_id)
 
@@ -72,7 +74,15 @@ class Desk:
     def perform(self, conversation_id: str, operator: str, choice: Choice | None) -> Step:
         """One step, through the purchase guard; with no choice, the policy's own."""
         with self._seated(conversation_id, operator) as sitting:
-            return sitting.step(None, operator, choice)
+            step = sitting.step(None, operator, choice)
+            if step.bought and sitting.conversation.source != "teaching":
+                sitting.step(None, operator)  # the ticket is owed now, whatever else is said
+            return step
+
+    def open_site(self, conversation_id: str, operator: str) -> None:
+        """Give a conversation that has no page yet one to act on."""
+        with self._seated(conversation_id, operator) as sitting:
+            sitting.step(None, operator, Choice(action=Action("home")), aside=True)
 
     def hear(self, conversation_id: str, operator: str, message: str | Tagged) -> Tagged:
         """A trainer's message, in the customer's place."""

@@ -12,6 +12,7 @@ from worker.page import Page
 NOTICES = {
     "joined": "A person has joined the chat.",
     "left": "You're back with the assistant.",
+    "ended": "This chat has ended. Thank you for taking part.",
     "queued": "We're busy, so you're number {place} in the queue. I'll carry on when it's your turn.",
 }
 STILL_WORKING = Reply("Sorry, this is taking longer than usual. I'm still on it, and will answer here.")

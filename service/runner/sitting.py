@@ -8,6 +8,7 @@ from policy.assistant import Choice, Dialogue, Reply, Step, Tools
 from policy.language.tagged import Tagged
 from service import metrics
 from service.assistants import Assistants
+from service.limits import mask_emails
 from service.runner import entries
 from service.settings import Settings
 from service.store import Store
@@ -86,7 +87,9 @@ class Sitting:
             if replacing:
                 self.snapshot, self._packed, self._dialogue = replacing, replacing.pack(), None
             before, dialogue = self._packed, self._open()
-            labels = dialogue.hear(message, turn.replies_seen)
+            # Or parts of an address would be taken for names, and outlast the masking of exports.
+            heard = mask_emails(message) if isinstance(message, str) else message
+            labels = dialogue.hear(heard, turn.replies_seen)
             self._capture(replace(self.snapshot, heard_seq=turn.seq, owes_reply=True))
             with self.edit() as edit:
                 self._describe(edit)
@@ -95,24 +98,35 @@ class Sitting:
                     edit.set(replies_seen=replacing.replies)
         return labels
 
-    def step(self, turn: Turn | None, operator: str = "", choice: Choice | None = None) -> Step:
-        """One step of the bot's turn, or one by the operator who holds the conversation."""
-        reply_to = turn.message_id if turn else None
+    def step(
+        self, turn: Turn | None, operator: str = "", choice: Choice | None = None, aside: bool = False
+    ) -> Step:
+        """One step of the bot's turn, or one by the operator who holds the conversation.
+
+        An `aside` is nobody's choice, and calls for no reply.
+        """
+        reply_to, by = turn.message_id if turn else None, operator if choice and not aside else ""
         with self._advancing():
+            if turn and self._operator_has_answered():
+                self._open().mark_answered()
+                self._capture(self.snapshot)
             before, dialogue, tab = self._packed, self._open(), self._open_tab()
             practice = self.conversation.source != "customer"
             step = dialogue.step(Tools(tab, self.ledger(operator), practice) if tab else None, choice)
             spoke = step.reply is not None
-            self._capture(replace(self.snapshot, replies=self.snapshot.replies + spoke, owes_reply=not spoke))
+            owes = self.snapshot.owes_reply if aside else not spoke
+            self._capture(replace(self.snapshot, replies=self.snapshot.replies + spoke, owes_reply=owes))
             reply = step.reply and self._with_staff_news(step.reply, operator)
             with self.edit() as edit:
                 # What was done on the page cannot be taken back, so it is kept whoever holds the chat.
                 if edit.conversation.holder != operator and step.page is None:
                     raise InterruptedStepError
                 self._describe(edit)
-                edit.append(entries.decision(step, operator if choice else "", reply_to, dialogue, before))
+                edit.append(entries.decision(step, by, reply_to, dialogue, before))
                 if tab and step.page:
                     self._show(edit, tab, step.page, step.did)
+                if step.bought:
+                    edit.set(booked=True)
                 if step.needs_help:
                     self._call_for_help(edit, step.needs_help)
                 if reply:
@@ -129,6 +143,12 @@ class Sitting:
             self._call_for_help(edit, "unknown_outcome" if unsure else "stuck")
             self._say(edit, reply, turn)
         metrics.FAILED_TURNS.inc()
+
+    def _operator_has_answered(self) -> bool:
+        """Whether one wrote after the last message. A purchase that has gone out is still seen to its end."""
+        if not self.conversation.operator_spoke_last or self.ledger().went_out():
+            return False
+        return any(event.type == "operator" for event in self._log.events(self.id, self.snapshot.heard_seq))
 
     def _call_for_help(self, edit: Edit, reason: str) -> None:
         if edit.conversation.needs_help != "unknown_outcome":  # the gravest reason stays

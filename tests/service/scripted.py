@@ -48,6 +48,9 @@ class ScriptedDialogue:
         state.update(text=labels.text, heard=state["heard"] + 1, agreed=agreed, clicked=False)
         return labels
 
+    def mark_answered(self):
+        self.state["agreed"] = False
+
     def step(self, tools, choice=None):
         text = self.state["text"]
         if choice and choice.action:

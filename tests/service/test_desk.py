@@ -53,6 +53,37 @@ def test_a_yes_to_an_operators_words_is_no_consent_but_the_button_is(service, an
     assert service.desk.perform(chat.id, "ana", None).choice.tokens == (outcome,)
 
 
+@pytest.mark.parametrize(("writes", "outcome"), [(True, "confirm"), (False, "booked")])
+def test_a_yes_that_an_operator_has_answered_buys_nothing_on_hand_back(service, writes, outcome):
+    chat = service.chat()
+    chat.say("book")
+    service.desk.hold(chat.id, "ana")
+    chat.say("yes")
+    if writes:
+        service.desk.say(chat.id, "ana", "Wait, I won't book it yet.")
+    service.desk.release(chat.id, "ana")
+    left = chat.wait_for(lambda event: event.get("kind") == "left")["seq"]
+    assert acts([chat.wait_for(lambda event: event["type"] == "bot" and event["seq"] > left)]) == [outcome]
+
+
+def test_a_call_for_help_ends_with_a_hand_back_but_not_with_a_lapse(service, monkeypatch):
+    chat = service.chat()
+    chat.say("human")
+    service.desk.hold(chat.id, "ana")
+    with monkeypatch.context() as patch:
+        patch.setattr(desk, "HOLD_SECONDS", -1)
+        service.desk.renew("ana")
+    chat.wait_for(lambda event: event.get("kind") == "left")
+    assert service.log.get(chat.id).needs_help == "asked"
+    service.desk.hold(chat.id, "ana")
+    service.desk.release(chat.id, "ana")
+    assert not service.log.get(chat.id).needs_help
+
+
+def test_the_bot_never_hears_an_email_address(service):
+    assert service.chat().say("I am jo@example.org")[0]["text"] == "You said I am **************"
+
+
 def test_an_operator_cannot_speak_for_a_customer(service):
     chat = service.chat()
     service.desk.hold(chat.id, "ana")

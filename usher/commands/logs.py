@@ -135,6 +135,8 @@ def _unless_unmeasured(fields: list[tuple[str, Any]]) -> dict[str, Any] | None:
 
 
 def _cell(estimate: Estimate, shape: str) -> str:
+    if estimate.count == 1 and estimate.low == estimate.high:
+        return f"{estimate.value:{shape}}, n=1"  # one sample gives a mean no interval
     return f"{estimate:{shape}}, n={estimate.count}" if estimate.count else "n/a"
 
 

@@ -122,6 +122,7 @@ document.addEventListener("keydown", (event) => {
   const control = event.target.closest("form")?.querySelector(selector) ?? document.querySelector(selector);
   if (!control) return;
   event.preventDefault();
+  control.closest("details")?.setAttribute("open", "");
   control.focus();
   control.click();
 });

@@ -13,9 +13,11 @@ class PagePicture extends HTMLElement {
 
   async addSpots() {
     const response = await fetch(this.dataset.boxes);
-    const form = document.getElementById("page-form");
-    if (!response.ok || !form || this.querySelector(".spot")) return;
+    if (!response.ok) return;
     const { width, height, boxes } = await response.json();
+    // Checked after the last wait, as a picture may be reported loaded twice.
+    const form = document.getElementById("page-form");
+    if (!form || this.querySelector(".spot")) return;
     // Small boxes go last, so that they lie on top of the large ones around them.
     boxes.sort((one, other) => other.width * other.height - one.width * one.height);
     for (const box of boxes) {

@@ -51,6 +51,8 @@ def join(code: str) -> Response:
     study, services = _open_study(code), console().services
     if not (is_direct_loopback(request.environ) or _starts.allows(request.remote_addr or "")):
         abort(429, f"Too many new chats from your address: the limit is {STARTS_PER_MINUTE} a minute.")
+    if study.source == "wizard" and not services.anyone_there():
+        abort(503, "This study is not running just now. Please try the link again later.")
     card = services.assistants.get().goal_card(random.Random())
     if not console().studies.take_place(code):
         abort(404, CLOSED)

@@ -70,6 +70,7 @@ def show(conversation_id: str) -> Response | str:
     log = console().log.events(conversation_id)
     moment, ratings = transcript.moment(log), console().lessons.ratings(conversation_id)
     owes_reply = not teaching.finished and classroom.owes_reply(conversation_id)
+    may_write = not (owes_reply or teaching.finished)
     unrated = teaching.mode == "evaluate" and moment.decision and moment.seq not in ratings
     return render_template(
         "console/lesson.html",
@@ -84,7 +85,7 @@ def show(conversation_id: str) -> Response | str:
         screen=choosing.screen(conversation_id, moment),
         options=choosing.options(conversation_id) if owes_reply and teaching.mode == "teach" else None,
         slots=console().services.assistants.get(conversation.model).slots if owes_reply else (),
-        messages=_messages(conversation) if teaching.templated and not owes_reply else (),
+        messages=_messages(conversation) if teaching.templated and may_write else (),
     )
 
 

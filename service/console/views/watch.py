@@ -6,16 +6,15 @@ from typing import Any
 from flask import Blueprint, abort, jsonify, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from policy.assistant import Choice
 from service.console import erasure, inbox, transcript
 from service.console.context import console
 from service.console.errors import ConsoleError
 from service.console.views import choosing
 from service.console.views.common import done, number, operator
+from service.runner import entries
 from service.runner.desk import DeskError
 from service.web.pages import SEQ
 from worker.messages import Picture
-from worker.page import Action
 
 ONE = "/conversations/<conversation_id>"
 
@@ -43,6 +42,7 @@ def show(conversation_id: str) -> str:
         replaying=step is not None,
         mine=mine,
         can_hold=_can_hold(conversation_id),
+        hidden=hidden,
         goal=None if hidden else conversation.goal,
         ratings=console().lessons.ratings(conversation_id),
         screen=choosing.screen(conversation_id, moment),
@@ -82,7 +82,7 @@ def hold(conversation_id: str) -> Response:
     if console().services.assistants.uses_browser and not has_page:
         # The hold stands even if this fails: an operator is needed most when the site is down.
         with suppress(DeskError):
-            console().desk.perform(conversation_id, operator(), Choice(action=Action("home")))
+            console().desk.open_site(conversation_id, operator())
     return done()
 
 
@@ -99,6 +99,8 @@ def resolve(conversation_id: str) -> Response:
         if edit.conversation.holder not in ("", operator()):
             raise ConsoleError(f"{edit.conversation.holder} holds this conversation.")
         edit.set(needs_help="")
+        if edit.conversation.source == "wizard" and edit.conversation.needs_help:
+            edit.append(entries.notice("ended"))
     if edit.conversation.source == "wizard" and edit.conversation.holder:
         console().desk.release(conversation_id, operator())
     return done()

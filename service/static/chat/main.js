@@ -43,6 +43,7 @@ const connection = new Connection({
     if (event.type === "user") live?.newTurn();
     if (event.type === "user" && isLive) showProblem("");
     if (["joined", "left"].includes(event.kind)) withPerson = event.kind === "joined";
+    if (event.kind === "ended") for (const control of byId("composer").elements) control.disabled = true;
     if (isLive && ["bot", "operator", "notice"].includes(event.type)) announce(event.text);
     showStatus();
   },
@@ -84,12 +85,15 @@ byId("composer").addEventListener("submit", (submission) => {
 });
 
 byId("new-chat").addEventListener("click", () => {
-  if (transcript.hasMessages) byId("start-over").showModal();
+  const isStudy = !byId("goal").hidden;
+  byId("leaves-study").hidden = !isStudy;
+  if (transcript.hasMessages || isStudy) byId("start-over").showModal();
   else connection.startOver();
 });
 byId("start-over").addEventListener("submit", ({ submitter }) => {
   if (submitter.value === "new") connection.startOver();
 });
+byId("give-up").addEventListener("click", () => transcript.askForRating());
 byId("show-live")?.addEventListener("click", ({ currentTarget }) => {
   currentTarget.setAttribute("aria-pressed", document.body.classList.toggle("watching"));
 });

@@ -55,6 +55,10 @@ export class Transcript {
         break;
       case "notice":
         this.#list.append(element("li", { class: "notice" }, event.text));
+        if (event.kind === "ended") {
+          this.#withdrawOffers();
+          this.askForRating();
+        }
         break;
       case "page":
         byId("activity").textContent = event.action;
@@ -74,6 +78,10 @@ export class Transcript {
     byId("typing").hidden = !this.#unanswered.size;
   }
 
+  askForRating() {
+    this.#list.append(this.#rating.node);
+  }
+
   showOutbox(messages) {
     byId("outbox").replaceChildren(...messages.map(({ text }) => bubble("user unsent", "Sending:", text)));
     if (!messages.length) return;
@@ -91,7 +99,7 @@ export class Transcript {
     reply.append(...tickets.map((act) => ticketCard(act, (extension) => ticketFile(seq, extension))));
     reply.append(...summaries.map(({ order }) => summaryCard(order, say)));
     this.#list.append(reply);
-    if (tickets.length || named("bye").length) this.#list.append(this.#rating.node);
+    if (tickets.length || named("bye").length) this.askForRating();
 
     const offered = choices.filter((choice) => !(summaries.length && CARD_BUTTONS.includes(choice)));
     const chip = (choice) => element("button", { type: "button", onclick: () => say(choice) }, choice);

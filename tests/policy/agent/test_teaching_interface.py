@@ -83,6 +83,22 @@ def test_a_practice_booking_meets_its_goal_and_sells_nothing(own_desk):
     assert own_desk.orders() == []
 
 
+@pytest.mark.parametrize("message", ["yes", "is there parking?", "get me a human", "blorp"])
+def test_after_a_person_has_answered_the_bot_only_takes_up_the_order(own_desk, message):
+    visit = Visit(own_desk.assistant, own_desk)
+    visit.say("2 for Barbie at the Majestic on Friday at 7pm")
+    visit.dialogue.hear(message)
+    visit.dialogue.mark_answered()
+    assert visit.finish_turn().names == ["confirm"]
+    assert own_desk.orders() == []
+
+
+def test_the_wishes_of_a_message_that_a_person_answered_stand(visit):
+    visit.dialogue.hear("2 tickets for Barbie at the Majestic on Friday at 7pm, and how long is it?")
+    visit.dialogue.mark_answered()
+    assert visit.finish_turn().names == ["confirm"]
+
+
 def test_the_bot_goes_on_from_wherever_a_person_clicked(visit):
     dialogue = until_it_would_speak(visit, "Barbie at the Majestic on Friday")
     page = dialogue.step(visit.tools, Choice(action=Action("home"))).page

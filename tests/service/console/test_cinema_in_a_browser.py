@@ -112,6 +112,22 @@ def test_watching_taking_over_and_handing_back(pair, instance):
     assert serious_faults(operator) == [] and operator.url.endswith("/login")
 
 
+def test_an_operators_purchase_gives_the_customer_the_ticket_at_once(pair, instance):
+    customer, operator = pair
+    chat(customer, listings.WISH, listings.ORDER["total"])
+    chat(customer, "I would rather talk to a person, says Ottoline", "member of staff")
+    watch(operator, "ottoline")
+    press(operator, "Take over")
+    expect(customer.locator("#transcript")).to_contain_text("A person has joined")
+    press(customer, "Confirm")
+    expect(operator.locator("#understood")).to_contain_text("Confirm")
+    click_on_the_picture(operator, BUY)
+    expect(customer.locator(".ticket .code")).to_be_visible()
+    assert customer.locator(".ticket .code").inner_text() in [order["code"] for order in instance.orders()]
+    expect(operator.locator("#heading")).to_contain_text("Booked")
+    press(operator, "Hand back to the bot")
+
+
 def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
     customer, operator = pair
     start_lesson(operator, "Choose each action on the page too")
@@ -160,10 +176,14 @@ def test_a_study_participants_booking_sells_no_seats(pair, instance):
     write(operator, "Name", "Autumn study")
     customer.goto(operator.get_by_role("row", name="Autumn study").get_by_role("link").get_attribute("href"))
     press(customer, "Start")
+    press(customer, "I'm done")
+    expect(customer.get_by_text("How was this chat?")).to_be_visible()
     chat(customer, listings.WISH, listings.ORDER["total"])
     press(customer, "Confirm")
     expect(customer.locator(".ticket")).to_contain_text("no seats were sold")
     assert instance.orders() == orders
+    press(customer, "New chat")
+    expect(customer.get_by_text("It books real seats")).to_be_visible()
 
 
 def test_a_wizard_answers_a_participant_with_a_hidden_goal(pair):
@@ -190,3 +210,5 @@ def test_a_wizard_answers_a_participant_with_a_hidden_goal(pair):
     expect(operator.locator("#goal")).to_be_hidden()
     press(operator, "Finish")
     expect(operator.locator("#goal")).to_contain_text("Goal card")
+    expect(customer.get_by_text("How was this chat?")).to_be_visible()
+    expect(customer.get_by_label("Message", exact=True)).to_be_disabled()

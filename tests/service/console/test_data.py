@@ -108,3 +108,14 @@ def test_retention_takes_old_and_empty_chats_but_not_trainers_own(office, days, 
         connection.execute(update(conversations).values(updated_at=time.time() - 40 * erasure.DAY))
     office.customer("new"), office.customer()
     assert erasure.sweep(office.services.store, days) == erased
+
+
+def test_retention_takes_a_branch_whose_origin_is_elsewhere(office):
+    ada, chat = busy_day(office)
+    branch = ada.http.get(f"{EXPORT}?source=teaching").data
+    ada.do(f"{at(chat)}/erase")
+    upload(ada, branch)
+    assert erasure.sweep(office.services.store, 30) == 0
+    with office.console.database.write() as connection:
+        connection.execute(update(conversations).values(updated_at=time.time() - 40 * erasure.DAY))
+    assert erasure.sweep(office.services.store, 30) == 1

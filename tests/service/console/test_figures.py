@@ -4,6 +4,7 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy import update
 
+from policy.assistant import GoalCard
 from policy.statistics import mean, proportion
 from service.console import charts
 from service.console.digests import Digester, figures_of
@@ -41,6 +42,17 @@ def test_the_figures_count_what_happened(any_office):
     assert measured(any_office, since=date.today() + timedelta(days=1)).overall.conversations == 0
     assert "Booked 33%" in ada.text("/console/evaluate", ".figures")
     assert "0 conversations" in ada.text("/console/evaluate", source="study")
+
+
+def test_lessons_stay_out_of_a_models_figures_and_a_branch_is_no_new_trial(office):
+    ada, card = office.staff(), GoalCard(("See Heat.",))
+    chat = office.customer("book", "yes", token=office.services.runner.create("study", card)[1])
+    ada.pick(ada.do(f"{at(chat)}/branch", step=ada.step(at(chat))), "booked", 5)
+    ada.do(f"{ada.teach()}/say", text="hello")
+    figures = measured(office)
+    assert figures.by_model["default"].success == figures.overall.success == proportion(1, 1)
+    assert figures.by_source["teaching"].success == proportion(0, 1)
+    assert measured(office, source="teaching").overall.conversations == 2
 
 
 def test_ratings_are_normalised_by_trainer(office, tmp_path):

@@ -120,11 +120,12 @@ def test_a_study_knows_true_success_and_fills_up(any_office):
 
 def test_a_wizard_plays_the_bot_without_seeing_the_goal(office):
     ada = office.staff()
-    _, chat = join(office, ada, places=5, source="wizard")
+    office.services.anyone_there = lambda: True
+    link, chat = join(office, ada, places=5, source="wizard")
     assert "Waiting for a wizard" in ada.text("/console/")
     assert chat.say("two for Heat").text == ""
     ada.do(f"{at(chat)}/hold")
-    assert "Book two tickets" not in ada.http.get(at(chat)).text
+    assert not any(words in ada.http.get(at(chat)).text for words in ("Book two tickets", "Export"))
     assert "goal" in ada.refused(f"{at(chat)}/branch", step=ada.step(at(chat)))
     ada.do(f"{at(chat)}/step", choice="composed", part='["confirm"]', step=ada.step(at(chat)))
     chat.wait_for(type="bot", text="Heat, 2 tickets, $25.00?")
@@ -132,3 +133,14 @@ def test_a_wizard_plays_the_bot_without_seeing_the_goal(office):
     assert "Book two tickets" in ada.text(at(chat), "#goal")
     assert [lesson.kind for lesson in office.console.lessons] == ["demonstration"]
     assert "cannot be taken over" in ada.refused(f"{at(chat)}/hold")
+    assert "has ended" in chat.wait_for(type="notice", kind="ended")["text"]
+    office.services.anyone_there = lambda: False
+    assert "not running just now" in office.http.post(link).text
+    assert "1 of 5" in ada.text("/console/studies", "#studies")
+
+
+def test_a_wizards_chat_that_nobody_answered_is_no_failure(office):
+    ada = office.staff()
+    office.services.anyone_there = lambda: True
+    join(office, ada, places=5, source="wizard")[1].say("two for Heat")
+    assert "1 of 5 –" in ada.text("/console/studies", "#studies")

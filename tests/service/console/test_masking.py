@@ -18,6 +18,8 @@ from service.console.masking import mask_contacts, mask_json, spreadsheet_cell
         "555.0199",
         "06.12.34.56.78",
         "030/1234567",
+        "0412-34-56 78",
+        "02-12-3456",
     ],
 )
 @pytest.mark.parametrize("sentence", ["{}", "reach me on {}, thanks", "tel:{}: evenings", "me/{} 7:15"])
