@@ -8,7 +8,7 @@ from time import monotonic
 from service import metrics
 
 MAX_ID_LENGTH = 128
-_EMAIL = re.compile(r"[\w.+%'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
+_EMAIL = re.compile(r"[\w.+%'-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,63}")
 _DIGIT_RUN = re.compile(r"\d{4}(?:[,/]\d{4}){3}|\d(?:[\s.\-–]{0,3}\d){12,}")
 _CARD_SHAPE = re.compile(r"\d{13,}|\d{4}(?:\D+\d{4}){2}\D+\d{1,4}|\d{4}\D+\d{6}\D+\d{4,5}")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from policy.agent.labels import Label
-from policy.agent.page_names import SITE_WORDS, has_name, is_like_a_person, theatre_at_start
+from policy.agent.page_names import SITE_WORDS, has_name, in_the_chain, is_like_a_person, theatre_at_start
 from policy.agent.reading import Reading
 from policy.agent.scopes import markup_of, shared_depth
 
@@ -150,8 +150,7 @@ class Census:
         page = self._readings.get(link.href)
         if page is None:
             return ""
-        chain = page.page.text.split()[:1]  # as the masthead begins
-        full = " ".join([*chain, link.name]).lower()
+        full = in_the_chain(page.page, link.name).lower()
         return next((name for name in page.stated(Label.THEATRE).values() if name.lower() == full), "")
 
     def _vote(self, link: Link) -> float:

@@ -30,6 +30,7 @@ from worker.page import Action, Page
 Labeller = Callable[[Page, Directory], Labels]
 MOST_STEPS = 40  # in one turn
 NOTES_KEEP_FOR = timedelta(minutes=10)
+_REFUSALS = frozenset({Intent.DENY, Intent.CHANGE})
 
 
 def _only_filled_in(before: Page | None, after: Page) -> bool:
@@ -92,13 +93,14 @@ class Conversation:
         self._changed()
 
     def mark_answered(self) -> None:
-        """What is left of the message is a wish to go on with the order."""
+        """What is left of the message is its refusal, or else a wish to go on with the order."""
         state, talk = self.state, self.state.talk
-        turn = replace(state.turn, intents=[Intent.BOOK], understood=True)
-        state.turn = replace(turn, question=None, undo=False, consent="")
+        left = sorted(_REFUSALS.intersection(state.turn.intents)) or [Intent.BOOK]
+        state.turn = replace(state.turn, intents=left, question=None, understood=True, undo=False, consent="")
+        state.summary_reply = talk.replies + 1  # only a yes to a summary from now on counts
         talk.stalls = 0
         if talk.history[-1][0] == "customer":
-            talk.history[-1] = ("customer", Intent.BOOK, *state.turn.changed)
+            talk.history[-1] = ("customer", *left, *state.turn.changed)
         self._changed()
 
     def do(self, choice: Choice, tools: Tools | None) -> Step:

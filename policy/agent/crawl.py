@@ -13,6 +13,7 @@ from policy.agent.directory import Directory
 from policy.agent.guard import judge
 from policy.agent.labels import Label
 from policy.agent.moves import HOME
+from policy.agent.page_names import in_the_chain
 from policy.agent.reading import Reading
 from worker.page import Action, Browser, BrowserUnavailableError, Form, Page, Verb
 
@@ -224,11 +225,10 @@ class Crawl:
     def _learn(self, names: Mapping[Label, Collection[str]]) -> None:
         """Take these names, with all that the pages say of them."""
         settled = {*self.known.films, *self.known.theatres}
-        chain = self.readings[self.home].page.text.split()[:1]  # as the masthead begins
-        in_full = {*self.known.theatres, *names[Label.THEATRE]}
+        home, in_full = self.readings[self.home].page, {*self.known.theatres, *names[Label.THEATRE]}
         new = ([name for name in names[kind] if name not in settled] for kind in KINDS)
         films, theatres = (
-            _one_spelling([name for name in each if " ".join([*chain, name]) not in in_full]) for each in new
+            _one_spelling([name for name in each if in_the_chain(home, name) not in in_full]) for each in new
         )
         known = self.known.learn({name: {} for name in films}, {name: {} for name in theatres})
         for reading in self.readings.values():

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from policy.agent.labels import Label
 from policy.agent.page_values import ANY_DAY, amounts_in, date_in, time_in, without_clock
 from policy.language.names import format_named
+from worker.page import Page
 
 _SEPARATOR = re.compile(r"\s+[·•|/–—-]\s+|\s*[·•|]\s*")
 _CAPTION = re.compile(r"^[A-Za-z'. ]{2,24}:\s+")
@@ -85,6 +86,11 @@ def _known_name_in(text: str, known: Collection[str], alone: bool) -> str:
     return ""
 
 
+def in_the_chain(page: Page, town: str) -> str:
+    """ "Roxy Salem", on a site whose masthead begins with "Roxy"."""
+    return " ".join([*page.text.split()[:1], town])
+
+
 def is_like_a_person(name: str) -> bool:
     return bool(re.fullmatch(r"(?!The )\D+ \D+", name)) and not VENUE_WORD.search(name)
 
@@ -162,8 +168,7 @@ def _cut_out(
     if alone and label is Label.THEATRE:
         return theatre_ending_in(text, known) or text
     if alone:
-        # A year stays, since it may tell a remake from the original.
-        return _YEAR_OR_RATING.sub(lambda found: found[0] * bool(YEAR.search(found[0])), text)
+        return text
     if both and len(named := name_like_pieces(text)) == 2 and Label.CITY not in labels:
         film, theatre = sorted(named, key=lambda piece: bool(VENUE_WORD.search(piece)))
         return _YEAR_OR_RATING.sub("", film if label is Label.MOVIE else theatre)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from policy.language.age_ratings import apart
 from policy.language.meaning import SLOTS, Mention
 
 Kind = Literal["empty", "unknown", "any", "one", "set", "range"]
@@ -44,6 +45,10 @@ class Wish:
     def value(self) -> str:
         """Its one value, if it has exactly one."""
         return self.values[0] if len(self.values) == 1 and not self.pick else ""
+
+    def of_age_rating(self) -> "Wish":
+        """The part of a wish for a kind of film that is about its age rating."""
+        return Wish(tuple(apart(self.values)[1]), excluded=tuple(apart(self.excluded)[1]))
 
     def allows(self, value: str) -> bool:
         if self.unknown or value in self.excluded:

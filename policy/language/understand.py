@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from policy.language import counts
+from policy.language import counts, kinds
 from policy.language.age_ratings import with_wanted_rating
 from policy.language.bare import phrasebook, stock_agreement, tag_bare
 from policy.language.cues import cues_for
@@ -73,7 +73,7 @@ class Understander:
         if context.lexicon.movies and (misleading or tagged.spans != first.spans):
             tagged = self._read_again(tagged, context)
         spans = review_values(tagged, context).spans
-        return with_wanted_rating(Tagged(text, spans, stock_agreement(text) or _acts(tagged)))
+        return _with_rating_search(Tagged(text, spans, stock_agreement(text) or _acts(tagged)), context)
 
     def _vote(self, text: str, cues: Cues) -> Tagged:
         tags, acts = zip(*(voter.score(text, cues) for voter in self._voters), strict=True)
@@ -89,6 +89,13 @@ class Understander:
         second = self._vote(text, cues_for(text, replace(context, lexicon=_NO_NAMES), names))
         values = tuple(span for span in second.spans if span.slot not in NAME_SLOTS)
         return reduce(with_span, names, Tagged(tagged.text, values, second.acts))
+
+
+def _with_rating_search(tagged: Tagged, context: Context) -> Tagged:
+    """The networks take such a search for a question about one film, and so miss its genre too."""
+    search = with_wanted_rating(tagged, context.asked)
+    genres = Words(search.text, search.spans).find(kinds.GENRE, "genre") if search is not tagged else ()
+    return reduce(with_span, (span for _, span in genres), search)
 
 
 def _acts(tagged: Tagged) -> tuple[str, ...]:

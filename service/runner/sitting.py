@@ -196,7 +196,7 @@ class Sitting:
             edit.append(said)
         if any(act["act"] == "booked" for act in acts):
             edit.set(booked=True)
-            metrics.BOOKINGS.inc()
+            metrics.BOOKINGS.inc(self.conversation.source == "customer")
 
     def _show(self, edit: Edit, tab: RemoteBrowser, page: Page, action: str) -> None:
         frame = f"/conversations/{self.id}/frames/{edit.last_seq + 1}"

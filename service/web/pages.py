@@ -26,7 +26,7 @@ def blueprint(services: Services) -> Blueprint:
         event = next((event for event in log.events(conversation_id, seq - 1) if event.seq == seq), None)
         acts = event.payload.get("acts", ()) if event else ()
         booked = [act for act in acts if act["act"] == "booked" and "movie" in act.get("order", ())]
-        if not (event and booked):
+        if not (event and booked) or booked[0].get("practice"):
             abort(404, "That event holds no ticket.")
         return booked[0], event.at
 

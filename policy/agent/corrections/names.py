@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from policy.agent.corrections.draft import NAMES, PLACES, Draft
 from policy.agent.labels import Label
-from policy.agent.page_names import SITE_WORDS, TITLE_SUFFIX
+from policy.agent.page_names import RATING, SITE_WORDS, TITLE_SUFFIX
 from policy.agent.scopes import markup_of
 from policy.language.kinds import FORMAT
 from policy.language.words import Words
@@ -48,13 +48,18 @@ def doubt_site_words(draft: Draft) -> None:
 
 
 def label_title_suffixes(draft: Draft) -> None:
-    """What is set off after a title, as in "Heat - IMAX" or "Heat [Sold out]", is no part of it."""
-    for index in draft.having(Label.MOVIE):
-        text = draft.elements[index].text
-        if text not in draft.directory.films and (suffix := TITLE_SUFFIX.search(text)):
+    """Above showtimes, what is set off as in "Heat - IMAX" or "Heat [Sold out]" is no part of the title.
+
+    A link keeps it: that leads to an entry of its own, which the site sells under the whole name.
+    """
+    for index in draft.having(Label.MOVIE) if draft.having(Label.TIME) and draft.is_browsing() else ():
+        element = draft.elements[index]
+        suffix = TITLE_SUFFIX.search(element.text)
+        if suffix and not element.href and element.text not in draft.directory.films:
             words = (suffix[1] or suffix[2]).lower()
             draft.add(index, *[Label.FORMAT] * bool(FORMAT.fullmatch(Words(words).text)))
             draft.add(index, *[Label.SOLD_OUT] * (words == "sold out"))
+            draft.add(index, *[Label.RATING] * bool(RATING.fullmatch(words) or words in ("12", "15", "18")))
 
 
 def swap_films_named_after_the_site(draft: Draft) -> None:

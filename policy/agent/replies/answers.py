@@ -190,6 +190,12 @@ def _films(view: View) -> Part | None:
     return inform("movie", titles[:FILMS_AT_ONCE], text)
 
 
+def _payment(view: View) -> Part:
+    is_practice = any(order.practice for order in view.state.orders[-1:])
+    how = "Show your order code at the box office to pay and collect your tickets."
+    return inform("payment", None, f"I never take card details. {ONLY_PRACTICE if is_practice else how}")
+
+
 def _fixed(slot: str, text: str) -> Callable[[View], Part]:
     return lambda _: inform(slot, None, text)
 
@@ -205,10 +211,7 @@ ANSWERS: dict[str, Callable[[View], Part | None]] = {
     "order_page": _order_page,
     "other": _fixed("other", "The site doesn't say, I'm afraid. The theatre itself can tell you."),
     "scope": _fixed("scope", "Sorry, I can't help with that. I can only find films and book tickets."),
-    "payment": _fixed(
-        "payment",
-        "I never take card details. Show your order code at the box office to pay and collect your tickets.",
-    ),
+    "payment": _payment,
     "help": _fixed(
         "help",
         "I can tell you what's playing, answer questions about a film and book your tickets. "

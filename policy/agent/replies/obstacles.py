@@ -90,7 +90,8 @@ def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:
     # The sentence names each wish that it takes to make it true.
     in_format *= bool(order.meeting_all_but("format", "tickets", "sold_out"))
     if not wishes["date"].stated and slot != "time":
-        return "not_showing", f"I don't see {order.movie}{in_format}{where(order)} in the next few days."
+        at = f" {time}" * bool(time)
+        return "not_showing", f"I don't see {order.movie}{in_format}{where(order)}{at} in the next few days."
     plays_that_day = any(
         each.date == order.day for each in order.meeting_all_but("time", "format", "tickets", "sold_out")
     )

@@ -21,7 +21,6 @@ from policy.agent.replies.part import (
 from policy.agent.view import View
 from policy.agent.wishes import Wish, minutes
 from policy.language import phrase
-from policy.language.age_ratings import apart
 from policy.language.meaning import Intent
 
 MOST_DATES = 5
@@ -93,8 +92,7 @@ def _with_more(part: Part, more: bool) -> Part:
 
 
 def _of_the_wished_rating(outlook: Outlook) -> list[str]:
-    wish = outlook.wishes["genre"]
-    rating = Wish(tuple(apart(wish.values)[1]), excluded=tuple(apart(wish.excluded)[1]))
+    rating = outlook.wishes["genre"].of_age_rating()
     return [name for name, facts in outlook.state.directory.films.items() if is_of_kind(facts, rating)]
 
 

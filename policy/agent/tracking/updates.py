@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from policy.agent.state import State
 from policy.agent.wishes import NO_WISH, SHOWING_SLOTS, Wish, exactly, minutes
-from policy.language.age_ratings import apart
+from policy.language.age_ratings import apart, with_stricter
 from policy.language.meaning import Intent, Meaning, Mention
 
 
@@ -34,7 +34,7 @@ def apply_mentions(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     if "movie" not in said and (browses or ("genre" in said and not state.turn.question)):
         wishes["movie"], state.firm, state.talk.topic_movie = NO_WISH, False, ""
         if browses and "genre" not in said and Intent.MORE not in intents:
-            wishes["genre"] = NO_WISH
+            wishes["genre"] = wishes["genre"].of_age_rating()
     if Intent.NEAR_ME in intents and not state.firm:
         wishes["theatre"] = NO_WISH
     stated: dict[str, Wish] = {}
@@ -57,6 +57,7 @@ def _restated(state: State, mention: Mention) -> Wish:
     settled = old.value or (str(state.summary.public().get(mention.slot, "")) if state.summary else "")
     if mention.negated:
         unwanted = mention.values or ((settled,) if settled and mention.slot != "tickets" else ())
+        unwanted = with_stricter(unwanted)
         left = tuple(value for value in old.values if value not in unwanted and mention.values)
         return Wish(left, old.between if mention.values else None, excluded=(*old.excluded, *unwanted))
     if mention.shift:
@@ -71,8 +72,8 @@ def _restated(state: State, mention: Mention) -> Wish:
         fitting = tuple(filter(wish.allows, old.values))
         if fitting or not (mention.text or state.wishes["date"].stated):
             return replace(old, values=fitting or old.values)
-    if mention.slot == "genre" and wish.values:
-        return _of_kind(old, wish)
+    if mention.slot == "genre" and not wish.unknown:
+        return _of_kind(old, wish) if wish.values else wish
     if (wish.anything or wish.pick) and not wish.values and len(old.values) > 1 and mention.slot != "time":
         return replace(wish, values=old.values)
     return wish if wish.values else replace(wish, excluded=old.excluded)

@@ -166,6 +166,12 @@ def test_a_theatre_named_when_a_film_was_asked_for_is_the_theatre(visit):
         (["films that are pg13 or lower"], {"Barbie", "Gravity", "Paddington", "Paddington 2", "Up"}),
         (["nothing R-rated please", "any sci-fi?"], {"Gravity"}),
         (["show me comedies", "only pg-13 ones"], {"Barbie"}),
+        (["anything under PG-13?"], {"Paddington", "Paddington 2", "Up"}),
+        (["films, but nothing over PG"], {"Paddington", "Paddington 2", "Up"}),
+        (["nothing rated R", "no PG-13 films either"], {"Paddington", "Paddington 2", "Up"}),
+        (["something for my 6 year old", "what's playing tomorrow?"], {"Paddington", "Paddington 2", "Up"}),
+        (["PG movies", "any rating is fine", "got any horror?"], {"Alien", "Nope"}),
+        (["a comedy that isn't rated R"], {"Barbie"}),
         (["PG movies", "what about pg-13"], {"Barbie", "Gravity"}),
     ],
 )
@@ -179,7 +185,9 @@ def test_the_age_rating_outlasts_a_genre_that_has_no_such_film(visit):
     assert {"Alien", "Nope", "Whiplash"}.isdisjoint(answer.values("movie"))
 
 
-@pytest.mark.parametrize("question", ["is Alien PG-13?", "is it ok for my 9 year old?"])
+@pytest.mark.parametrize(
+    "question", ["is Alien PG-13?", "is it ok for my 9 year old?", "is the movie rated R?"]
+)
 def test_a_rating_in_a_question_about_one_film_is_no_search(visit, question):
     assert "Alien is rated R" in visit.say("tickets for Alien", question).text
 
@@ -187,3 +195,18 @@ def test_a_rating_in_a_question_about_one_film_is_no_search(visit, question):
 def test_a_matinee_is_before_five(visit):
     answer = visit.say("is there a matinee of Barbie at the Majestic on Friday")
     assert answer.values("time") == ["10:00", "13:30", "16:45"]
+
+
+def test_a_no_to_the_summary_stands_though_it_names_a_rating(visit):
+    answer = visit.say("2 for Barbie at the Majestic on Friday at 7pm", "no, my son can't see PG-13 movies")
+    assert answer.names[-1] == "request(change)"
+
+
+def test_titles_that_differ_by_a_suffix_are_two_films(own_desk):
+    row = "{},Orpheum 8,Salem,,2027-09-15,{},standard,11.00,80,Action,PG-13,162,,2009"
+    titles = {"Avatar": "16:45", "Avatar (3D)": "19:00", "Ted": "13:00", "Ted (PG-13)": "21:00"}
+    own_desk.sell([row.format(*each) for each in titles.items()])
+    own_desk.assistant.survey(InProcessBrowser(own_desk))
+    assert set(own_desk.assistant.directory.films) == set(titles)
+    answer = Visit(own_desk.assistant, own_desk).say("2 tickets for Avatar (3D) tomorrow at 7pm")
+    assert answer.order["movie"] == "Avatar (3D)"

@@ -236,12 +236,14 @@ def test_the_one_link_onwards_below_a_stepper_proceeds():
         ("Heat - IMAX", "format movie"),
         ("Heat [3D]", "format movie"),
         ("Heat (Sold out)", "movie sold_out"),
+        ("Heat [15]", "movie rating"),
         ("Piranha 3D", "movie"),
         ("Heat - The Basic Cut", "movie"),
     ],
 )
 def test_a_format_that_is_set_off_after_a_title_is_no_part_of_it(title, labels):
-    assert mended(marked(title, "movie", "h2"))[title] == labels
+    assert mended(marked(title, "movie", "h2") + showtime("19:30"))[title] == labels
+    assert mended(marked(title, "movie", "h2", "/film") + showtime("19:30"))[title] == "movie"
 
 
 def test_a_known_title_is_known_before_its_language():

@@ -39,8 +39,6 @@ def test_a_name_that_stands_alone_is_kept_whole(name, kind):
         ("Showtimes for Heat", "movie", "Heat", ""),
         ("19:30 Heat", "movie time", "Heat", ""),
         ("Heat (R)", "movie rating", "Heat", ""),
-        ("Heat [15]", "movie", "Heat", ""),
-        ("Dune (1984)", "movie", "Dune (1984)", ""),
         ("7pm at The Roxy –", "theatre time", "", "The Roxy"),
         ("What's on at Roxy", "theatre", "", "Roxy"),
         ("Roxy (Salem)", "theatre city", "", "Roxy"),

@@ -78,7 +78,7 @@ def test_a_practice_booking_meets_its_goal_and_sells_nothing(own_desk):
     answer = visit.say(own_desk.assistant.templated_messages("", card)[0], "Confirm")
     assert answer.names == ["booked"] and answer.acts[0]["practice"]
     assert visit.dialogue.achieved(card)
-    for message in ("did that go through?", "cancel my order"):
+    for message in ("did that go through?", "how do I pay?", "cancel my order"):
         assert "no seats were sold" in visit.say(message).text
     assert own_desk.orders() == []
 
@@ -91,6 +91,23 @@ def test_after_a_person_has_answered_the_bot_only_takes_up_the_order(own_desk, m
     visit.dialogue.mark_answered()
     assert visit.finish_turn().names == ["confirm"]
     assert own_desk.orders() == []
+
+
+def test_a_refusal_outlasts_a_persons_answer(visit):
+    visit.say("2 for Barbie at the Majestic on Friday at 7pm")
+    visit.dialogue.hear("no, don't book that")
+    visit.dialogue.mark_answered()
+    assert visit.finish_turn().names == ["request(change)"]
+
+
+def test_a_yes_to_the_person_is_no_consent_to_the_summary_that_follows(own_desk):
+    visit = Visit(own_desk.assistant, own_desk)
+    visit.say("2 for Barbie at the Majestic on Friday at 7pm")
+    visit.dialogue.hear("is there parking?")
+    visit.dialogue.mark_answered()
+    visit.finish_turn()
+    assert visit.say("ok thanks", replies_seen=2).names[-1] == "confirm"
+    assert visit.say("ok thanks", replies_seen=4).names == ["booked"]
 
 
 def test_the_wishes_of_a_message_that_a_person_answered_stand(visit):

@@ -38,6 +38,7 @@ def test_contact_details_are_masked(contact, sentence):
         "2027-03-14T19:15:56.900007-07:00",
         "/conversations/12345678901234ab34567890123456cd/frames/7",
         "meet @ 7",
+        "tomorrow@4.45pm",
     ],
 )
 def test_dates_times_and_codes_are_kept(text):
