@@ -1,6 +1,7 @@
 """Opens the site's database, SQLite or PostgreSQL, and keeps its schema current."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from sitemirror.store.schema import notes
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_LOCK, LISTINGS_LOCK = 0x73697465_01, 0x73697465_02
+WAL_TRIES = 50
 BAD_URL = "USHER_SITE_DATABASE_URL must be postgresql://… or sqlite:///FILE."
 
 
@@ -105,5 +107,12 @@ def _engine(address: str) -> sa.Engine:
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute("PRAGMA journal_mode=WAL")
+    for tries_left in reversed(range(WAL_TRIES)):
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            break
+        except sqlite3.OperationalError:  # it doesn't wait for another that is switching a new file
+            if not tries_left:
+                raise
+            time.sleep(0.02)
     connection.execute("PRAGMA synchronous=FULL")  # an order that was acknowledged outlives a power cut

@@ -1,6 +1,8 @@
 """Each test runs on SQLite and on PostgreSQL."""
 
 import json
+import sqlite3
+import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,11 +11,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, select, text
 
+from service.console.tables import metadata  # with the console's tables in it
 from service.settings import Settings
 from service.store import Store, leases, open_store
 from service.store.ledger import SqlLedger
 from service.store.records import Entry, LeaseLostError, Scenes, Snapshot, StoreError
-from service.store.schema import metadata
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -57,6 +59,16 @@ def test_migrations_give_the_declared_schema_even_when_run_at_once(url):
     assert len({store.secret("shared") for store in stores}) == 1
     for store in stores:
         store.close()
+
+
+def test_a_new_sqlite_file_waits_for_whoever_is_setting_it_up(tmp_path):
+    other = sqlite3.connect(tmp_path / "usher.db", isolation_level=None, check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.2, other.close).start()
+    store = open_store(Settings(database_url=f"sqlite:///{tmp_path}/usher.db"))
+    with store.database.read() as connection:
+        assert connection.scalar(text("PRAGMA journal_mode")) == "wal"
+    store.close()
 
 
 def test_a_database_from_a_newer_release_is_refused(store):
