@@ -50,8 +50,8 @@ def ratings_in(text: str) -> tuple[str, ...]:
 
 
 def with_stricter(barred: Sequence[str]) -> tuple[str, ...]:
-    """Whoever finds PG-13 too much does not want R either."""
-    stricter = ("R",) if "PG-13" in barred else ()
+    """Whoever finds PG-13 or R too much wants nothing stricter either."""
+    stricter = (each for at in range(2, len(RATINGS)) if RATINGS[at] in barred for each in RATINGS[at:])
     return tuple(dict.fromkeys([*barred, *stricter]))
 
 

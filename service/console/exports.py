@@ -65,13 +65,13 @@ def csv_lines(database: Database, ids: Iterable[str]) -> Iterator[str]:
 
 def _record(connection: Connection, conversation_id: str) -> Json | None:
     row = connection.execute(select(conversations).filter_by(id=conversation_id)).first()
-    if row is None:
+    if row is None or (conversation := Conversation.from_row(row)).hides_goal:
         return None
     own = {"conversation_id": conversation_id}
     taught = dict(connection.execute(select(lessons.c.seq, lessons.c.lesson).filter_by(**own)).all())
     stars = dict(connection.execute(select(turn_ratings.c.seq, turn_ratings.c.rating).filter_by(**own)).all())
     teaching = connection.execute(select(teachings).filter_by(**own)).mappings().first()
-    known = asdict(Conversation.from_row(row))
+    known = asdict(conversation)
     record = {name: known[name] for name in ConversationRecord.model_fields if name in known}
     record["teaching"] = teaching and {name: teaching[name] for name in TeachingRecord.model_fields}
     record["events"] = []

@@ -70,6 +70,11 @@ class Conversation:
         return cls(**values)
 
     @property
+    def hides_goal(self) -> bool:
+        """The goal, and whether it has been met, stay hidden until the wizard has finished."""
+        return self.source == "wizard" and bool(self.needs_help or self.holder)
+
+    @property
     def bot_may_act(self) -> bool:
         return not self.holder and self.source not in ("teaching", "wizard")
 

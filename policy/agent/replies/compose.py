@@ -68,9 +68,8 @@ class Composer:
             return f"the order was sent, so the reply must include {owed}"
         if "confirm" in tokens and sum(map(is_question, tokens)) > 1:
             return "confirm must be the reply's only question"
-        if (any(map(is_refusal, tokens)) or state.under_way or "confirm" in tokens) and not is_question(
-            tokens[-1]
-        ):
+        goes_on = state.under_way or "confirm" in tokens or any(map(is_refusal, tokens))
+        if goes_on and not is_question(tokens[-1]):
             return "while an order is under way, a reply ends with a request, an offer or confirm"
         return ""
 

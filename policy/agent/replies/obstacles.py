@@ -80,20 +80,18 @@ def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:
     latest = max(wishes["time"].values or wishes["time"].between or ("24:00",))
     if slot in ("time", "date") and order.day == order.today and latest <= f"{order.state.now:%H:%M}":
         return "started", f"It's too late for that: anything {time} today has already started."
+    return "not_showing", _not_showing(order, slot)
+
+
+def _not_showing(order: Outlook, slot: str) -> str:
+    """The sentence names each wish that it takes to make it true."""
+    wishes, time = order.wishes, time_wished(order.wishes["time"])
     formats = phrase.listed([phrase.screen_format(name) for name in wishes["format"].values], "or")
-    in_format = f" in {formats or 'another format'}"
-    if slot == "format":
-        return (
-            "not_showing",
-            f"{order.movie} isn't showing{in_format}{where(order)} {day} {time}".rstrip() + ".",
-        )
-    # The sentence names each wish that it takes to make it true.
-    in_format *= bool(order.meeting_all_but("format", "tickets", "sold_out"))
-    if not wishes["date"].stated and slot != "time":
-        at = f" {time}" * bool(time)
-        return "not_showing", f"I don't see {order.movie}{in_format}{where(order)}{at} in the next few days."
-    plays_that_day = any(
-        each.date == order.day for each in order.meeting_all_but("time", "format", "tickets", "sold_out")
-    )
-    at = f" {time}" if time and plays_that_day else ""
-    return "not_showing", f"{order.movie} isn't showing{in_format}{where(order)} {day}{at}."
+    format_matters = slot == "format" or order.meeting_all_but("format", "tickets", "sold_out")
+    place = (f" in {formats or 'another format'}" if format_matters else "") + where(order)
+    at = f" {time}" if time else ""
+    if not wishes["date"].stated and slot not in ("time", "format"):
+        return f"I don't see {order.movie}{place}{at} in the next few days."
+    at_other_times = order.meeting_all_but("time", "format", "tickets", "sold_out")
+    time_matters = slot == "format" or any(each.date == order.day for each in at_other_times)
+    return f"{order.movie} isn't showing{place} {when(order)}{at if time_matters else ''}."

@@ -82,7 +82,7 @@ def _restated(state: State, mention: Mention) -> Wish:
 def _of_kind(old: Wish, new: Wish) -> Wish:
     """Another genre leaves the age rating as it was, and another rating the genre."""
     (genres, ratings), (old_genres, old_ratings) = apart(new.values), apart(old.values)
-    barred = () if ratings else tuple(apart(old.excluded)[1])
+    barred = () if ratings else old.of_age_rating().excluded
     return Wish((*(genres or old_genres), *(ratings or old_ratings)), excluded=barred)
 
 

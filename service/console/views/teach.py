@@ -55,7 +55,7 @@ def start() -> Response:
 @pages.post("/conversations/<conversation_id>/branch")
 def branch(conversation_id: str) -> Response:
     origin = console().log.get(conversation_id)
-    if origin.source == "wizard" and (origin.needs_help or origin.holder):
+    if origin.hides_goal:
         raise ConsoleError("Finish the wizard's conversation first: teaching would show its goal.")
     branched = console().classroom.branch(origin, number("step", 1), operator(), console().registry.live())
     return done(url_for(".show", conversation_id=branched))

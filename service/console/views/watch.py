@@ -32,8 +32,6 @@ def show(conversation_id: str) -> str:
     step = number("step", default=0) or None
     moment = transcript.moment(log, step)
     mine = conversation.holder == operator() and conversation.source != "teaching"
-    # The goal, and whether it has been met, stay hidden until the wizard has finished.
-    hidden = conversation.source == "wizard" and bool(conversation.needs_help or conversation.holder)
     return render_template(
         "console/conversation.html",
         conversation=conversation,
@@ -42,8 +40,7 @@ def show(conversation_id: str) -> str:
         replaying=step is not None,
         mine=mine,
         can_hold=_can_hold(conversation_id),
-        hidden=hidden,
-        goal=None if hidden else conversation.goal,
+        goal=None if conversation.hides_goal else conversation.goal,
         ratings=console().lessons.ratings(conversation_id),
         screen=choosing.screen(conversation_id, moment),
         options=choosing.options(conversation_id) if mine and step is None else None,

@@ -126,11 +126,13 @@ def test_a_wizard_plays_the_bot_without_seeing_the_goal(office):
     assert chat.say("two for Heat").text == ""
     ada.do(f"{at(chat)}/hold")
     assert not any(words in ada.http.get(at(chat)).text for words in ("Book two tickets", "Export"))
+    assert "Book two tickets" not in ada.http.get("/console/data/conversations").text
     assert "goal" in ada.refused(f"{at(chat)}/branch", step=ada.step(at(chat)))
     ada.do(f"{at(chat)}/step", choice="composed", part='["confirm"]', step=ada.step(at(chat)))
     chat.wait_for(type="bot", text="Heat, 2 tickets, $25.00?")
     ada.do(f"{at(chat)}/resolve")
     assert "Book two tickets" in ada.text(at(chat), "#goal")
+    assert "Book two tickets" in ada.http.get("/console/data/conversations").text
     assert [lesson.kind for lesson in office.console.lessons] == ["demonstration"]
     assert "cannot be taken over" in ada.refused(f"{at(chat)}/hold")
     assert "has ended" in chat.wait_for(type="notice", kind="ended")["text"]

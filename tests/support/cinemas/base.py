@@ -30,6 +30,10 @@ def hidden(query):
     return "".join(f'<input type="hidden" name="{name}" value="{value}">' for name, value in query.items())
 
 
+def options(values):
+    return "".join(f"<option>{value}</option>" for value in values)
+
+
 def showtimes(film, house, day, write=str):
     return [link("/pick", write(t), film=film, house=house, day=day, time=t) for t in FILMS[film][2]]
 

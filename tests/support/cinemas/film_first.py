@@ -12,6 +12,7 @@ from tests.support.cinemas.base import (
     Cinema,
     hidden,
     link,
+    options,
     showtimes,
     total,
     twelve,
@@ -71,17 +72,16 @@ class ChainCinema(Cinema):
         return f"<h2>{q['film']}</h2><p>{q['house']}</p><p>{day:%A, %B} {day.day} at {twelve(q['time'])}</p>"
 
     def pick(self, q):
-        options = "".join(f"<option>{n}</option>" for n in range(1, 9))
         return (
             f'<h1>Select tickets</h1>{self._showing(q)}<form action="/check" method="get">{hidden(q)}'
-            f'<label for="n">Adult £{PRICE}</label><select id="n" name="n">{options}</select>'
+            f'<label for="n">Adult £{PRICE}</label><select id="n" name="n">{options(range(1, 9))}</select>'
             '<button class="btn">Go to basket</button></form>'
         )
 
     def check(self, q):
         return (
             f"<h1>Your basket</h1>{self._showing(q)}<p>{q['n']} × Adult</p>"
-            f'<p class="sum">Basket total <b>£{PRICE * int(q["n"])}</b></p>'
+            f'<p class="sum">Basket total <b>£{total(q)}</b></p>'
             f'<form method="post" action="/done">{hidden(q)}'
             '<button class="btn">Make it official</button></form>'
         )
@@ -125,10 +125,10 @@ class SingleScreenCinema(Cinema):
         return f"<h1>{q['film']}</h1><h3>{day:%A} {day.day} {day:%B}, {twelve(q['time'])}</h3>"
 
     def pick(self, q):
-        options = "".join(f'<option value="{n}">{n} (£{PRICE * n})</option>' for n in range(1, 7))
+        choices = "".join(f'<option value="{n}">{n} (£{PRICE * n})</option>' for n in range(1, 7))
         return (
             f'{self._showing(q)}<form action="/check">{hidden(q)}I would like '
-            f'<select name="n">{options}</select>'
+            f'<select name="n">{choices}</select>'
             " tickets <button>→</button></form>"
         )
 
@@ -171,10 +171,9 @@ class ListedCinema(Cinema):
         return f"{q['film']} — {q['house']}, {HOUSES[q['house']]} — {day:%a %d %b %Y} {q['time']} — 2D"
 
     def pick(self, q):
-        options = "".join(f"<option>{n}</option>" for n in range(1, 11))
         return (
             f'<h2>Seats</h2><p>{self._showing(q)}</p><form action="/check">{hidden(q)}'
-            f'<p>Admit <select name="n">{options}</select> at ${PRICE} each</p>'
+            f'<p>Admit <select name="n">{options(range(1, 11))}</select> at ${PRICE} each</p>'
             "<button>See my bill</button></form>"
         )
 

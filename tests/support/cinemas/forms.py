@@ -2,13 +2,19 @@
 
 from itertools import product
 
-from tests.support.cinemas.base import DAYS, FILMS, HOUSES, PRICE, Cinema, hidden, link, twelve
+from tests.support.cinemas.base import (
+    DAYS,
+    FILMS,
+    HOUSES,
+    Cinema,
+    hidden,
+    link,
+    options,
+    total,
+    twelve,
+)
 
 KEYS = ("film", "house", "day", "time")
-
-
-def options(values):
-    return "".join(f"<option>{value}</option>" for value in values)
 
 
 SEATS = f'<label>Seats <select name="n">{options(range(1, 7))}</select></label>'
@@ -23,7 +29,7 @@ class FormCinema(Cinema):
         q = unpacked(q)
         return (
             f"<h1>Check your booking</h1><pre>Film: {q['film']}\nCinema: {q['house']}\nDate: {q['day']}\n"
-            f"Time: {q['time']}\nTickets: {q['n']}\nTotal: £{PRICE * int(q['n'])}</pre>"
+            f"Time: {q['time']}\nTickets: {q['n']}\nTotal: £{total(q)}</pre>"
             f'<form method="post" action="/done">{hidden(q)}<button>Confirm booking</button></form>'
         )
 
@@ -90,7 +96,7 @@ class GateCinema(FormCinema):
         q = unpacked(q)
         return (
             f"<h1>Your booking</h1><p>{q['film']} at {q['house']}, {q['day']}, {q['time']}</p>{recount}"
-            f'<p>Total: £{PRICE * int(q["n"])}</p><form method="post" action="/done">{hidden(q)}'
+            f'<p>Total: £{total(q)}</p><form method="post" action="/done">{hidden(q)}'
             "<button>Buy now</button></form>"
         )
 

@@ -55,7 +55,7 @@ class VillageCinema(Cinema):
     def check(self, q):
         return (
             f"<h1>Nearly there</h1><p>{q['n']} tickets for {self._showing(q)}.</p>"
-            f'<p>That comes to £{PRICE * int(q["n"])} in total.</p><form method="post" action="/done">'
+            f'<p>That comes to £{total(q)} in total.</p><form method="post" action="/done">'
             f'{hidden(q)}<input type="submit" value="Reserve them"></form>'
         )
 
@@ -91,7 +91,7 @@ class TownsCinema(Cinema):
 
     def film(self, q):
         film, house, chosen = q["film"], q["house"], q.get("day", str(DAYS[0]))
-        options = "".join(
+        choices = "".join(
             f'<option value="{d}"{" selected" * (str(d) == chosen)}>{d:%a %m/%d}</option>' for d in DAYS
         )
         buttons = "".join(
@@ -101,7 +101,7 @@ class TownsCinema(Cinema):
         )
         return (
             f'<h1>{film}</h1><p class="lead">Playing at {house}</p><form action="/film">'
-            f'{hidden({"film": film, "house": house})}<select name="day">{options}</select>'
+            f'{hidden({"film": film, "house": house})}<select name="day">{choices}</select>'
             f"<button>Refresh</button></form>{buttons}"
         )
 

@@ -41,7 +41,7 @@ class OnePageCinema(Cinema):
         return (
             f"<h1>Is this right?</h1><ul><li>Film: {q['film']}</li><li>House: {q['house']}</li>"
             f"<li>Date: {q['day']}</li><li>Starts: {q['time']}</li><li>Tickets: {q['n']}</li>"
-            f'<li>To pay: £{PRICE * int(q["n"])}</li></ul><form method="post" action="/done">{hidden(q)}'
+            f'<li>To pay: £{total(q)}</li></ul><form method="post" action="/done">{hidden(q)}'
             "<button>Yes, hold my seats</button></form>"
         )
 
