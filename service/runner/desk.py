@@ -49,8 +49,9 @@ class Desk:
         """Hand back. The bot speaks if a message or an action on the page still awaits its reply."""
         with self._log.edit(conversation_id) as edit:
             _check_holder(edit.conversation, operator)
-            if edit.conversation.source != "wizard":
-                edit.set(needs_help="")  # after a lapse, the call stands
+            # An unknown outcome stands until someone says that they have looked into it.
+            if edit.conversation.source != "wizard" and edit.conversation.needs_help != "unknown_outcome":
+                edit.set(needs_help="")
             _hand_back(edit)
         self._runner.wake(conversation_id)
 

@@ -80,6 +80,15 @@ def test_a_call_for_help_ends_with_a_hand_back_but_not_with_a_lapse(service, mon
     assert not service.log.get(chat.id).needs_help
 
 
+def test_an_unknown_outcome_outlasts_a_hand_back(service):
+    chat = service.chat()
+    service.desk.hold(chat.id, "ana")
+    with service.log.edit(chat.id) as edit:
+        edit.set(needs_help="unknown_outcome")
+    service.desk.release(chat.id, "ana")
+    assert service.log.get(chat.id).needs_help == "unknown_outcome"
+
+
 def test_the_bot_never_hears_an_email_address(service):
     assert service.chat().say("I am jo@example.org")[0]["text"] == "You said I am **************"
 

@@ -15,7 +15,7 @@ function toast(text, good = false) {
 }
 
 function signInAgain() {
-  location.assign("/console/login");
+  location.assign(`/console/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
 function draftsIn(part) {

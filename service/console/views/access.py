@@ -1,6 +1,7 @@
 """Signing in and out, and the check that stands before every other console route."""
 
 import hmac
+import re
 import secrets
 
 from flask import Blueprint, abort, g, make_response, redirect, render_template, request, url_for
@@ -15,6 +16,7 @@ from service.web.security import same_origin
 OPEN = ("console.static", "console.access.login", "console.access.setup")
 FORM_COOKIE = "usher_console_form"  # the CSRF token of the forms that come before a session
 MAX_UPLOAD_BYTES = 100 * 2**20
+_OWN_PAGE = re.compile(r"/console/[!-~]{1,1000}")  # where a sign-in may lead on to
 
 pages = Blueprint("access", __name__)
 
@@ -27,7 +29,7 @@ def check() -> Response | None:
         if request.endpoint == "console.data.upload":
             request.max_content_length = MAX_UPLOAD_BYTES
     elif request.method == "GET" and not in_place():
-        return redirect(url_for("console.access.login"))
+        return redirect(url_for("console.access.login", next=_own_page(request.full_path.rstrip("?"))))
     else:
         abort(401, "Sign in first.")
     if request.method == "POST":
@@ -73,7 +75,12 @@ def logout() -> Response:
 
 def _signed_in(name: str) -> Response:
     token = console().accounts.sign_in(name, request.form.get("password", ""), request.remote_addr or "")
-    return _with_cookie(done(url_for("console.watch.index")), console().cookie, token)
+    wanted = _own_page(request.args.get("next", ""))
+    return _with_cookie(done(wanted or url_for("console.watch.index")), console().cookie, token)
+
+
+def _own_page(address: str) -> str | None:
+    return address if _OWN_PAGE.fullmatch(address) else None
 
 
 def _form(template: str, error: ConsoleError | None = None) -> Response:

@@ -71,7 +71,7 @@ def test_every_route_refuses_strangers_and_other_customers(office):
         for method, path in tried:
             form = {"csrf": ada.csrf, "token": token}
             response = client.open(path, method=method, headers=headers, data=form)
-            to_login = response.status_code == 302 and response.location == "/console/login"
+            to_login = response.status_code == 302 and response.location.split("?")[0] == "/console/login"
             assert to_login or response.status_code in (401, 403, 404), (method, path)
             assert "secret" not in response.text
     assert office.log.get(victim.id) == before
@@ -162,6 +162,16 @@ def test_guessing_is_throttled_without_locking_out_other_addresses(any_office):
     assert guesser.door("/console/login", name="ada", password=PASSWORD).status_code == 429
     assert guesser.door("/console/login", name="a\0", password="x").status_code == 422
     Staff(any_office).sign_in("ada")
+
+
+def test_signing_in_leads_on_to_the_page_that_was_asked_for_if_it_is_the_consoles(office):
+    office.console.accounts.add("ada", PASSWORD)
+    wanted = f"{at(office.customer('hi'))}?step=3"
+    doors = {Staff(office).http.get(wanted).location: wanted}
+    for other in ("//elsewhere.test/console/x", "/chat", "/console/x%0D%0ASet-Cookie:a=b"):
+        doors[f"/console/login?next={other}"] = "/console/"
+    for door, landing in doors.items():
+        assert Staff(office).door(door, name="ada", password=PASSWORD).location == landing
 
 
 def test_the_cookie_is_secure_behind_https(open_office):

@@ -109,7 +109,7 @@ def test_watching_taking_over_and_handing_back(pair, instance):
     press(operator, "Sign out")
     expect(operator.get_by_role("heading", name="Sign in")).to_be_visible()
     operator.goto(other)
-    assert serious_faults(operator) == [] and operator.url.endswith("/login")
+    assert serious_faults(operator) == [] and "/console/login?" in operator.url
 
 
 def test_an_operators_purchase_gives_the_customer_the_ticket_at_once(pair, instance):
