@@ -9,7 +9,7 @@ from policy.agent.state import Order
 from policy.agent.wishes import Wish
 from policy.assistant import Json
 from policy.language import phrase
-from policy.language.age_ratings import apart
+from policy.language.age_ratings import RATINGS, apart
 
 MOST_TIMES = 8
 ONLY_PRACTICE = "This chat is for practice, so no seats were sold."
@@ -67,7 +67,8 @@ def time_wished(wish: Wish) -> str:
 
 def films_wished(wish: Wish, joined_by: str = "and") -> str:
     """Such as "comedy films rated PG", or nothing where any kind will do."""
-    (genres, ratings), barred = apart(wish.values), apart(wish.excluded)[1]
+    genres, ratings = apart(wish.values)
+    barred = [rating for rating in RATINGS if rating in wish.excluded]
     rated = f"{'rated' if ratings else 'not rated'} {phrase.listed(ratings or barred, 'or')}"
     words = f"{phrase.listed(genres, joined_by)} films {rated * bool(ratings or barred)}"
     return words.strip() if wish.values or barred else ""

@@ -33,7 +33,8 @@ def apply_mentions(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     browses = Intent.BROWSE in intents and not state.firm
     if "movie" not in said and (browses or ("genre" in said and not state.turn.question)):
         wishes["movie"], state.firm, state.talk.topic_movie = NO_WISH, False, ""
-        if browses and "genre" not in said and Intent.MORE not in intents:
+        bars_a_rating = any(apart(each.values)[1] for each in mentions if each.slot == "genre")
+        if browses and not ("genre" in said or bars_a_rating or Intent.MORE in intents):
             wishes["genre"] = wishes["genre"].of_age_rating()
     if Intent.NEAR_ME in intents and not state.firm:
         wishes["theatre"] = NO_WISH
@@ -46,7 +47,8 @@ def apply_mentions(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     _keep_places_consistent(state, said)
     _take_the_day_shown(state, said)
     if "movie" in said:
-        wishes["genre"] = NO_WISH
+        # A title that names no film is answered with other films, which must still suit.
+        wishes["genre"] = wishes["genre"].of_age_rating() if wishes["movie"].unknown else NO_WISH
     asks = state.turn.question is not None and Intent.BOOK not in intents
     chooses = Intent.BOOK in intents or bool(said & {"movie", "theatre", "time", "tickets"})
     state.firm = wishes["movie"].stated and (state.firm or (chooses and not asks))

@@ -179,6 +179,18 @@ def test_films_are_found_by_age_rating(visit, messages, films):
     assert set(visit.say(*messages).values("movie")) == films
 
 
+def test_a_second_barred_rating_keeps_the_genre_and_each_is_named_once(visit):
+    answer = visit.say("nothing rated R", "show me comedies", "no PG-13 films either")
+    assert "omedy films not rated PG-13, R or NC-17" in answer.text
+
+
+def test_the_age_rating_outlasts_a_title_that_names_no_film(visit):
+    answer = visit.say("anything under PG-13?", "tickets for Quibblestone")
+    assert answer.names[0] == "unavailable(movie)"
+    assert set(answer.values("movie")) == {"Paddington", "Paddington 2", "Up"}
+    assert visit.say("2 for Barbie at the Majestic on Friday at 7pm").order["movie"] == "Barbie"
+
+
 def test_the_age_rating_outlasts_a_genre_that_has_no_such_film(visit):
     answer = visit.say("no R rated films", "got any horror?")
     assert answer.names[0] == "unavailable(genre)"
