@@ -7,10 +7,10 @@ import time
 
 import click
 
+from policy.cinema.features import observe
 from policy.env.episode import Episode, World
 from policy.env.mix import TRAINED_LAYOUTS
 from policy.env.teacher import teach
-from policy.model.features import observe
 
 WARM_UP = 20
 

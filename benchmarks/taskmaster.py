@@ -19,12 +19,12 @@ from typing import Any
 import click
 import torch
 
-from policy.agent.cinema import CinemaAssistant
 from policy.assistant import Surroundings
+from policy.cinema.assistant import CinemaAssistant
+from policy.cinema.network import Network
 from policy.env.browser import InProcessBrowser
 from policy.language.names import fold
 from policy.language.understand import Understander
-from policy.model.network import Network
 from policy.model.storage import SHIPPED
 from sitemirror.cinema import Cinema
 from sitemirror.settings import SiteSettings

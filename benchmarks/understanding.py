@@ -11,9 +11,9 @@ from dataclasses import replace
 import click
 import torch
 
-from policy.language.bare import tag_bare
 from policy.language.meaning import Context, Lexicon
 from policy.language.speak import speak
+from policy.language.stock_messages import tag_bare
 from policy.language.tagger import Tagger
 from policy.language.understand import BASELINE, Understander, interpret
 from policy.model.storage import SHIPPED

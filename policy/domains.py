@@ -11,13 +11,13 @@ def load_assistant(
 ) -> Assistant:
     """Without a model folder, the cinema assistant takes the shipped weights."""
     if name == "cinema":
-        from policy.agent.cinema import CinemaAssistant
+        from policy.cinema.assistant import CinemaAssistant
 
         return CinemaAssistant.load(model or SHIPPED, surroundings)
     if name != "multiwoz":
         raise ModelError(f"there is no assistant called {name!r}; there are cinema and multiwoz")
     if model is None or corpus is None:
         raise ModelError("the multiwoz assistant needs a trained model and the corpus folder")
-    from policy.multiwoz.assistant import load
+    from policy.research.multiwoz.assistant import load
 
     return load(model, corpus)

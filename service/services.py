@@ -14,8 +14,8 @@ from service.background import repeat
 from service.changes import Changes
 from service.feed import Feed
 from service.runner.desk import Desk
+from service.runner.leased import Workplace
 from service.runner.runner import Runner
-from service.runner.sitting import Workplace
 from service.settings import Settings
 from service.store import open_store
 from service.survey import Surveyor

@@ -11,8 +11,8 @@ from redis.asyncio import Redis
 
 from worker import messages
 from worker.chromium.devtools import BrowserLostError, CommandError
+from worker.chromium.screenshots import Studio
 from worker.chromium.snapshot import Scene
-from worker.chromium.studio import Studio
 from worker.chromium.tab import Tab
 from worker.messages import PictureOrder, Session, Step, StepResult
 from worker.page import BrowserUnavailableError, Page, page_to_json

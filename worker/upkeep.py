@@ -14,7 +14,7 @@ from redis.asyncio import Redis
 from worker import messages
 from worker.addresses import connection_to
 from worker.chromium.devtools import BrowserLostError
-from worker.chromium.studio import Studio
+from worker.chromium.screenshots import Studio
 from worker.messages import Beat
 from worker.settings import WorkerSettings
 from worker.steps import Steps

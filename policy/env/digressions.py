@@ -3,9 +3,9 @@
 import random
 from dataclasses import dataclass
 
-from policy.agent.directory import genres_of
 from policy.env.goals import Wants, mention_of
 from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
+from policy.pages.directory import genres_of
 from sitemirror.site import Site
 
 _SOCIAL = (

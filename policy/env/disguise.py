@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from policy.agent.directory import Directory
-from policy.agent.labels import Label
-from policy.agent.reading import Labels
 from policy.env.homemade.phrases import name
+from policy.pages.directory import Directory
+from policy.pages.labels import Label
+from policy.pages.reading import Labels
 from worker.page import Element, Page
 
 Labelled = tuple[Page, Labels, Directory]

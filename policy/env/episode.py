@@ -6,13 +6,11 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from policy.agent.conversation import MOST_STEPS, Conversation, Labeller
-from policy.agent.directory import Directory
-from policy.agent.moves import HOME, action_for
-from policy.agent.reading import Labels
-from policy.agent.state import State
-from policy.agent.survey import survey
 from policy.assistant import Attempt, Choice, InvalidChoiceError, Json, Outcome, Step, Tools
+from policy.cinema.conversation import MOST_STEPS, Conversation
+from policy.cinema.moves import HOME, action_for
+from policy.cinema.survey import survey
+from policy.dialogue.state import State
 from policy.env.browser import InProcessBrowser
 from policy.env.customer import Customer, Habits
 from policy.env.goals import ORDER_SLOTS
@@ -20,6 +18,8 @@ from policy.env.pages import true_labels
 from policy.language.meaning import Context, Intent, Meaning
 from policy.language.speak import speak
 from policy.language.tagged import Tagged
+from policy.pages.directory import Directory
+from policy.pages.reading import Labeller, Labels
 from sitemirror.simulation import draw_site
 from sitemirror.site import Site
 from worker.page import Browser, Page

@@ -6,14 +6,14 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from policy.agent.decide import action_of
-from policy.agent.moves import WAYS
-from policy.agent.replies.compose import LONGEST_REPLY, TOKENS
-from policy.agent.state import REMEMBERED_TURNS
 from policy.assistant import Choice, InvalidChoiceError
+from policy.cinema.decide import action_of
+from policy.cinema.decider import FIRST_CONTROL_MOVE
+from policy.cinema.features import CONTROL_SIZE, SITUATION_SIZE, TALK_TOKENS, observe
+from policy.cinema.moves import WAYS
+from policy.dialogue.replies.compose import LONGEST_REPLY, TOKENS
+from policy.dialogue.state import REMEMBERED_TURNS
 from policy.env.episode import Episode, World
-from policy.model.decider import FIRST_CONTROL_MOVE
-from policy.model.features import CONTROL_SIZE, SITUATION_SIZE, TALK_TOKENS, observe
 
 MOST_CONTROLS = 1000
 END_OF_ACTS = len(TOKENS)

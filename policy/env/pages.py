@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from policy.agent.directory import Directory
-from policy.agent.labels import Label
-from policy.agent.reading import Labels
 from policy.env.browser import InProcessBrowser
+from policy.pages.directory import Directory
+from policy.pages.labels import Label
+from policy.pages.reading import Labels
 from sitemirror.simulation import draw_site
 from worker.page import Action, Page
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from policy.agent.labels import Label
-from policy.agent.moves import BACK, BOOKS_THE_SHOWING, HOME, Control, Flag, action_for
-from policy.agent.view import View
+from policy.cinema.moves import BACK, BOOKS_THE_SHOWING, HOME, Control, Flag, action_for
+from policy.dialogue.view import View
+from policy.pages.labels import Label
 from worker.page import Action
 
 

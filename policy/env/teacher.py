@@ -1,10 +1,10 @@
 """The scripted teacher, which labels any state. It knows only what the page and the notebook show."""
 
-from policy.agent.conversation import Conversation
-from policy.agent.outlook import MOST_THEATRES, Outlook
-from policy.agent.replies.compose import LONGEST_REPLY, Composer
-from policy.agent.view import View
 from policy.assistant import Choice
+from policy.cinema.conversation import Conversation
+from policy.dialogue.query import MOST_THEATRES, Outlook
+from policy.dialogue.replies.compose import LONGEST_REPLY, Composer
+from policy.dialogue.view import View
 from policy.env.route import next_action
 from policy.language.meaning import Intent
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from policy.agent.cinema import CinemaAssistant, CinemaDialogue
-from policy.agent.replies.compose import is_question, is_refusal
 from policy.assistant import Choice, GoalCard, Json, Step, Surroundings
+from policy.cinema.assistant import CinemaAssistant, CinemaDialogue
+from policy.cinema.network import Network
+from policy.dialogue.replies.compose import is_question, is_refusal
 from policy.env.customer import Habits
 from policy.env.episode import Episode, World
 from policy.env.goals import NEEDS_A_SHOWING, SITUATIONS
@@ -32,7 +33,6 @@ from policy.evaluation.teaching import (
 from policy.language.speak import speak
 from policy.language.tagged import Tagged
 from policy.language.understand import Understander
-from policy.model.network import Network
 from policy.statistics import Estimate
 from policy.teaching.simulated import MODES
 from policy.training import imitation

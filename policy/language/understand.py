@@ -10,7 +10,6 @@ import torch
 
 from policy.language import counts, kinds
 from policy.language.age_ratings import with_wanted_rating
-from policy.language.bare import phrasebook, stock_agreement, tag_bare
 from policy.language.cues import cues_for
 from policy.language.encoder import EncoderError
 from policy.language.interpret import AGREE, SPAN_SLOTS, interpret
@@ -18,6 +17,7 @@ from policy.language.meaning import Context, Lexicon
 from policy.language.names import NAME_SLOTS
 from policy.language.review_names import is_everyday, review_names
 from policy.language.review_values import of, review_values, with_span
+from policy.language.stock_messages import phrasebook, stock_agreement, tag_bare
 from policy.language.tagged import Tagged
 from policy.language.tagger import MAX_TOKENS, Cues, Tagger
 from policy.language.tokens import tokenize

@@ -1,1 +1,1 @@
-"""The networks, their inputs and their files."""
+"""Layers, the act decoder and model files. Nothing here knows a domain."""

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from policy.agent.decide import Policy
+from policy.cinema.decide import Policy
+from policy.cinema.network import Network, Sizes
 from policy.env.episode import Episode, World
 from policy.env.mix import TRAINING_WORLD
-from policy.evaluation.simulated import measure, through_the_tagger
+from policy.env.scores import measure, through_the_tagger
 from policy.language.understand import Understander
-from policy.model.network import Network, Sizes
 from policy.training import reinforcement
 from policy.training.imitation import Example, corrections, demonstrations, fit
 from policy.training.reader import ReaderSettings, gather_vocabulary, train_reader

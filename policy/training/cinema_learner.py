@@ -6,14 +6,14 @@ from pathlib import Path
 
 from torch import Tensor, nn
 
-from policy.agent.conversation import Conversation
-from policy.agent.decide import target_of
-from policy.agent.state import load_state
+from policy.cinema.conversation import Conversation
+from policy.cinema.decide import target_of
+from policy.cinema.decider import Decider
+from policy.cinema.features import observe
+from policy.cinema.network import Network
+from policy.dialogue.state import load_state
 from policy.env.episode import Episode
 from policy.env.mix import TRAINING_WORLD
-from policy.model.decider import Decider
-from policy.model.features import observe
-from policy.model.network import Network
 from policy.teaching.lessons import Lesson
 from policy.training.cinema import SEEDS_A_RUN, Settings
 from policy.training.imitation import Example, demonstrations, imitation_loss

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor
 
-from policy.agent.decide import Policy, target_of
+from policy.cinema.decide import Policy, target_of
+from policy.cinema.decider import Decider, Target, collate
+from policy.cinema.features import Observation, observe
 from policy.env.episode import Episode
 from policy.env.rollouts import play
 from policy.env.teacher import teach
-from policy.model.decider import Decider, Target, collate
-from policy.model.features import Observation, observe
 from policy.training.batches import by_length, one_cycle
 from policy.training.run import Run
 

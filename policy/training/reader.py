@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from policy.agent.directory import Directory
-from policy.agent.labels import Label
 from policy.env.disguise import Labelled, disguised, partly_known
 from policy.env.homemade import homemade_pages
 from policy.env.mix import TRAINING_WORLD
 from policy.env.pages import walk
-from policy.model.page_features import ATTRIBUTES, page_features
-from policy.model.reader import LABELS, UNKNOWN_WORD, EncodedPage, PageBatch, Reader, collate
+from policy.pages.directory import Directory
+from policy.pages.element_features import ATTRIBUTES, page_features
+from policy.pages.labeller import LABELS, UNKNOWN_WORD, EncodedPage, PageBatch, Reader, collate
+from policy.pages.labels import Label
 from policy.training.batches import by_length, one_cycle
 from policy.training.run import Run
 

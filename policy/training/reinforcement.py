@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import torch
 
-from policy.agent.decide import action_of
 from policy.assistant import Choice
+from policy.cinema.decide import action_of
+from policy.cinema.decider import Decider, Target, collate
+from policy.cinema.features import Observation, observe
 from policy.env.episode import Episode
 from policy.env.rollouts import play
-from policy.model.decider import Decider, Target, collate
-from policy.model.features import Observation, observe
 from policy.training.batches import by_length
 from policy.training.imitation import Example, imitation_loss
 from policy.training.ppo import clipped_surrogate, discounted_returns, explained_variance

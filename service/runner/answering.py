@@ -9,7 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from service import metrics
 from service.assistants import NotReadyError
 from service.runner import entries
-from service.runner.sitting import InterruptedStepError, Sitting
+from service.runner.leased import InterruptedStepError, Sitting
 from service.store.records import LeaseLostError, Turn, UnknownConversationError
 from worker.client import BrowsersBusyError
 from worker.page import BrowserUnavailableError

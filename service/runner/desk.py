@@ -10,8 +10,8 @@ from policy.language.tagged import Tagged
 from service.assistants import NotReadyError
 from service.limits import RefusedError, checked_text, mask_cards
 from service.runner import entries
+from service.runner.leased import InterruptedStepError, Sitting, Workplace
 from service.runner.runner import Runner
-from service.runner.sitting import InterruptedStepError, Sitting, Workplace
 from service.store.log import Edit
 from service.store.records import Conversation, Entry, LeaseLostError, Turn
 from worker.page import Action, BrowserUnavailableError

@@ -17,7 +17,7 @@ from service.background import repeat
 from service.limits import RateLimit, RefusedError, checked_id, checked_text
 from service.runner import entries
 from service.runner.answering import Answering, Line
-from service.runner.sitting import Sitting, Workplace
+from service.runner.leased import Sitting, Workplace
 from service.store.leases import LEASE_SECONDS
 from service.store.records import (
     Conversation,

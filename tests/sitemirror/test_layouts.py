@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from policy.agent.labels import Label
+from policy.pages.labels import Label
 from sitemirror import addresses
 from sitemirror.layouts import HELD_OUT, TRAINED, layout_named, random_layout
 from sitemirror.layouts.words import DECOYS, FORMATS, PHRASES, Words

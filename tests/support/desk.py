@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import product
 
-from policy.agent.cinema import CinemaAssistant
 from policy.assistant import Surroundings, Tools
+from policy.cinema.assistant import CinemaAssistant
 from policy.env.browser import InProcessBrowser
 from policy.env.episode import MemoryLedger
 from sitemirror.cinema import Cinema

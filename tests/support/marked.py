@@ -2,10 +2,10 @@
 
 from datetime import date
 
-from policy.agent.directory import Directory
-from policy.agent.reading import Reading
 from policy.env.browser import InProcessBrowser
 from policy.env.pages import true_labels
+from policy.pages.directory import Directory
+from policy.pages.reading import Reading
 from sitemirror.http import Response
 
 TODAY = date(2027, 6, 8)  # a Tuesday

@@ -5,12 +5,12 @@ import pytest
 from click.testing import CliRunner
 
 from policy.assistant import Choice
-from policy.evaluation import multiwoz as experiments
 from policy.language.tagged import Span, Tagged
-from policy.multiwoz.assistant import load
+from policy.research.multiwoz import evaluation as experiments
+from policy.research.multiwoz import training as training
+from policy.research.multiwoz.assistant import load
 from policy.teaching.lessons import Lesson, write_lessons
-from policy.training import multiwoz as training
-from tests.policy.multiwoz.small_corpus import BOOKS_BOTH, small_model
+from tests.policy.research.multiwoz.small_corpus import BOOKS_BOTH, small_model
 from usher.cli import main
 from usher.commands.multiwoz import ensure_model
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from policy.evaluation import multiwoz as experiments
-from policy.multiwoz.corpus import Corpus
-from policy.training import multiwoz as training
+from policy.research.multiwoz import evaluation as experiments
+from policy.research.multiwoz import training
+from policy.research.multiwoz.corpus import Corpus
 from usher.commands.teaching import experiment_options, explained, run_experiment, seed_option
 from usher.options import FOLDER, option
 

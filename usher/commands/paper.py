@@ -8,11 +8,10 @@ import click
 import torch
 
 from policy.corpora.files import CorpusError
-from policy.env.paper_customer import extract_templates
-from policy.evaluation import paper as evaluation
-from policy.evaluation.paper_report import build_report, row_name
 from policy.model.storage import ModelError
-from policy.training import paper as training
+from policy.research.paper import evaluation, training
+from policy.research.paper.customer import extract_templates
+from policy.research.paper.report import build_report, row_name
 from usher.options import EXISTING_FOLDER, FOLDER, json_option, option, print_figures
 
 DEFAULTS = training.Settings()

@@ -9,13 +9,14 @@ from typing import Any
 import click
 import torch
 
-from policy.agent.decide import Policy
+from policy.cinema.decide import Policy
+from policy.cinema.network import PART, Network
 from policy.env.episode import World
 from policy.env.hosting import hosted
 from policy.env.mix import TRAINED_LAYOUTS, UNSEEN_LAYOUTS
-from policy.evaluation.simulated import FIRST_TEST_SEED, measure, through_the_tagger, write_report
+from policy.env.scores import measure, through_the_tagger
+from policy.evaluation.simulated import FIRST_TEST_SEED, write_report
 from policy.language.understand import Understander
-from policy.model.network import PART, Network
 from policy.model.storage import SHIPPED, load_config
 from sitemirror.site import Site
 from usher.options import EXISTING_FOLDER, FOLDER, json_option, option, print_figures
@@ -55,13 +56,13 @@ def evaluate(
         if cinema.pop("assistant") not in (None, config.get("assistant", "cinema")):
             raise click.UsageError(f"{model} is a model for another assistant")
         if config.get("assistant") == "multiwoz":
-            from policy.evaluation.multiwoz import simulate
+            from policy.research.multiwoz.evaluation import simulate
 
             if corpus is None:
                 raise click.UsageError("a MultiWOZ model needs --corpus")
             figures: dict[str, Any] = simulate(model, corpus, episodes, seed)
         elif config.get("preset") == "paper":
-            from policy.evaluation.paper import simulated_figures
+            from policy.research.paper.evaluation import simulated_figures
 
             figures = simulated_figures(model, episodes, seed)
         else:

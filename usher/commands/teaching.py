@@ -16,13 +16,13 @@ from policy.env.goals import SITUATIONS
 from policy.evaluation import teaching_cinema
 from policy.evaluation.teaching import Findings
 from policy.model.storage import SHIPPED, ModelError, load_config
-from policy.multiwoz.corpus import CorpusError
+from policy.research.multiwoz.corpus import CorpusError
 from policy.teaching.lessons import LessonError, read_lessons
 from policy.training.lessons import Recipe, teach
 from usher.options import EXISTING_FILE, EXISTING_FOLDER, FOLDER, Command, json_option, option, print_figures
 
 # The module that holds each assistant's `load_learner`.
-LEARNERS = {"cinema": "policy.training.cinema_learner", "multiwoz": "policy.training.multiwoz"}
+LEARNERS = {"cinema": "policy.training.cinema_learner", "multiwoz": "policy.research.multiwoz.training"}
 
 
 def seed_option(command: Command) -> Command:

@@ -6,12 +6,12 @@ from html import escape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from policy.agent.directory import Directory
-from policy.agent.labels import Label
-from policy.agent.reading import Labels
 from policy.env.homemade import listings
 from policy.env.homemade.buying import Purchase
 from policy.env.homemade.hand import MARKS, Hand
+from policy.pages.directory import Directory
+from policy.pages.labels import Label
+from policy.pages.reading import Labels
 from worker.page import Page
 from worker.reading import read_page
 

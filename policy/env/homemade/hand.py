@@ -11,8 +11,8 @@ from html import escape
 from random import Random
 from typing import TypeVar
 
-from policy.agent.labels import Label
 from policy.env.homemade.phrases import fill, made_up, name, phrases, settle
+from policy.pages.labels import Label
 from sitemirror.pools import film_pool
 
 Item = TypeVar("Item")

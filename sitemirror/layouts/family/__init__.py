@@ -2,9 +2,9 @@
 
 from sitemirror import addresses
 from sitemirror.layouts.family import facts, frame, lists, purchase
-from sitemirror.layouts.family.pen import NOTHING, Html, Pen, Style, run
 from sitemirror.layouts.family.schedule import schedule
 from sitemirror.layouts.family.showtimes import Axis
+from sitemirror.layouts.family.writer import NOTHING, Html, Pen, Style, run
 from sitemirror.layouts.layout import Layout
 from sitemirror.layouts.words import Text
 from sitemirror.pages import (

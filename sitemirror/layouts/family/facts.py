@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sitemirror import addresses
 from sitemirror.catalogue import FILM_FACTS, Film, Theatre
-from sitemirror.layouts.family.pen import NOTHING, Html, Pen, attribute, run
+from sitemirror.layouts.family.writer import NOTHING, Html, Pen, attribute, run
 from sitemirror.layouts.layout import FactStyle
 from sitemirror.layouts.words import Text, join
 

@@ -3,7 +3,7 @@
 from html import escape
 
 from sitemirror import addresses
-from sitemirror.layouts.family.pen import NOTHING, Html, Pen, attribute, run
+from sitemirror.layouts.family.writer import NOTHING, Html, Pen, attribute, run
 from sitemirror.layouts.words import Text
 from sitemirror.pages import Visit
 

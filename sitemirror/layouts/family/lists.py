@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sitemirror.addresses import Address
 from sitemirror.catalogue import Film, Theatre
 from sitemirror.layouts.family import facts
-from sitemirror.layouts.family.pen import NOTHING, Html, Pen, attribute, run
+from sitemirror.layouts.family.writer import NOTHING, Html, Pen, attribute, run
 from sitemirror.layouts.words import Text
 from sitemirror.pages import CityFilter, Directory, Pager
 

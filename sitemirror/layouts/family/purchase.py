@@ -3,8 +3,8 @@
 from sitemirror import addresses
 from sitemirror.catalogue import Showing
 from sitemirror.layouts.family import facts
-from sitemirror.layouts.family.pen import NOTHING, Html, Pen, run
 from sitemirror.layouts.family.showtimes import FEW_SEATS
+from sitemirror.layouts.family.writer import NOTHING, Html, Pen, run
 from sitemirror.layouts.words import Text, join
 from sitemirror.pages import CheckoutPage, CountPage, OrderPage, Problem
 

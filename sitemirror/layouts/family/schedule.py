@@ -6,8 +6,8 @@ from sitemirror import addresses
 from sitemirror.addresses import Address
 from sitemirror.catalogue import STANDARD, Showing
 from sitemirror.layouts.family import facts, lists
-from sitemirror.layouts.family.pen import NOTHING, Html, Pen, run
 from sitemirror.layouts.family.showtimes import Axis, chips, picker, showtime, table_of, value_on
+from sitemirror.layouts.family.writer import NOTHING, Html, Pen, run
 from sitemirror.layouts.words import Text
 from sitemirror.pages import Calendar, Schedule
 

@@ -6,7 +6,7 @@ from typing import Literal
 from sitemirror import addresses
 from sitemirror.catalogue import STANDARD, Showing
 from sitemirror.layouts.family import facts
-from sitemirror.layouts.family.pen import Html, Pen, run
+from sitemirror.layouts.family.writer import Html, Pen, run
 from sitemirror.layouts.words import Text, join
 
 Axis = Literal["movie", "theatre", "date", "format"]

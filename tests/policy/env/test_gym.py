@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from policy.agent.decide import target_of
-from policy.agent.replies.compose import LONGEST_REPLY, TOKENS
+from policy.cinema.decide import target_of
+from policy.dialogue.replies.compose import LONGEST_REPLY, TOKENS
 from policy.env.customer import Habits
 from policy.env.episode import Episode, World
 from policy.env.goals import SITUATIONS

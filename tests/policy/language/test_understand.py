@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from policy.language.bare import stock_acts
 from policy.language.interpret import SPAN_SLOTS, interpret
 from policy.language.meaning import SLOTS, Intent
 from policy.language.names import NAME_SLOTS, names_in
+from policy.language.stock_messages import stock_acts
 from policy.language.tagged import Span, Tagged
 from policy.language.understand import Understander
 from policy.model.storage import SHIPPED, ModelError

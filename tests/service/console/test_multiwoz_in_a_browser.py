@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.policy.multiwoz.small_corpus import BOOKS_BOTH, small_model
+from tests.policy.research.multiwoz.small_corpus import BOOKS_BOTH, small_model
 from tests.service.console.tabs import (
     chat,
     fine_tune,

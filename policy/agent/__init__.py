@@ -1,1 +1,0 @@
-"""The cinema assistant: its memory, its step loop and the purchase guard."""

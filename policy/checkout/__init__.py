@@ -1,0 +1,1 @@
+"""The guard, the purchase, and recovery from a crash during one."""

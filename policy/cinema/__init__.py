@@ -1,0 +1,1 @@
+"""The cinema assistant put together: its features, its decider and the step loop."""

@@ -1,0 +1,143 @@
+"""From the network's outputs to choices. It masks what is invalid and stops a turn that never ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import filterfalse
+
+import torch
+from torch import Tensor
+
+from policy.assistant import Candidate, Choice, InvalidChoiceError
+from policy.cinema.conversation import MOST_STEPS, Conversation
+from policy.cinema.decider import BACK_MOVE, FIRST_CONTROL_MOVE, HOME_MOVE, Decider, Output, Target, collate
+from policy.cinema.features import Observation, observe
+from policy.cinema.moves import BACK, HOME, WAYS, action_for, describe
+from policy.dialogue.replies.aptness import asks_again, is_unprompted
+from policy.model.decoder import Tokens
+from worker.page import Action
+
+BEAM_WIDTH = 10
+GIVING_UP = ("handoff", "request(change)")
+_IMPOSSIBLE = -1e6
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    choice: Choice
+    overridden: bool = False
+
+
+def action_of(conversation: Conversation, move: int) -> Action:
+    if move < FIRST_CONTROL_MOVE:
+        return BACK if move == BACK_MOVE else HOME
+    row, way = divmod(move - FIRST_CONTROL_MOVE, len(WAYS))
+    controls, reading = conversation.controls, conversation.view.reading
+    if reading is None or row >= len(controls) or WAYS[way] not in controls[row].texts:
+        raise InvalidChoiceError("the page has no control that can be used in that way")
+    return action_for(reading, controls[row], WAYS[way])
+
+
+def target_of(conversation: Conversation, choice: Choice) -> Target:
+    """The choice in the network's terms. Controls that look alike to it are equally right."""
+    action = choice.action
+    if action is None:
+        return Target(choice.tokens)
+    if action.verb in ("back", "home"):
+        return Target(moves=(BACK_MOVE if action.verb == "back" else HOME_MOVE,))
+    used = next((control for control in conversation.controls if control.index == action.element), None)
+    ways = (
+        [way for way, text in used.texts.items() if text.casefold() == action.text.casefold()] if used else []
+    )
+    if used is None or not ways:
+        raise InvalidChoiceError("the policy can only click a control, or enter a value that was wished for")
+    alike = (
+        row
+        for row, each in enumerate(conversation.controls)
+        if (each.labels, each.flags) == (used.labels, used.flags)
+    )
+    return Target(moves=tuple(FIRST_CONTROL_MOVE + row * len(WAYS) + WAYS.index(ways[0]) for row in alike))
+
+
+class Policy:
+    def __init__(self, decider: Decider) -> None:
+        self.decider = decider
+
+    @torch.inference_mode()
+    def weigh(self, observations: Sequence[Observation]) -> Output:
+        output: Output = self.decider(collate(observations, self.decider.age.device))
+        return output
+
+    @torch.inference_mode()
+    def decide(self, conversations: Sequence[Conversation], output: Output | None = None) -> list[Decision]:
+        """The likeliest valid choice in each conversation."""
+        output = output or self.weigh([observe(each) for each in conversations])
+        speaking = [row for row, speaks in enumerate(output.speak.argmax(1).tolist()) if speaks]
+        said = (
+            dict(zip(speaking, self.decider.acts.greedy(*output.for_decoder(speaking)), strict=True))
+            if speaking
+            else {}
+        )
+        decisions = []
+        for row, (conversation, move) in enumerate(
+            zip(conversations, output.moves.argmax(1).tolist(), strict=True)
+        ):
+            if row not in said and conversation.state.turn.steps < MOST_STEPS:
+                decisions.append(_untried(conversation, move, output.moves[row]))
+            elif row in said and not conversation.composer.fault(said[row]):
+                decisions.append(Decision(Choice(said[row])))
+            else:
+                valid = self.replies(conversation, output, 1, row) if row in said else []
+                decisions.append(
+                    Decision(valid[0].choice if valid else _last_resort(conversation), overridden=True)
+                )
+        return decisions
+
+    def replies(
+        self, conversation: Conversation, output: Output, count: int, row: int = 0
+    ) -> list[Candidate]:
+        """The best valid replies. Far down the ranks the order is noise, so what is not apt is left out.
+
+        The network's own first choice is exempt from that, or nobody could teach it to volunteer something.
+        """
+        composer, source = conversation.composer, output.for_decoder([row])
+        own = self.decider.acts.greedy(*source)[0]
+
+        def allowed(prefix: Tokens) -> bool:
+            apt = prefix[-1] in own or not is_unprompted(conversation.state, prefix[-1])
+            return apt and composer.can_start(prefix)
+
+        def valid(tokens: Tokens) -> bool:
+            return not composer.fault(tokens) and (
+                tokens == own or not asks_again(conversation.state, tokens)
+            )
+
+        found = self.decider.acts.beam(*source, width=BEAM_WIDTH, count=count, valid=valid, allowed=allowed)
+        return [
+            Candidate(Choice(tokens), composer.reply(tokens).text, probability)
+            for tokens, probability in found
+        ]
+
+    def actions(self, conversation: Conversation, output: Output, count: int) -> list[Candidate]:
+        best = output.moves[0].topk(min(count, output.moves.shape[1]))
+        candidates = []
+        for score, move in zip(best.values, best.indices.tolist(), strict=True):
+            if score > _IMPOSSIBLE:
+                action, page = action_of(conversation, move), conversation.state.page
+                element = page.elements[action.element] if page and move >= FIRST_CONTROL_MOVE else None
+                candidates.append(
+                    Candidate(Choice(action=action), describe(action, element), score.exp().item())
+                )
+        return candidates
+
+
+def _untried(conversation: Conversation, best: int, scores: Tensor) -> Decision:
+    """The best move that was not already made for this errand. Home always qualifies."""
+    action = action_of(conversation, best)
+    if not conversation.was_tried(action):
+        return Decision(Choice(action=action))
+    actions = (action_of(conversation, move) for move in scores.argsort(descending=True).tolist())
+    return Decision(Choice(action=next(filterfalse(conversation.was_tried, actions))), overridden=True)
+
+
+def _last_resort(conversation: Conversation) -> Choice:
+    return Choice(("booked",) if conversation.state.turn.outcome == "booked" else GIVING_UP)

@@ -1,0 +1,1 @@
+"""What a conversation remembers, what it is trying to do, and what it can say."""

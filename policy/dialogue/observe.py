@@ -1,0 +1,176 @@
+"""Takes a new page into the state: where it lies on the site, and what it adds to the notebook."""
+
+from dataclasses import replace
+
+from policy.dialogue.notebook import Place
+from policy.dialogue.state import Position, State
+from policy.dialogue.wishes import Wish
+from policy.language.names import resolve
+from policy.pages.labels import Label
+from policy.pages.reading import PLACE_LABELS, Labels, Reading
+from policy.pages.values import numbers_in
+from policy.schema.showing import Showing
+from worker.page import Action, Page
+
+LONGEST_TRAIL = 6
+# A count page that allows fewer than this, with no limit known, is short of seats rather than strict.
+SMALLEST_USUAL_LIMIT = 6
+
+
+def current_reading(state: State) -> Reading | None:
+    return Reading(state.page, state.labels, state.directory, state.now.date()) if state.page else None
+
+
+def listed_showings(reading: Reading, place: Place) -> dict[Showing, int | None]:
+    only_theatre = next(iter(reading.directory.theatres)) if len(reading.directory.theatres) == 1 else ""
+    return reading.showings(
+        place.movie, place.theatre or only_theatre, place.date or reading.today.isoformat()
+    )
+
+
+def take_in(
+    state: State, before: Reading | None, action: Action | None, page: Page, labels: Labels
+) -> Reading:
+    """Record the page that followed this action. With no action, the page was only looked at again."""
+    state.page, state.labels = page, labels
+    reading = Reading(page, labels, state.directory, state.now.date())
+    if action and action.verb == "home":
+        state.home_url = page.url
+    previous = state.position
+    if page.url != previous.url or not before or reading.stage != before.stage:
+        state.position = _locate(state, before, action, reading)
+    elif action and action.verb == "back":
+        state.trail = []
+    if reading.stage == "browse":
+        _note_listings(state, reading)
+    elif state.position.showing:
+        _note_purchase_page(state, reading, state.position.showing)
+    return reading
+
+
+def _locate(state: State, before: Reading | None, action: Action | None, reading: Reading) -> Position:
+    url, previous = reading.page.url, state.position
+    if action and action.verb == "back":
+        earlier = [i for i, position in enumerate(state.trail) if position.url == url]
+        found = state.trail[earlier[-1]] if earlier else None
+        state.trail = state.trail[: earlier[-1] if earlier else 0]
+        expected, showing = (found.place, found.showing) if found else (Place(), None)
+    else:
+        state.trail = [*state.trail, previous][-LONGEST_TRAIL:] if previous.url else []
+        expected, showing = _expected(previous, before, action)
+    if reading.stage != "browse" or (showing and _only_offers_extras(reading)):
+        return Position(url, expected, showing)
+    if showing and (showing != previous.showing or reading.having(Label.ERROR)):
+        state.notebook.forget(showing)  # it was on sale a moment ago, and now leads nowhere
+    after = ""
+    if before and action and action.element in before.having(Label.NEXT):
+        after = before.last_date if action.element in before.later_dates else previous.after
+    return Position(url, _place_shown(reading, expected), None, bool(reading.having(Label.TIME)), after)
+
+
+def _only_offers_extras(reading: Reading) -> bool:
+    """Such as popcorn, on the way to the checkout."""
+    declines = any(reading.page.elements[i].region != "dialog" for i in reading.usable(Label.DISMISS))
+    return declines and not (reading.having(Label.TIME) or reading.having(Label.ERROR))
+
+
+def _expected(
+    previous: Position, before: Reading | None, action: Action | None
+) -> tuple[Place, Showing | None]:
+    """Where the action should have led, going by the control that was used."""
+    if not action or not before or not 0 <= action.element < len(before.labels):
+        return (Place(), None) if action else (previous.place, previous.showing)
+    for showing, control in listed_showings(before, previous.place).items():
+        if control == action.element:
+            return previous.place, showing
+    used, labels = before.page.elements[action.element], before.labels[action.element]
+    leaves = before.is_searching or bool(labels & {Label.FILM_LIST, Label.THEATRE_LIST})
+    place = Place() if leaves else previous.place
+    for label in PLACE_LABELS:
+        for index, options in before.choices[label].items():
+            element = before.page.elements[index]
+            sent_along = element.kind in ("select", "field") and element.form == used.form >= 0
+            text = action.text if index == action.element else element.value
+            if index == action.element or sent_along:
+                value = next((value for value, option in options.items() if option in ("", text)), "")
+                place = replace(place, **{label.value: value})
+    stays_in_purchase = not leaves and not labels & set(PLACE_LABELS)
+    return place, previous.showing if stays_in_purchase else None
+
+
+def _place_shown(reading: Reading, expected: Place) -> Place:
+    """The part of the listings that the page shows: what was expected, as far as the page bears it out."""
+    elements = reading.page.elements
+
+    def subject(label: Label) -> str:
+        stated = reading.stated(label)
+        titles = [
+            name for i, name in stated.items() if elements[i].heading == 1 or elements[i].kind == "select"
+        ]
+        plain = {name for i, name in stated.items() if elements[i].kind == "text"} or set(stated.values())
+        return titles[0] if titles else expected.get(label) if plain == {expected.get(label)} else ""
+
+    movie, theatre = subject(Label.MOVIE), subject(Label.THEATRE)
+    selects = [i for i in reading.having(Label.CITY) if elements[i].kind == "select"]
+    if selects:
+        city = reading.values(Label.CITY).get(selects[0], "")
+    else:
+        kept = expected.city if (movie, theatre) == (expected.movie, expected.theatre) else ""
+        city = next(iter(reading.chosen(Label.CITY).values()), kept)
+    dates, tabs = set(reading.stated(Label.DATE).values()), reading.offered(Label.DATE)
+    if len(dates) > 1:
+        day = ""
+    elif tabs and dates:
+        day = dates.pop()
+    elif tabs:
+        day = (expected.date or min(tabs)) if reading.having(Label.TIME) else ""
+    else:
+        day = expected.date if dates <= {expected.date} and (movie or theatre or reading.rows) else ""
+    return Place(movie, theatre, "" if theatre else city, day)
+
+
+def _note_listings(state: State, reading: Reading) -> None:
+    formats = [row.format for row, _ in reading.rows]
+    directory = state.directory.learn(reading.facts(Label.MOVIE), reading.facts(Label.THEATRE), formats)
+    if directory is not state.directory:
+        state.directory = directory
+        _resolve_again(state)
+    if not reading.is_searching:  # suggestions lie over a page that was already read
+        place, covered = state.position.place, len(state.notebook.covered)
+        state.notebook.note(reading, place, list(listed_showings(reading, place)), state.position.after)
+        state.turn.looks += len(state.notebook.covered) > covered
+        state.read_at = state.read_at or state.now
+
+
+def _resolve_again(state: State) -> None:
+    """A name that the crawl missed may be on this page."""
+    question = state.turn.question
+    for wishes in (state.wishes, question.about if question else {}):
+        for slot in ("movie", "theatre"):
+            words = wishes[slot].unknown if wishes else ""
+            if words and (names := resolve(slot, words, state.directory.lexicon)):
+                wishes[slot] = Wish(names)
+
+
+def _note_purchase_page(state: State, reading: Reading, showing: Showing) -> None:
+    limit = int(reading.first(Label.LIMIT) or 0) or state.directory.limit
+    seats = 0 if reading.having(Label.SOLD_OUT) else int(reading.first(Label.SEATS) or 0) or None
+    most = reading.most_tickets
+    wanted = int(state.wishes["tickets"].value or 0)
+    if reading.stage == "count" and wanted and seats is None and wanted <= (limit or wanted):
+        errors = [reading.page.elements[i].text for i in reading.having(Label.ERROR)]
+        # Once another count has been entered, the error speaks of an earlier one.
+        if errors and all(each.value == each.served for each in reading.page.elements):
+            most = max((n for text in errors for n in numbers_in(text) if n < wanted), default=wanted - 1)
+    if most is not None and seats is None:
+        seats, limit = (most, limit) if most < (limit or SMALLEST_USUAL_LIMIT) else (None, most)
+    if limit != state.directory.limit:
+        state.directory = replace(state.directory, limit=limit)
+    amended = replace(
+        showing,
+        price=reading.first(Label.PRICE) or showing.price,
+        seats=showing.seats if seats is None else seats,
+        sold_out=seats == 0,
+    )
+    state.notebook.amend(amended)
+    state.position = replace(state.position, showing=amended)

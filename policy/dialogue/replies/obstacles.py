@@ -1,0 +1,97 @@
+"""`unavailable(slot)`: why the site cannot give what was asked."""
+
+from policy.dialogue.query import Outlook
+from policy.dialogue.replies.offers import most_tickets
+from policy.dialogue.replies.part import Part, films_wished, time_wished, when, where
+from policy.language import phrase
+
+_NO_FILMS = "I can't find any films on the cinema's site just now."
+
+
+def unavailable(order: Outlook, slot: str) -> Part | None:
+    """None where that wish is not in doubt, since the bot never says what it has not read."""
+    wish = order.wishes[slot]
+    if wish.unknown:
+        is_blind = slot == "movie" and not order.state.directory.films
+        reason, text = "unknown", _NO_FILMS if is_blind else _unknown(slot, phrase.quoted(wish.unknown))
+    elif slot == "tickets":
+        reason, text = _tickets(order)
+    elif slot in order.impossible:
+        reason, text = "past", f"{phrase.full_day(wish.values[-1])} has already passed."
+    elif not order.movie:
+        reason, text = "not_showing", _no_films(order, slot)
+    elif order.matches or not (wish.stated or wish.excluded or slot == "date"):
+        return None
+    elif order.meeting_all_but("tickets"):
+        return None  # the showing is there, and only its seats fall short
+    else:
+        reason, text = _no_showing(order, slot)
+    return Part({"act": "unavailable", "slot": slot, "reason": reason}, text) if text else None
+
+
+def _unknown(slot: str, words: str) -> str:
+    return {
+        "movie": f"I couldn't find {words} among the films showing.",
+        "theatre": f"I couldn't find a theatre called {words} on this site.",
+        "city": f"This site lists no theatres in {words}.",
+        "date": f"I can't find {words} on the calendar.",
+        "time": f"I can't make a showtime out of {words}.",
+        "format": f"I don't see any showings in {words}.",
+        "tickets": f"I can't book {words} as a number of tickets.",
+        "genre": f"I don't see any {words} films right now.",
+    }[slot]
+
+
+def _tickets(order: Outlook) -> tuple[str, str]:
+    wanted, limit = int(order.wishes["tickets"].value or 1), order.state.directory.limit
+    if wanted < 1:
+        return "count", "An order needs at least one ticket."
+    if "tickets" in order.impossible:
+        allowed = f"up to {limit} tickets" if limit else "fewer tickets than that"
+        return "limit", f"That's more than I can book at once: one order holds {allowed}."
+    left = most_tickets(order)
+    if order.matches or not left or left >= wanted:
+        return "", ""
+    return "seats", f"That showing has only {phrase.counted(left, 'seat')} left."
+
+
+def _no_films(order: Outlook, slot: str) -> str:
+    films = films_wished(order.wishes["genre"], "or")
+    if slot == "genre" and films and not order.films:
+        return f"I don't see any {films} on the site right now."
+    if not order.wishes[slot].values or order.films_read or not order.browsed_everything:
+        return ""
+    time = f" {time_wished(order.wishes['time'])}".rstrip()
+    formats = [phrase.screen_format(name) for name in order.wishes["format"].values]
+    kind = f"{phrase.listed(formats, 'or')} {films or 'showings'}".lstrip()
+    return f"I don't see any {kind}{where(order)} {when(order)}{time}."
+
+
+def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:
+    wishes, day = order.wishes, when(order)
+    time = time_wished(wishes["time"])
+    sold_out = [showing for showing in order.meeting_all_but("sold_out") if showing.date == order.day]
+    if sold_out:
+        one = len({showing.time for showing in sold_out}) == 1
+        subject = (
+            f"The {phrase.clock(sold_out[0].time)} showing {day} is" if one else f"Those showings {day} are"
+        )
+        return "sold_out", f"{subject} sold out, I'm afraid."
+    latest = max(wishes["time"].values or wishes["time"].between or ("24:00",))
+    if slot in ("time", "date") and order.day == order.today and latest <= f"{order.state.now:%H:%M}":
+        return "started", f"It's too late for that: anything {time} today has already started."
+    return "not_showing", _not_showing(order, slot)
+
+
+def _not_showing(order: Outlook, slot: str) -> str:
+    """The sentence names each wish that it takes to make it true."""
+    wishes, time = order.wishes, time_wished(order.wishes["time"])
+    formats = phrase.listed([phrase.screen_format(name) for name in wishes["format"].values], "or")
+    format_matters = slot == "format" or order.meeting_all_but("format", "tickets", "sold_out")
+    place = (f" in {formats or 'another format'}" if format_matters else "") + where(order)
+    at = f" {time}" if time else ""
+    if not wishes["date"].stated and slot not in ("time", "format"):
+        return f"I don't see {order.movie}{place}{at} in the next few days."
+    at_other_times = order.meeting_all_but("time", "format", "tickets", "sold_out")
+    time_matters = slot == "format" or any(each.date == order.day for each in at_other_times)
+    return f"{order.movie} isn't showing{place} {when(order)}{at if time_matters else ''}."

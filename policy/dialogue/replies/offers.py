@@ -1,0 +1,326 @@
+"""`offer(slot)`: the values that could come next, as a question."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from policy.dialogue.notebook import Place
+from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, Outlook, distinct
+from policy.dialogue.replies.part import (
+    MOST_TIMES,
+    Part,
+    at_theatre,
+    films_wished,
+    first_times,
+    time_wished,
+    times_in_words,
+    when,
+    where,
+)
+from policy.dialogue.view import View
+from policy.dialogue.wishes import Wish, is_of_kind, minutes
+from policy.language import phrase
+from policy.language.meaning import Intent
+from policy.pages.labels import Label
+from policy.schema.showing import Showing
+
+MOST_DATES = 5
+THEATRES_WITH_TIMES = 4
+THEATRES_OF_MANY = 5
+USUAL_PARTY = 4
+_REMINDERS = {
+    "movie": "Which film shall it be",
+    "theatre": "Which theatre shall it be",
+    "city": "Which city suits you",
+    "date": "Which day suits you",
+    "time": "Which showtime suits you",
+    "format": "Which format would you like",
+    "tickets": "How many shall I book",
+}
+NO_MORE = "That's all there is. "
+
+
+def _is_reminder(view: View, slot: str, values: Sequence[str]) -> bool:
+    """The same choices as a moment ago, after something else was said, need only a few words."""
+    talk, turn = view.state.talk, view.state.turn
+    asked_for = (
+        turn.more
+        or turn.browsing
+        or Intent.REPEAT in turn.intents
+        or (turn.question and not turn.question.aside)
+    )
+    return (talk.asked, talk.offered) == (slot, tuple(values)) and not (
+        asked_for or turn.changed or talk.blocked
+    )
+
+
+def _yes(order: Outlook) -> str:
+    """What opens the answer to "is it playing?"."""
+    question = order.state.turn.question
+    if not (question and not question.aside and order.matches):
+        return ""
+    if not order.wishes["date"].stated and order.day != order.today:
+        return "There's nothing more today, but "
+    return "Yes, " * ("playing" in question.kinds and not order.impossible)
+
+
+def _part(view: View, slot: str, values: Sequence[str], text: str, shown: Sequence[Showing] = ()) -> Part:
+    today = view.state.now.date()
+    choices = tuple(phrase.sentence_case(phrase.value_in_words(slot, value, today)) for value in values)
+    public = [int(value) for value in values] if slot == "tickets" else list(values)
+    names = slot in ("movie", "theatre", "city")
+    if _is_reminder(view, slot, values):
+        words = phrase.listed([phrase.value_in_words(slot, value, today) for value in values], "or")
+        text = f"{_REMINDERS[slot]}: {words}?" if len(values) > 1 else f"Would {words} work?"
+    return Part(
+        {"act": "offer", "slot": slot, "values": public},
+        text,
+        tuple(values) if names else choices,
+        tuple(shown),
+    )
+
+
+def _page(view: View, slot: str, values: Sequence[str], size: int) -> tuple[list[str], str, bool]:
+    """The values to name now, a preface if "what else?" has no answer, and whether more remain."""
+    state = view.state
+    asks_more = state.turn.more and state.talk.asked == slot
+    left = [value for value in values if not (asks_more and value in state.talk.named)]
+    return (left or list(values))[:size], "" if left else NO_MORE, len(left) > size
+
+
+def _with_more(part: Part, more: bool) -> Part:
+    return Part(part.act, part.text, (*part.choices, "What else?"), part.shown) if more else part
+
+
+def _of_the_wished_rating(outlook: Outlook) -> list[str]:
+    rating = outlook.wishes["genre"].of_age_rating()
+    return [name for name, facts in outlook.state.directory.films.items() if is_of_kind(facts, rating)]
+
+
+def films_in_order(outlook: Outlook) -> list[str]:
+    state = outlook.state
+    films = outlook.films or _of_the_wished_rating(outlook) or list(state.directory.films)
+    if Intent.NEWEST in state.turn.intents:
+        return sorted(
+            films, key=lambda name: state.directory.films[name].get("released", "")[-4:], reverse=True
+        )
+    return films
+
+
+def films_heading(outlook: Outlook) -> str:
+    wished = films_wished(outlook.wishes["genre"]) if outlook.films else ""
+    kind = phrase.sentence_case(wished)
+    if outlook.browses_listings and outlook.films_read:
+        if not outlook.matches:  # only the titles were read, and not their times or formats
+            return f"{kind + ' playing' if kind else 'Playing'}{where(outlook)} {when(outlook)}"
+        formats = phrase.listed(
+            [phrase.screen_format(name) for name in outlook.wishes["format"].values], "or"
+        )
+        heading = f"{kind + ' playing' if kind else 'Playing'}{f' in {formats}' * bool(formats)}"
+        return f"{heading}{where(outlook)} {when(outlook)} {time_wished(outlook.wishes['time'])}".rstrip()
+    looked = outlook.browses_listings and outlook.state.turn.browsing and not outlook.browsed_everything
+    preface = "I couldn't check every theatre for that. " * bool(looked and outlook.films)
+    if Intent.NEWEST in outlook.state.turn.intents:
+        return f"{preface}The newest {wished or 'films'} on the site"
+    return preface + (f"{kind} now playing" if kind else "Now playing")
+
+
+def _movie(view: View) -> Part | None:
+    wish = view.state.wishes["movie"]
+    if len(wish.values) > 1:
+        alike = wish.values[:FILMS_AT_ONCE]
+        return _part(view, "movie", alike, f"Do you mean {phrase.listed(alike, 'or')}?")
+    order = (
+        Outlook(view.state, view.state.wishes | {"movie": Wish(excluded=wish.values)})
+        if wish.values
+        else view.order
+    )
+    titles, preface, more = _page(view, "movie", films_in_order(order), FILMS_AT_ONCE)
+    if not titles:
+        return None
+    heading = (
+        "There's also"
+        if view.state.turn.more and view.state.talk.asked == "movie" and not preface
+        else films_heading(order) + ":"
+    )
+    question = "Shall we go with that?" if len(titles) == 1 else "Which one would you like to see?"
+    text = f"{preface}{heading} {phrase.listed(titles)}{', among others' * more}. {question}"
+    return _with_more(_part(view, "movie", titles, text), more)
+
+
+def theatre_options(order: Outlook) -> tuple[list[str], list[Showing]]:
+    """The theatres to offer, and their showings where those are known."""
+    if order.movie and order.theatres and not order.wishes["theatre"].value:
+        return order.theatres, order.matches
+    showings = order.alternatives("theatre") if order.movie else []
+    fallback = (
+        order.venues if order.movie else order.theatres_in_reach or list(order.state.directory.theatres)
+    )
+    others = [name for name in fallback if name != order.wishes["theatre"].value or not order.movie]
+    return distinct(showing.theatre for showing in showings) or others, showings
+
+
+def _theatre(view: View) -> Part | None:
+    order = view.order
+    options, showings = theatre_options(order)
+    directory, home = view.state.directory, view.state.home_city
+    options = sorted(options, key=lambda name: directory.city_of(name) != home)
+    size = MOST_THEATRES if len(options) <= MOST_THEATRES else THEATRES_OF_MANY
+    names, preface, more = _page(view, "theatre", options, size)
+    if not names:
+        return None
+    cities = {name: directory.city_of(name) for name in names}
+    placed = {
+        name: f"{name} ({city})" if city and not order.wishes["city"].value else name
+        for name, city in cities.items()
+    }
+    question = "Would that work?" if len(names) == 1 else "Which theatre would you like?"
+    shown = [showing for showing in showings if showing.date == showings[0].date]
+    at = {name: first_times([showing for showing in shown if showing.theatre == name]) for name in names}
+    wants_times = len(names) <= THEATRES_WITH_TIMES or Intent.WHEN in view.state.turn.intents
+    if wants_times and all(at.values()) and not order.wishes["time"].value:
+        lines = "".join(f"\n• {placed[name]}: {times_in_words(at[name])}" for name in names)
+        lines += "\nThere are more theatres too." * more
+        text = f"{_yes(order)}{order.movie} is playing {when(order, shown[0].date)} at:{lines}\n{question}"
+        listed = [each for row in at.values() for each in row]
+        return _with_more(_part(view, "theatre", names, preface + text, listed), more)
+    if showings:
+        one_day = len({showing.date for showing in showings}) == 1 and all(at.values())
+        day = f" {when(order, showings[0].date)}" if one_day else ""
+        heading = f"{_yes(order)}{order.movie} is playing{day} at"
+    else:
+        heading = "You can choose from" if len(names) > 1 else "There's"
+    text = f"{preface}{heading} {phrase.listed(list(placed.values()))}{', among others' * more}. {question}"
+    return _with_more(_part(view, "theatre", names, text), more)
+
+
+def _city(view: View) -> Part | None:
+    order = view.order
+    settled = order.wishes["city"].value and order.theatres and not order.spans_cities
+    if settled and order.movie:
+        return None  # never ask for what was said
+    playing = distinct(showing.city for showing in order.alternatives("city")) if order.movie else []
+    paged = len(order.theatres) > MOST_THEATRES
+    cities = playing if playing and not paged else list(view.state.directory.cities)
+    names, preface, more = _page(view, "city", cities, MOST_THEATRES)
+    if not names:
+        return None
+    heading = f"{order.movie} is playing in" if cities is playing else "There are theatres in"
+    if paged and order.movie:
+        heading = f"{order.movie} is playing at many theatres. {heading}"
+    question = "Would that work?" if len(names) == 1 else "Which city suits you?"
+    text = f"{preface}{heading} {phrase.listed(names)}{', among others' * more}. {question}"
+    return _with_more(_part(view, "city", names, text), more)
+
+
+def date_options(order: Outlook) -> tuple[list[str], list[Showing]]:
+    """The days to offer, nearest first, and the showings that are known on them."""
+    wish = order.wishes["date"]
+    if len(wish.values) > 1 and order.matches:
+        return [day for day in wish.values if day >= order.today], []
+    showings = [each for each in order.alternatives("date") if each.date != wish.value] if order.movie else []
+    theatre = order.wishes["theatre"].value or next(iter(order.theatres_in_reach), "")
+    place = Place(order.movie, theatre, order.state.directory.city_of(theatre))
+    tabs = [
+        day
+        for day in order.state.notebook.menu(Label.DATE, place)
+        if not order.state.notebook.covers(Place(place.movie, place.theatre, place.city, day))
+    ]
+    known = distinct(showing.date for showing in showings)
+    days = known if known and wish.stated and "date" not in order.impossible else distinct(known + tabs)
+    centre = date.fromisoformat(max(wish.value, order.today))
+    nearest = sorted(days, key=lambda day: abs((date.fromisoformat(day) - centre).days))
+    return [day for day in nearest if day not in wish.excluded], showings if days is known else []
+
+
+def _date(view: View) -> Part | None:
+    order, today = view.order, view.state.now.date()
+    options, showings = date_options(order)
+    days, preface, more = _page(view, "date", options, MOST_DATES)
+    if not days:
+        return None
+    days.sort()
+    if showings:
+        theatres = distinct(showing.theatre for showing in showings)
+        place = f" at {phrase.listed(theatres, 'or')}" if 0 < len(theatres) <= 2 else ""
+        question = "Would that work?" if len(days) == 1 else "Which day would you like?"
+        named = phrase.listed([phrase.on_day(day, today) for day in days])
+        text = f"It's playing{place} {named}. {question}"
+    else:
+        named = phrase.listed([phrase.short_day(day, today) for day in days], "or")
+        film = f" to see {order.movie}" if order.movie and "movie" in view.state.turn.changed else ""
+        text = f"Which day would you like{film}: {named}?"
+    return _with_more(_part(view, "date", days, preface + text), more)
+
+
+def time_options(order: Outlook) -> list[Showing]:
+    if not order.movie:
+        return []
+    wants_others = order.state.turn.more or order.showing is not None
+    return (not wants_others and order.narrowed) or order.alternatives("time")
+
+
+def _time(view: View) -> Part | None:
+    order, wish = view.order, view.state.wishes["time"]
+    showings = time_options(order)
+    aims = wish.values or wish.between or ()
+    times = sorted({showing.time for showing in showings})
+    if aims and not order.matches:
+        times.sort(key=lambda time: min(abs(minutes(time) - minutes(aim)) for aim in aims))
+    times, preface, more = _page(view, "time", times, MOST_TIMES)
+    if not times:
+        return None
+    shown = [showing for showing in showings if showing.time in times]
+    theatres = distinct(showing.theatre for showing in shown)
+    place = at_theatre(theatres[0]) if len(theatres) == 1 else ""
+    if order.matches:
+        heading = f"{_yes(order)}{order.movie} is playing{place} {when(order)} at"
+    else:
+        heading = f"{phrase.sentence_case(when(order))}{place} you can see it at"
+    question = "Would that work?" if len(times) == 1 else "Which time would you like?"
+    text = f"{preface}{heading} {times_in_words(shown)}{', with more to choose from' * more}. {question}"
+    return _with_more(_part(view, "time", sorted(times), text, shown), more)
+
+
+def _format(view: View) -> Part | None:
+    order = view.order
+    wish = order.wishes["format"]
+    if not order.movie:
+        return None
+    # Where nothing matches, only a format that was ruled out is a way forward.
+    showings = order.narrowed or [
+        each for each in order.alternatives("format") if not wish.allows(each.format)
+    ]
+    prices = {showing.format: showing.price for showing in showings}
+    if not prices:
+        return None
+    formats = sorted(prices, key=lambda name: name != "standard")
+    named = [phrase.screen_format(name) + (f" ({prices[name]})" if prices[name] else "") for name in formats]
+    one_time = len({showing.time for showing in showings}) == 1
+    subject = f"The {phrase.clock(showings[0].time)} showing is" if one_time else "It's playing"
+    question = "Would that work?" if len(formats) == 1 else "Which would you like?"
+    return _part(view, "format", formats, f"{subject} in {phrase.listed(named)}. {question}")
+
+
+def most_tickets(order: Outlook) -> int | None:
+    """The most that could be bought for the wished showing, where the site has said."""
+    seats = [showing.seats for showing in order.meeting_all_but("tickets") if showing.date == order.day]
+    few = max(filter(None, seats)) if order.movie and seats and all(seats) else None
+    return min(filter(None, (few, order.state.directory.limit)), default=None)
+
+
+def _tickets(view: View) -> Part:
+    most = most_tickets(view.order) or USUAL_PARTY + 1
+    counts = [str(count) for count in range(1, min(most, USUAL_PARTY) + 1)]
+    choices = phrase.listed(counts + ["more"] * (most > USUAL_PARTY), "or")
+    return _part(view, "tickets", counts, f"How many of you are going: {choices}?")
+
+
+OFFERS: dict[str, Callable[[View], Part | None]] = {
+    "movie": _movie,
+    "theatre": _theatre,
+    "city": _city,
+    "date": _date,
+    "time": _time,
+    "format": _format,
+    "tickets": _tickets,
+}

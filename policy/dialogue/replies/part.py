@@ -1,0 +1,106 @@
+"""One act with its values and words, and the wording that several acts share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from policy.assistant import Json
+from policy.dialogue.query import Outlook, distinct
+from policy.dialogue.wishes import Wish
+from policy.language import phrase
+from policy.language.age_ratings import RATINGS, apart
+from policy.schema.order import Order
+from policy.schema.showing import Showing
+
+MOST_TIMES = 8
+ONLY_PRACTICE = "This chat is for practice, so no seats were sold."
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    act: Json
+    text: str
+    choices: tuple[str, ...] = ()
+    shown: tuple[Showing, ...] = ()  # the showtimes that the text names
+
+
+def inform(slot: str, value: object, text: str, shown: Sequence[Showing] = ()) -> Part:
+    return Part({"act": "inform", "slot": slot, "value": value}, text, shown=tuple(shown))
+
+
+def where(outlook: Outlook) -> str:
+    """The wished place with its preposition and a leading space, or nothing."""
+    theatre, city = outlook.wishes["theatre"], outlook.wishes["city"]
+    if theatre.values:
+        return " at " + phrase.listed(theatre.values[:3], "or")
+    return f" in {phrase.listed(city.values, 'or')}" if city.values else ""
+
+
+def when(outlook: Outlook, day: str = "") -> str:
+    return phrase.on_day(day or outlook.day, outlook.state.now.date())
+
+
+def at_theatre(name: str) -> str:
+    return f" at {name}" if name else ""
+
+
+def time_wished(wish: Wish) -> str:
+    """The wished time with its preposition."""
+    if wish.values:
+        # Of "7" read both ways, the evening is what people mean.
+        times = (
+            wish.values[-1:] if len({phrase.clock(each)[:-3] for each in wish.values}) == 1 else wish.values
+        )
+        return (
+            f"{'around' if wish.pick else 'at'} {phrase.listed([phrase.clock(each) for each in times], 'or')}"
+        )
+    if not wish.between:
+        return "at another time" if wish.excluded else ""
+    low, high = wish.between
+    if high >= "23:59":
+        return f"from {phrase.clock(low)} on"
+    return (
+        f"by {phrase.clock(high)}"
+        if low <= "00:00"
+        else f"between {phrase.clock(low)} and {phrase.clock(high)}"
+    )
+
+
+def films_wished(wish: Wish, joined_by: str = "and") -> str:
+    """Such as "comedy films rated PG", or nothing where any kind will do."""
+    genres, ratings = apart(wish.values)
+    barred = [rating for rating in RATINGS if rating in wish.excluded]
+    rated = f"{'rated' if ratings else 'not rated'} {phrase.listed(ratings or barred, 'or')}"
+    words = f"{phrase.listed(genres, joined_by)} films {rated * bool(ratings or barred)}"
+    return words.strip() if wish.values or barred else ""
+
+
+def times_in_words(showings: Sequence[Showing]) -> str:
+    """Each time once, with its formats where they are not just the standard one."""
+
+    def one(time: str) -> str:
+        formats = distinct(showing.format for showing in showings if showing.time == time)
+        named = phrase.listed([phrase.screen_format(each) for each in formats], "or")
+        return phrase.clock(time) + ("" if formats == ["standard"] else f" ({named})")
+
+    return phrase.listed([one(time) for time in sorted({showing.time for showing in showings})])
+
+
+def first_times(showings: Sequence[Showing], count: int = MOST_TIMES) -> list[Showing]:
+    times = sorted({showing.time for showing in showings})[:count]
+    return [showing for showing in showings if showing.time in times]
+
+
+def showing_in_words(showing: Showing, day: str) -> str:
+    special = "" if showing.format == "standard" else f" in {phrase.screen_format(showing.format)}"
+    return f"{showing.movie}{special}{at_theatre(showing.theatre)} {day} at {phrase.clock(showing.time)}"
+
+
+def order_in_words(order: Order, outlook: Outlook) -> str:
+    showing = order.showing
+    city = f" in {showing.city}" if showing.city else ""
+    day = phrase.exact_day(showing.date, outlook.state.now.date())
+    tickets = phrase.counted(order.tickets, "ticket")
+    return (
+        f"{tickets} for {showing.movie} ({phrase.screen_format(showing.format)})"
+        f"{at_theatre(showing.theatre)}{city}, {day}, at {phrase.clock(showing.time)}"
+    )

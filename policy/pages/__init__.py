@@ -1,0 +1,1 @@
+"""Reading a site: its pages, its crawl and its programme."""

@@ -1,0 +1,128 @@
+"""The half of the network that reads a page and labels what each element shows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from policy.model.layers import BiLSTM, dense, length_mask
+from policy.pages.corrections import corrected
+from policy.pages.directory import Directory
+from policy.pages.element_features import ATTRIBUTES, FLAG_COUNT, ElementFeatures, page_features
+from policy.pages.labels import Label
+from policy.pages.reading import Labels
+from worker.page import Page
+
+LABELS = tuple(Label)
+UNKNOWN_WORD = 0
+REMEMBERED_PAGES = 256
+
+
+class EncodedPage(NamedTuple):
+    words: np.ndarray  # every element's word numbers, attribute after attribute
+    counts: np.ndarray  # [elements, attributes]: how many words each has
+    flags: np.ndarray  # [elements, flags]
+    peers: np.ndarray  # [elements]: equal where the markup is, and below the number of elements
+
+
+class PageBatch(NamedTuple):
+    words: Tensor
+    counts: Tensor
+    flags: Tensor
+    peers: Tensor
+    lengths: Tensor
+
+
+def collate(pages: Sequence[EncodedPage], device: torch.device) -> PageBatch:
+    words, counts, flags, peers = (
+        torch.from_numpy(np.concatenate(part)).to(device) for part in zip(*pages, strict=True)
+    )
+    lengths = torch.tensor([len(page.counts) for page in pages], device=device)
+    starts = (lengths.cumsum(0) - lengths).repeat_interleave(lengths)
+    return PageBatch(words.long(), counts.long(), flags.float(), peers + starts, lengths)
+
+
+class Reader(nn.Module):
+    def __init__(self, vocabulary: Sequence[str], embedding: int, hidden: int) -> None:
+        super().__init__()
+        self.numbers = {word: number for number, word in enumerate(vocabulary, 1)}
+        self._remembered: dict[object, Labels] = {}
+        self.words = nn.EmbeddingBag(len(vocabulary) + 1, embedding, mode="sum")
+        nn.init.normal_(self.words.weight, std=0.3)
+        self.element = dense(len(ATTRIBUTES) * embedding + FLAG_COUNT, 2 * hidden)
+        self.neighbours = BiLSTM(2 * hidden, hidden)
+        self.whole_page = nn.Linear(2 * hidden, 2 * hidden)
+        self.peers = nn.Linear(2 * hidden, 2 * hidden, bias=False)
+        self.norm = nn.LayerNorm(2 * hidden)
+        self.context = BiLSTM(2 * hidden, hidden)
+        self.labels = nn.Sequential(dense(4 * hidden, 2 * hidden), nn.Linear(2 * hidden, len(LABELS)))
+        nn.init.constant_(
+            self.labels[1].get_parameter("bias"), -4
+        )  # most labels are absent from most elements
+
+    def encode(self, elements: Sequence[ElementFeatures]) -> EncodedPage:
+        number = self.numbers.get
+        words = [number(word, UNKNOWN_WORD) for each in elements for words in each.words for word in words]
+        counts = [[len(words) for words in each.words] for each in elements]
+        flags = np.frombuffer(b"".join(each.flags for each in elements), np.uint8)
+        peers = np.array([each.peers for each in elements], np.int16)
+        return EncodedPage(
+            np.array(words, np.int16), np.array(counts, np.int8), flags.reshape(len(elements), -1), peers
+        )
+
+    def forward(self, batch: PageBatch) -> Tensor:
+        """A logit for each label of each element, the pages one after another."""
+        counts = batch.counts.flatten()
+        bags = self.words(batch.words, counts.cumsum(0) - counts) / counts.clamp(min=1).sqrt()[:, None]
+        own = self.element(torch.cat([bags.view(len(batch.flags), -1), batch.flags], 1))
+        mask = length_mask(batch.lengths, int(batch.lengths.max()))
+        places = mask.flatten().nonzero()[:, 0]
+
+        def along_pages(lstm: BiLSTM, values: Tensor) -> Tensor:
+            padded = values.new_zeros(mask.numel(), values.shape[1]).index_copy(0, places, values)
+            read: Tensor = lstm(padded.view(*mask.shape, -1), mask)
+            return read.flatten(0, 1).index_select(0, places)
+
+        near = own + along_pages(self.neighbours, own)
+        page = torch.stack([each.amax(0) for each in near.split(batch.lengths.tolist())])
+        whole = self.whole_page(page).index_select(0, places // mask.shape[1])
+        # A film called "Monday" is told from a date by the company that it keeps.
+        sizes = torch.bincount(batch.peers).clamp(min=1)[:, None]
+        company = near.new_zeros(len(sizes), near.shape[1]).index_add(0, batch.peers, near) / sizes
+        near = self.norm(near + whole + self.peers(company).index_select(0, batch.peers))
+        logits: Tensor = self.labels(torch.cat([near, along_pages(self.context, near)], 1))
+        return logits
+
+    def train(self, mode: bool = True) -> Self:
+        self._remembered.clear()
+        return super().train(mode)
+
+    def label(self, page: Page, directory: Directory) -> Labels:
+        if not page.elements:
+            return ()
+        key = (
+            page.snapshot,
+            page.status,
+            *directory.films,
+            None,
+            *directory.theatres,
+            None,
+            *directory.cities,
+        )
+        labels = self._remembered.get(key)
+        if labels is None:
+            if len(self._remembered) >= REMEMBERED_PAGES:
+                self._remembered.clear()
+            labels = self._remembered[key] = self.predict(page, directory)
+        return corrected(page, labels, directory)
+
+    @torch.inference_mode()
+    def predict(self, page: Page, directory: Directory) -> Labels:
+        """The network's own labels, before any correction."""
+        encoded = self.encode(page_features(page, directory))
+        found: list[list[Label]] = [[] for _ in page.elements]
+        for element, label in (self(collate([encoded], self.words.weight.device)) > 0).nonzero().tolist():
+            found[element].append(LABELS[label])
+        return tuple(map(frozenset, found))

@@ -1,0 +1,1 @@
+"""The values that cross every boundary: slots, money, showings, orders and acts."""

@@ -1,0 +1,31 @@
+import pytest
+
+from policy.cinema.network import Network
+from policy.language.understand import Understander
+from policy.model.storage import SHIPPED
+from tests.support.desk import Desk, Visit
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return Network.load(SHIPPED), Understander.load(SHIPPED)
+
+
+@pytest.fixture(scope="session")
+def desk(tmp_path_factory, shipped):
+    desk = Desk(tmp_path_factory.mktemp("desk"), shipped)
+    yield desk
+    desk.cinema.close()
+
+
+@pytest.fixture
+def own_desk(tmp_path, shipped):
+    """For a test that changes the listings or counts the orders."""
+    desk = Desk(tmp_path, shipped)
+    yield desk
+    desk.cinema.close()
+
+
+@pytest.fixture
+def visit(desk):
+    return Visit(desk.assistant, desk)

@@ -1,0 +1,60 @@
+from policy.pages.directory import Directory
+from policy.pages.labels import Label
+from policy.schema.showing import Showing
+from tests.support.marked import marked, read, showtime
+
+
+def test_showings_take_their_values_from_the_headings_above_them():
+    reading = read(
+        marked("Heat", "movie", "h1")
+        + marked("Roxy (Salem)", "theatre city", "h2")
+        + marked("Wed 9 Jun", "date", "h3")
+        + showtime("7:30 pm")
+        + marked("9:45 pm sold out", "time sold_out", "span")
+    )
+    assert reading.showings("", "", "") == {
+        Showing("Heat", "Roxy", "Salem", "2027-06-09", "19:30"): 3,
+        Showing("Heat", "Roxy", "Salem", "2027-06-09", "21:45", sold_out=True): None,
+    }
+
+
+def test_a_title_is_no_date_and_a_theatre_is_not_its_own_city():
+    directory = Directory({"Friday": {}}, {"Roxy": {}})
+    reading = read(marked("Friday, tomorrow", "movie date") + marked("Roxy", "theatre city"), directory)
+    assert reading.first(Label.DATE) == "2027-06-09"
+    assert reading.facts(Label.THEATRE) == {"Roxy": {}}
+
+
+def test_a_select_offers_every_name_but_its_prompt():
+    reading = read('<select data-role="movie"><option>Choose a film<option>Heat<option>Up</select>')
+    assert reading.offered(Label.MOVIE) == list(reading.facts(Label.MOVIE)) == ["Heat", "Up"]
+
+
+def test_a_details_link_opens_the_film_beside_it():
+    cards = (f"<div>{marked(t, 'movie')}{marked('More', 'open', href=f'/{t}')}</div>" for t in ("Heat", "Up"))
+    assert read("".join(cards)).choices[Label.MOVIE] == {1: {"Heat": ""}, 3: {"Up": ""}}
+
+
+def test_a_blind_alley_is_not_offered():
+    directory = Directory(blind_alleys=("http://cinema.test/heat",))
+    assert read(marked("Heat", "movie", href="/heat"), directory).offered(Label.MOVIE) == []
+
+
+def test_radio_buttons_give_the_count_and_the_limit():
+    def radios(checked):
+        return read(
+            "".join(
+                f'<label><input type="radio" data-role="count"{" checked" * (n == checked)}>{n}</label>'
+                for n in (1, 2, 3)
+            )
+        )
+
+    assert (radios(2).stage, radios(2).count, radios(2).most_tickets) == ("count", 2, 3)
+    assert radios(None).count is None
+
+
+def test_a_city_select_on_its_first_option_names_a_city_only_if_that_is_one():
+    directory = Directory({}, {"Rex": {"city": "Ely"}})
+    select = '<select data-role="city"><option>{}<option>York</select>'
+    assert read(select.format("Countrywide"), directory).first(Label.CITY) == ""
+    assert read(select.format("Ely"), directory).first(Label.CITY) == "Ely"
