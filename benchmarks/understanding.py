@@ -13,7 +13,7 @@ import torch
 
 from policy.language.meaning import Context, Lexicon
 from policy.language.speak import speak
-from policy.language.stock_messages import tag_bare
+from policy.language.stock_messages import tag_stock
 from policy.language.tagger import Tagger
 from policy.language.understand import BASELINE, Understander, interpret
 from policy.model.storage import SHIPPED
@@ -29,7 +29,7 @@ def hard_messages(count: int) -> list[tuple[str, Context]]:
         (speak(meaning, context, rng).text, replace(context, lexicon=site))
         for meaning, context in random_meanings(2 * count, rng)
     )
-    return [message for message in spoken if tag_bare(*message) is None][:count]
+    return [message for message in spoken if tag_stock(*message) is None][:count]
 
 
 @click.command()

@@ -10,9 +10,9 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from policy.assistant import Assistant, Surroundings
 from service import console
 from service.assistants import Loader
-from service.limits import RefusedError
 from service.services import Services
 from service.settings import Settings
+from service.validation import RefusedError
 from service.web import health, pages, security
 from service.web.chat import ChatChannel
 from service.web.rasa import RasaRest, RasaSocket

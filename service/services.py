@@ -14,7 +14,7 @@ from service.background import repeat
 from service.changes import Changes
 from service.feed import Feed
 from service.runner.desk import Desk
-from service.runner.leased import Workplace
+from service.runner.leased import Resources
 from service.runner.runner import Runner
 from service.settings import Settings
 from service.store import open_store
@@ -39,9 +39,11 @@ class Services:
         self.changes = Changes(self.store.log, self._redis, self.stopped)
         self.feed = Feed(self.store.log)
         self.assistants = Assistants(settings, load, Surveyor(settings, self.browsers, self._redis))
-        place = Workplace(settings, self.store, self.assistants, self.browsers, lambda: self.anyone_there())
-        self.runner = Runner(place)
-        self.desk = Desk(place, self.runner)
+        resources = Resources(
+            settings, self.store, self.assistants, self.browsers, lambda: self.anyone_there()
+        )
+        self.runner = Runner(resources)
+        self.desk = Desk(resources, self.runner)
 
     def start(self) -> None:
         self.changes.subscribe(self.feed.deliver)

@@ -11,12 +11,12 @@ from redis.asyncio import Redis
 
 from worker import messages
 from worker.chromium.devtools import BrowserLostError, CommandError
-from worker.chromium.screenshots import Studio
+from worker.chromium.screenshots import Screenshots
 from worker.chromium.snapshot import Scene
 from worker.chromium.tab import Tab
 from worker.messages import PictureOrder, Session, Step, StepResult
 from worker.page import BrowserUnavailableError, Page, page_to_json
-from worker.tabs import NoRoomError, Seat, Tabs
+from worker.tabs import NoRoomError, Tabs, TabSlot
 
 logger = logging.getLogger(__name__)
 
@@ -33,34 +33,34 @@ return 1
 
 
 class Steps:
-    def __init__(self, name: str, redis: Redis, tabs: Tabs, studio: Studio) -> None:
-        self._name, self._redis, self._tabs, self._studio = name, redis, tabs, studio
+    def __init__(self, name: str, redis: Redis, tabs: Tabs, screenshots: Screenshots) -> None:
+        self._name, self._redis, self._tabs, self._screenshots = name, redis, tabs, screenshots
         self._take = redis.register_script(_TAKE)
         self._drawing = asyncio.Lock()
         self._pictures_waiting = 0
 
     async def step(self, step: Step) -> None:
         try:
-            seat = self._tabs.seat(step.conversation)
+            slot = self._tabs.slot(step.conversation)
         except NoRoomError:
             await self._reply(step.id, StepResult(problem="busy").model_dump_json())
             return
-        seat.steps_under_way += 1
+        slot.steps_under_way += 1
         try:
-            async with seat.lock:
+            async with slot.lock:
                 if await self._advance_claim(step, step.id, f"{step.id} taken"):
-                    if seat.last_reply[0] != step.id:
-                        result = await self._attempt(seat, step)
-                        seat.last_reply = ("" if result.problem else step.id, result.model_dump_json())
-                    await self._reply(step.id, seat.last_reply[1])
-                elif seat.last_reply[0] != step.id:
+                    if slot.last_reply[0] != step.id:
+                        result = await self._attempt(slot, step)
+                        slot.last_reply = ("" if result.problem else step.id, result.model_dump_json())
+                    await self._reply(step.id, slot.last_reply[1])
+                elif slot.last_reply[0] != step.id:
                     await self._reply(
                         step.id,
                         StepResult(problem="withdrawn", detail="the step was withdrawn").model_dump_json(),
                     )
         finally:
-            seat.steps_under_way -= 1
-            seat.used_at = time.monotonic()
+            slot.steps_under_way -= 1
+            slot.used_at = time.monotonic()
 
     async def release(self, conversation: str) -> None:
         self._tabs.release(conversation)
@@ -83,14 +83,14 @@ class Steps:
         async with self._drawing:
             while self._tabs.busy and time.monotonic() < deadline:  # customers' turns come first
                 await asyncio.sleep(0.02)
-            picture = await self._studio.draw(scene, order.whole_page)
+            picture = await self._screenshots.draw(scene, order.whole_page)
         return picture.model_dump_json()
 
-    async def _attempt(self, seat: Seat, step: Step) -> StepResult:
+    async def _attempt(self, slot: TabSlot, step: Step) -> StepResult:
         context = {"fields": {"conversation": step.conversation}}
         try:
             async with asyncio.timeout(_STEP_LIMIT_S):
-                tab = await self._tab_for(seat, step.session)
+                tab = await self._tab_for(slot, step.session)
                 page = await self._perform(tab, step)
                 session = Session(
                     cookies=tuple(await tab.cookies()), trail=tab.trail.addresses, worker=self._name
@@ -109,14 +109,14 @@ class Steps:
             logger.warning(
                 "%s", result.detail, extra=context, exc_info=not isinstance(error, BrowserLostError)
             )
-        self._tabs.discard_tab(seat)
+        self._tabs.discard_tab(slot)
         return result
 
-    async def _tab_for(self, seat: Seat, session: Session) -> Tab:
+    async def _tab_for(self, slot: TabSlot, session: Session) -> Tab:
         """The conversation's tab here, unless it has been on another worker since."""
-        if seat.tab and not seat.tab.target.lost and session.worker == self._name:
-            return seat.tab
-        tab = await self._tabs.fresh_tab(seat)
+        if slot.tab and not slot.tab.target.lost and session.worker == self._name:
+            return slot.tab
+        tab = await self._tabs.fresh_tab(slot)
         await tab.resume(session.cookies, session.trail)
         return tab
 

@@ -24,7 +24,7 @@ class NoRoomError(Exception):
 
 
 @dataclass(slots=True)
-class Seat:
+class TabSlot:
     """One conversation's place on this worker."""
 
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -41,41 +41,41 @@ class Seat:
 class Tabs:
     def __init__(self, playwright: Playwright, settings: WorkerSettings) -> None:
         self._playwright, self._settings = playwright, settings
-        self.seats: dict[str, Seat] = {}
+        self.slots: dict[str, TabSlot] = {}
         self._instances: list[Chromium] = []  # new tabs open in the last; the others are emptying
         self._warm: list[tuple[Chromium, Tab]] = []
         self._unwanted: list[Tab] = []
         self._launching = asyncio.Lock()
 
-    def seat(self, conversation: str) -> Seat:
-        """Its seat, at the cost of the longest idle conversation's if need be."""
-        if conversation not in self.seats and len(self.seats) >= self._settings.max_contexts:
-            idle = [name for name, seat in self.seats.items() if seat.idle_for(_TURN_PAUSE_S)]
+    def slot(self, conversation: str) -> TabSlot:
+        """Its slot, at the cost of the longest idle conversation's if need be."""
+        if conversation not in self.slots and len(self.slots) >= self._settings.max_contexts:
+            idle = [name for name, slot in self.slots.items() if slot.idle_for(_TURN_PAUSE_S)]
             if not idle:
                 raise NoRoomError
-            self.release(min(idle, key=lambda name: self.seats[name].used_at))
-        return self.seats.setdefault(conversation, Seat())
+            self.release(min(idle, key=lambda name: self.slots[name].used_at))
+        return self.slots.setdefault(conversation, TabSlot())
 
     def release(self, conversation: str) -> None:
-        if (seat := self.seats.get(conversation)) and not seat.steps_under_way:
-            self.discard_tab(self.seats.pop(conversation))
+        if (slot := self.slots.get(conversation)) and not slot.steps_under_way:
+            self.discard_tab(self.slots.pop(conversation))
 
-    def discard_tab(self, seat: Seat) -> None:
-        if seat.tab:
-            self._unwanted.append(seat.tab)
-        seat.tab = seat.chromium = None
+    def discard_tab(self, slot: TabSlot) -> None:
+        if slot.tab:
+            self._unwanted.append(slot.tab)
+        slot.tab = slot.chromium = None
 
-    async def fresh_tab(self, seat: Seat) -> Tab:
-        self.discard_tab(seat)
+    async def fresh_tab(self, slot: TabSlot) -> Tab:
+        self.discard_tab(slot)
         while self._warm:
             chromium, tab = self._warm.pop()
             if not tab.target.lost:
                 break
             self._unwanted.append(tab)
         else:
-            seat.chromium = chromium = await self.chromium()
+            slot.chromium = chromium = await self.chromium()
             tab = await chromium.new_tab()
-        seat.chromium, seat.tab = chromium, tab
+        slot.chromium, slot.tab = chromium, tab
         return tab
 
     async def chromium(self) -> Chromium:
@@ -87,19 +87,19 @@ class Tabs:
     async def tidy(self) -> None:
         """Call it often. It does what no step should wait for."""
         for conversation in [
-            name for name, seat in self.seats.items() if seat.idle_for(self._settings.context_idle_seconds)
+            name for name, slot in self.slots.items() if slot.idle_for(self._settings.context_idle_seconds)
         ]:
             self.release(conversation)
         while self._unwanted:
             await self._unwanted.pop().close()
         await self._recycle()
-        while len(self._warm) < _WARM_TABS and all(seat.idle_for(_LULL_S) for seat in self.seats.values()):
+        while len(self._warm) < _WARM_TABS and all(slot.idle_for(_LULL_S) for slot in self.slots.values()):
             chromium = await self.chromium()
             self._warm.append((chromium, await chromium.new_tab()))
 
     @property
     def busy(self) -> bool:
-        return any(seat.steps_under_way for seat in self.seats.values())
+        return any(slot.steps_under_way for slot in self.slots.values())
 
     async def close(self) -> None:
         await asyncio.gather(*(chromium.close() for chromium in self._instances))
@@ -110,7 +110,7 @@ class Tabs:
 
     async def _recycle(self) -> None:
         """Chromium grows with use, so a worn one is left to empty and then closed."""
-        in_use = {seat.chromium for seat in self.seats.values()} | {chromium for chromium, _ in self._warm}
+        in_use = {slot.chromium for slot in self.slots.values()} | {chromium for chromium, _ in self._warm}
         for chromium in self._instances[:-1]:
             if chromium not in in_use or not chromium.alive:
                 self._instances.remove(chromium)

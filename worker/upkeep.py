@@ -14,7 +14,7 @@ from redis.asyncio import Redis
 from worker import messages
 from worker.addresses import connection_to
 from worker.chromium.devtools import BrowserLostError
-from worker.chromium.screenshots import Studio
+from worker.chromium.screenshots import Screenshots
 from worker.messages import Beat
 from worker.settings import WorkerSettings
 from worker.steps import Steps
@@ -45,7 +45,7 @@ class _Upkeep:
         beat = Beat(
             worker=self._name,
             capacity=self._settings.max_contexts,
-            tabs=len(self._tabs.seats),
+            tabs=len(self._tabs.slots),
             site_up=self._site_up,
         )
         with suppress(RedisError):
@@ -96,8 +96,8 @@ async def serving(name: str, settings: WorkerSettings) -> AsyncIterator[Steps]:
             (tabs.tidy, 0.2),
         ]
         tasks = [asyncio.create_task(_repeat(*chore)) for chore in chores]
-        studio = Studio(playwright, settings.site_url, settings.recycle_after)
-        yield Steps(name, redis, tabs, studio)
+        screenshots = Screenshots(playwright, settings.site_url, settings.recycle_after)
+        yield Steps(name, redis, tabs, screenshots)
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_LIMIT_S):
                 while tabs.busy:
@@ -107,4 +107,4 @@ async def serving(name: str, settings: WorkerSettings) -> AsyncIterator[Steps]:
         await asyncio.gather(*tasks, return_exceptions=True)
         with suppress(RedisError):
             await redis.delete(messages.beat_key(name), messages.queue_name(name))
-        await asyncio.gather(tabs.close(), studio.close())
+        await asyncio.gather(tabs.close(), screenshots.close())

@@ -149,7 +149,7 @@ class Conversation:
         verdict = judge(reading, action, self.view.agreed)
         if verdict.is_purchase and verdict.permit:
             return self._buy(choice, action, tools, did)
-        errand = self.view.errand
+        subgoal = self.view.subgoal
         page = reading.page if verdict.refusal else tools.browser.act(action, verdict.permit)
         if page.fault != "stale":
             self._note_tried(reading, action, page)
@@ -159,8 +159,8 @@ class Conversation:
             return Step(choice, page=page, did="Held back a purchase", refusal=verdict.refusal)
         searched = Label.APPLY in reading.labels[action.element] or page.url != reading.page.url
         self._read(action, page)
-        if errand and errand.lookup and searched and Label.DISMISS not in reading.labels[action.element]:
-            state.turn.given_up.append(errand.key)
+        if subgoal and subgoal.lookup and searched and Label.DISMISS not in reading.labels[action.element]:
+            state.turn.given_up.append(subgoal.key)
         return Step(choice, page=page, did="Looked at the page again" if page.fault == "stale" else did)
 
     def _buy(self, choice: Choice, action: Action, tools: Tools, did: str) -> Step:
@@ -177,27 +177,29 @@ class Conversation:
         return Step(choice, page=state.page, did=did, bought=state.turn.outcome == "booked")
 
     def was_tried(self, action: Action) -> bool:
-        turn, errand = self.state.turn, self.view.errand
+        turn, subgoal = self.state.turn, self.view.subgoal
         if action.element < 0 or self._reading is None:
             return action.verb == "back" and not self.state.trail
-        return turn.errand == (errand.key if errand else "") and trace_of(self._reading, action) in turn.tried
+        return (
+            turn.subgoal == (subgoal.key if subgoal else "") and trace_of(self._reading, action) in turn.tried
+        )
 
     def _note_tried(self, reading: Reading, action: Action, page: Page) -> None:
-        turn, errand = self.state.turn, self.view.errand
-        key = errand.key if errand else ""
-        if turn.errand != key:
-            turn.errand, turn.tried = key, []
+        turn, subgoal = self.state.turn, self.view.subgoal
+        key = subgoal.key if subgoal else ""
+        if turn.subgoal != key:
+            turn.subgoal, turn.tried = key, []
         labels = reading.labels[action.element]
         if page.fault or not labels & {Label.PLUS, Label.MINUS}:
             turn.tried.append(trace_of(reading, action))
 
     def _gives_up(self, action: Action) -> bool:
-        """Going home from home says that the site has no way to the errand."""
-        state, errand = self.state, self.view.errand
-        if not (errand and action.verb == "home" and state.page and state.page.url == state.home_url):
+        """Going home from home says that the site has no way to the subgoal."""
+        state, subgoal = self.state, self.view.subgoal
+        if not (subgoal and action.verb == "home" and state.page and state.page.url == state.home_url):
             return False
-        state.turn.given_up.append(errand.key)
-        place = errand.place
+        state.turn.given_up.append(subgoal.key)
+        place = subgoal.place
         unseen = not any(showing.movie == place.movie for showing in state.notebook.showings)
         if place.movie and place.date and not place.theatre and unseen:
             state.notebook.dead_ends.append(Place(place.movie))

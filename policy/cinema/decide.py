@@ -131,7 +131,7 @@ class Policy:
 
 
 def _untried(conversation: Conversation, best: int, scores: Tensor) -> Decision:
-    """The best move that was not already made for this errand. Home always qualifies."""
+    """The best move that was not already made for this subgoal. Home always qualifies."""
     action = action_of(conversation, best)
     if not conversation.was_tried(action):
         return Decision(Choice(action=action))

@@ -10,7 +10,7 @@ import numpy as np
 
 from policy.cinema.conversation import Conversation
 from policy.cinema.moves import WAYS, Flag
-from policy.dialogue.query import MOST_THEATRES, Outlook
+from policy.dialogue.query import MOST_THEATRES, Query
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.replies.offers import date_options, theatre_options, time_options
 from policy.dialogue.state import REMEMBERED_TURNS
@@ -86,7 +86,7 @@ def _message(view: View) -> Iterator[object]:
     )
 
 
-def _counts(order: Outlook) -> Iterator[object]:
+def _counts(order: Query) -> Iterator[object]:
     """How many records meet all the wishes, and all but one or two."""
     yield from _how_many(len(order.matches))
     yield from _how_many(len(order.theatres))
@@ -114,26 +114,26 @@ def _subject(view: View) -> Iterator[object]:
     yield from (question and facts & set(question.kinds), len(offered) > 3)
 
 
-def _errand(view: View) -> Iterator[object]:
-    errand, state, reading = view.errand, view.state, view.reading
+def _subgoal(view: View) -> Iterator[object]:
+    subgoal, state, reading = view.subgoal, view.state, view.reading
     position, place = state.position, state.position.place
-    yield from (errand, view.lost, view.checkout, view.may_buy, reading, view.is_searching)
+    yield from (subgoal, view.lost, view.checkout, view.may_buy, reading, view.is_searching)
     yield from (place.movie, place.theatre, place.city, position.showing, position.lists_times)
     yield from _one_hot(reading and reading.stage, ("count", "checkout", "order"))
     yield from (reading and reading.offered(Label.MOVIE), reading and reading.offered(Label.THEATRE))
-    if errand:
-        wanted = errand.place
+    if subgoal:
+        wanted = subgoal.place
         count = (reading.count if reading and position.showing else None) or 0
-        yield from (wanted.movie, wanted.theatre, wanted.city, wanted.date, errand.showing, errand.tickets)
-        yield from _one_hot(errand.lookup, ("movie", "theatre"))
-        yield from (place.date == wanted.date, count < errand.tickets, count > errand.tickets)
+        yield from (wanted.movie, wanted.theatre, wanted.city, wanted.date, subgoal.showing, subgoal.tickets)
+        yield from _one_hot(subgoal.lookup, ("movie", "theatre"))
+        yield from (place.date == wanted.date, count < subgoal.tickets, count > subgoal.tickets)
         yield from (view.is_astray(position), view.back_is_near, view.film_is_dead_end)
 
 
 def observe(conversation: Conversation) -> Observation:
     view = conversation.view
     flags = bytes(
-        map(bool, (*_belief(view), *_message(view), *_counts(view.order), *_subject(view), *_errand(view)))
+        map(bool, (*_belief(view), *_message(view), *_counts(view.order), *_subject(view), *_subgoal(view)))
     )
     situation = np.frombuffer(flags.ljust(SITUATION_SIZE, b"\0"), np.uint8)
     memory = np.zeros((REMEMBERED_TURNS, len(TALK_TOKENS)), np.uint8)

@@ -1,4 +1,4 @@
-"""The actions open to the policy on a page, and what each control has to do with the errand."""
+"""The actions open to the policy on a page, and what each control has to do with the subgoal."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,12 +16,12 @@ WAYS = ("click", "movie", "theatre", "city", "date", "tickets")
 
 
 class Flag(StrEnum):
-    TO_MOVIE = "to_movie"  # it leads to the errand's film
+    TO_MOVIE = "to_movie"  # it leads to the subgoal's film
     TO_THEATRE = "to_theatre"
     TO_CITY = "to_city"
     TO_DATE = "to_date"
     TO_COUNT = "to_count"
-    # It books a showing whose headings agree with the errand's showing in this.
+    # It books a showing whose headings agree with the subgoal's showing in this.
     UNDER_MOVIE = "under_movie"
     UNDER_THEATRE = "under_theatre"
     UNDER_DATE = "under_date"
@@ -96,7 +96,7 @@ def controls_of(view: View) -> list[Control]:
             control.flags.add(Flag.IN_SEARCH)
     for index in reading.later_dates:
         controls[index].flags.add(Flag.LATER_DATES)
-    if view.errand:
+    if view.subgoal:
         _match_places(view, reading, controls)
         _match_showing(view, reading, controls)
         _mark_tried(view, reading, controls)
@@ -104,8 +104,8 @@ def controls_of(view: View) -> list[Control]:
 
 
 def _match_places(view: View, reading: Reading, controls: dict[int, Control]) -> None:
-    assert view.errand
-    place = view.errand.place
+    assert view.subgoal
+    place = view.subgoal.place
     for label, flag in _LEADS.items():
         wanted = place.get(label)
         for index, options in reading.choices[label].items():
@@ -124,7 +124,7 @@ def _match_places(view: View, reading: Reading, controls: dict[int, Control]) ->
         "movie": place.movie,
         "theatre": place.theatre,
         "date": place.date,
-        "tickets": view.errand.tickets,
+        "tickets": view.subgoal.tickets,
     }
     for control in controls.values():
         if Flag.FIELD in control.flags and Label.DATE not in control.labels:
@@ -138,8 +138,8 @@ def _mark_unsent(reading: Reading, controls: dict[int, Control], form: int) -> N
 
 
 def _match_showing(view: View, reading: Reading, controls: dict[int, Control]) -> None:
-    assert view.errand
-    wanted = view.errand.showing
+    assert view.subgoal
+    wanted = view.subgoal.showing
     if wanted is None:
         return
     for showing, index in listed_showings(reading, view.state.position.place).items():
@@ -158,7 +158,7 @@ def _match_showing(view: View, reading: Reading, controls: dict[int, Control]) -
         elif picker is None:
             controls[index].flags.update(flag for flag, agrees in agreements.items() if agrees)
     for index in reading.usable(Label.COUNT):
-        _match_count(reading.page.elements[index], controls[index], view.errand.tickets)
+        _match_count(reading.page.elements[index], controls[index], view.subgoal.tickets)
 
 
 def _match_count(element: Element, control: Control, tickets: int) -> None:
@@ -172,11 +172,11 @@ def _next_to_book(
     view: View, reading: Reading, controls: dict[int, Control], picker: Picker | None, index: int
 ) -> Control:
     """The showtime is picked, then the count where the same form asks for it, and then the form is sent."""
-    assert view.errand and view.errand.showing
-    elements, tickets = reading.page.elements, view.errand.tickets
+    assert view.subgoal and view.subgoal.showing
+    elements, tickets = reading.page.elements, view.subgoal.tickets
     count = count_sent_with(elements, index, tickets)
     if picker and elements[index].options:
-        controls[index].texts["date"] = picker.option_for(index, view.errand.showing)
+        controls[index].texts["date"] = picker.option_for(index, view.subgoal.showing)
     elif tickets and count in controls:
         element, control = elements[count], controls[count]
         if element.kind == "choice":
@@ -191,9 +191,9 @@ def _next_to_book(
 
 
 def _mark_tried(view: View, reading: Reading, controls: dict[int, Control]) -> None:
-    assert view.errand
-    turn, place = view.state.turn, view.errand.place
-    if turn.errand != view.errand.key:
+    assert view.subgoal
+    turn, place = view.state.turn, view.subgoal.place
+    if turn.subgoal != view.subgoal.key:
         return
     for control in controls.values():
         if Label.SEARCH in control.labels:

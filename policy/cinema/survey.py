@@ -105,7 +105,7 @@ def survey(browser: Browser, label: Labeller, now: datetime) -> Directory:
     crawl.follow_forms()
     crawl.follow_names()
     state = State(now, crawl.directory())
-    links = crawl.census().links
+    links = crawl.name_votes().links
     starts = [
         url for kind in KINDS for url in links[kind].values() if url not in state.directory.blind_alleys
     ]

@@ -24,7 +24,7 @@ class Act:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class CorpusMessage:
     """A customer's message, with what the system did just before it."""
 
     system: tuple[Act, ...]
@@ -34,7 +34,7 @@ class Turn:
     about_movies: bool = True
 
 
-Dialogue = tuple[Turn, ...]
+Dialogue = tuple[CorpusMessage, ...]
 
 
 def read_dialogues(path: Path, corpus: str, parse: Callable[[Any], Dialogue]) -> list[Dialogue]:

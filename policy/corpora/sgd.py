@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from policy.corpora.files import Act, CorpusError, Dialogue, Turn, read_dialogues
+from policy.corpora.files import Act, CorpusError, CorpusMessage, Dialogue, read_dialogues
 from policy.language.tagged import Span, Tagged
 
 _SLOTS = {
@@ -25,7 +25,7 @@ def read_sgd(path: Path) -> list[Dialogue]:
     return [each for file in files for each in read_dialogues(file, "SGD", lambda one: tuple(_turns(one)))]
 
 
-def _turns(record: Any) -> Iterator[Turn]:
+def _turns(record: Any) -> Iterator[CorpusMessage]:
     system: tuple[Act, ...] = ()
     for turn in record["turns"]:
         movies = [frame for frame in turn["frames"] if frame["service"].startswith("Movies")]
@@ -48,7 +48,7 @@ def _turns(record: Any) -> Iterator[Turn]:
         }
         names = tuple(dict.fromkeys(act.name for act in acts))
         ordered = tuple(sorted(spans, key=lambda span: (span.start, span.slot)))
-        yield Turn(system, acts, Tagged(str(turn["utterance"]), ordered, names), state, bool(movies))
+        yield CorpusMessage(system, acts, Tagged(str(turn["utterance"]), ordered, names), state, bool(movies))
 
 
 def _act(action: Any) -> Act:

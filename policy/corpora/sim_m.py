@@ -4,7 +4,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from policy.corpora.files import Act, CorpusError, Dialogue, Turn, read_dialogues
+from policy.corpora.files import Act, CorpusError, CorpusMessage, Dialogue, read_dialogues
 from policy.language.tagged import Span, Tagged
 
 _SLOTS = {"theatre_name": "theatre", "num_tickets": "tickets"}
@@ -20,7 +20,7 @@ def read_sim_m(path: Path) -> list[Dialogue]:
     return read_dialogues(path, "Sim-M", lambda record: tuple(map(_turn, record["turns"])))
 
 
-def _turn(turn: Any) -> Turn:
+def _turn(turn: Any) -> CorpusMessage:
     tokens = turn["user_utterance"]["tokens"]
     starts = [0, *accumulate(len(token) + 1 for token in tokens)]
     spans = [
@@ -29,7 +29,7 @@ def _turn(turn: Any) -> Turn:
     ]
     spans.sort(key=lambda span: span.start)
     user = tuple(map(_act, turn["user_acts"]))
-    return Turn(
+    return CorpusMessage(
         system=tuple(map(_act, turn.get("system_acts", ()))),
         user=user,
         tagged=Tagged(" ".join(tokens), tuple(spans), tuple(dict.fromkeys(act.name for act in user))),

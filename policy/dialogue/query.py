@@ -30,7 +30,7 @@ def distinct(values: Iterable[str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Query:
     state: State
     wishes: Wishes
 

@@ -60,9 +60,9 @@ class Turn:
     outcome: Literal["", "booked", "refused", "unknown"] = ""
     steps: int = 0
     looks: int = 0  # pages of listings read
-    errand: str = ""
-    tried: list[str] = field(default_factory=list)  # for that errand
-    given_up: list[str] = field(default_factory=list)  # errands
+    subgoal: str = ""
+    tried: list[str] = field(default_factory=list)  # for that subgoal
+    given_up: list[str] = field(default_factory=list)  # subgoals
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from policy.dialogue.notebook import Place
-from policy.dialogue.query import Outlook
+from policy.dialogue.query import Query
 from policy.dialogue.state import Question, State
 from policy.language.meaning import FILM_FACTS
 from policy.schema.showing import Showing
@@ -13,7 +13,7 @@ MOST_SUBJECTS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class Subgoal:
     """To reach a part of the listings, to look a name up, or to bring a showing to its checkout."""
 
     place: Place = field(default_factory=Place)
@@ -26,51 +26,51 @@ class Errand:
         return repr((self.place, self.lookup, self.showing and self.showing.key, self.tickets))
 
 
-def _to_showing(showing: Showing, tickets: int) -> Errand:
-    return Errand(Place.of(showing), "", showing, tickets)
+def _to_showing(showing: Showing, tickets: int) -> Subgoal:
+    return Subgoal(Place.of(showing), "", showing, tickets)
 
 
-def _lookups(outlook: Outlook) -> Iterator[Errand]:
-    if words := outlook.wishes["movie"].unknown:
-        yield Errand(Place(movie=words), "movie")
-    if words := outlook.wishes["theatre"].unknown:
-        yield Errand(Place(theatre=words), "theatre")
+def _lookups(query: Query) -> Iterator[Subgoal]:
+    if words := query.wishes["movie"].unknown:
+        yield Subgoal(Place(movie=words), "movie")
+    if words := query.wishes["theatre"].unknown:
+        yield Subgoal(Place(theatre=words), "theatre")
 
 
-def films_asked_about(side: Outlook) -> tuple[str, ...]:
+def films_asked_about(side: Query) -> tuple[str, ...]:
     return side.wishes["movie"].values[:MOST_SUBJECTS]
 
 
-def theatres_asked_about(side: Outlook) -> list[str]:
+def theatres_asked_about(side: Query) -> list[str]:
     wished = side.wishes["theatre"].values
     likely = side.theatres if side.movie and side.theatres else side.theatres_in_reach
     return list(wished[:MOST_SUBJECTS]) or (likely if len(likely) <= MOST_SUBJECTS else [])
 
 
-def for_question(state: State, question: Question, side: Outlook) -> Iterator[Errand]:
+def for_question(state: State, question: Question, side: Query) -> Iterator[Subgoal]:
     yield from _lookups(side)
     directory, opened, kinds = state.directory, state.notebook.opened, set(question.kinds)
     for film in films_asked_about(side):
         if film not in opened and kinds & set(FILM_FACTS) - directory.films.get(film, {}).keys():
-            yield Errand(Place(movie=film))
+            yield Subgoal(Place(movie=film))
     for theatre in theatres_asked_about(side) if "address" in kinds else ():
         if theatre not in opened and "address" not in directory.theatres.get(theatre, {}):
-            yield Errand(Place(theatre=theatre))
+            yield Subgoal(Place(theatre=theatre))
     needs_listings = "films" in kinds or (
         side.movie and kinds & {"playing", "where", "when", "days", "price"}
     )
     if needs_listings and (place := side.unread):
-        yield Errand(place)
+        yield Subgoal(place)
     elif "price" in kinds and side.movie and side.narrowed and not any(each.price for each in side.narrowed):
         here = state.position.showing
         if not here or here.key != side.narrowed[0].key:
             yield _to_showing(side.narrowed[0], 0)
 
 
-def for_order(state: State, order: Outlook, at_its_checkout: bool) -> Iterator[Errand]:
+def for_order(state: State, order: Query, at_its_checkout: bool) -> Iterator[Subgoal]:
     yield from _lookups(order)
     if (order.movie or state.turn.browsing) and order.unread:
-        yield Errand(order.unread)
+        yield Subgoal(order.unread)
     if showing := order.showing:
         here = state.position.showing
         arrived = at_its_checkout if order.tickets else here is not None and here.key == showing.key

@@ -6,9 +6,9 @@ from itertools import chain
 from policy.cached import cached_property
 from policy.checkout.guard import posted_form, values_missing
 from policy.dialogue.notebook import Place
-from policy.dialogue.query import Outlook
+from policy.dialogue.query import Query
 from policy.dialogue.state import Position, State
-from policy.dialogue.subgoals import Errand, for_order, for_question
+from policy.dialogue.subgoals import Subgoal, for_order, for_question
 from policy.language.meaning import Intent
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
@@ -33,14 +33,14 @@ class View:
     reading: Reading | None
 
     @cached_property
-    def order(self) -> Outlook:
-        return Outlook(self.state, self.state.wishes)
+    def order(self) -> Query:
+        return Query(self.state, self.state.wishes)
 
     @cached_property
-    def side(self) -> Outlook:
-        """The outlook for what the customer asked about."""
+    def side(self) -> Query:
+        """The query for what the customer asked about."""
         question = self.state.turn.question
-        return Outlook(self.state, question.about) if question and question.aside else self.order
+        return Query(self.state, question.about) if question and question.aside else self.order
 
     @cached_property
     def checkout(self) -> Order | None:
@@ -66,22 +66,22 @@ class View:
         return bool(self.agreed and self.checkout and self.agreed.public() == self.checkout.public())
 
     @cached_property
-    def _errands(self) -> list[Errand]:
+    def _subgoals(self) -> list[Subgoal]:
         state, question = self.state, self.state.turn.question
         asked = for_question(state, question, self.side) if question and question.aside else ()
         return list(chain(asked, for_order(state, self.order, self.checkout is not None)))
 
     @cached_property
-    def errand(self) -> Errand | None:
-        return next((each for each in self._errands if each.key not in self.state.turn.given_up), None)
+    def subgoal(self) -> Subgoal | None:
+        return next((each for each in self._subgoals if each.key not in self.state.turn.given_up), None)
 
     @cached_property
     def lost(self) -> bool:
         """The site gave no way to the wished film's showtimes or to the checkout."""
         order = self.order
-        if self.errand or not order.movie:
+        if self.subgoal or not order.movie:
             return False
-        failed = [each for each in self._errands if each.place.movie == order.movie and not each.lookup]
+        failed = [each for each in self._subgoals if each.place.movie == order.movie and not each.lookup]
         unseen = not order.meeting_all_but("sold_out", "tickets", "time", "format", "date")
         return any((each.showing and each.tickets) or (each.place.date and unseen) for each in failed)
 
@@ -98,20 +98,20 @@ class View:
 
     @cached_property
     def film_is_dead_end(self) -> bool:
-        """Whether the errand's film was already found to have no page of showtimes."""
-        return self.errand is not None and Place(self.errand.place.movie) in self.state.notebook.dead_ends
+        """Whether the subgoal's film was already found to have no page of showtimes."""
+        return self.subgoal is not None and Place(self.subgoal.place.movie) in self.state.notebook.dead_ends
 
     def is_astray(self, position: Position) -> bool:
-        """Whether that page is about another film, theatre or showing than the errand."""
-        if self.errand is None:
+        """Whether that page is about another film, theatre or showing than the subgoal."""
+        if self.subgoal is None:
             return False
-        place, wanted = position.place, self.errand.place
+        place, wanted = position.place, self.subgoal.place
         if position.showing:
-            return not self.errand.showing or position.showing.key != self.errand.showing.key
+            return not self.subgoal.showing or position.showing.key != self.subgoal.showing.key
         return not replace(place, date="").holds(wanted) or "" < wanted.date <= position.after
 
     @cached_property
     def back_is_near(self) -> bool:
-        """Whether one of the last few pages was about the errand's film, theatre or showing."""
+        """Whether one of the last few pages was about the subgoal's film, theatre or showing."""
         recent = self.state.trail[-FURTHEST_BACK:]
         return any((each.place.movie or each.place.theatre) and not self.is_astray(each) for each in recent)

@@ -1,4 +1,4 @@
-"""The teacher's way through a site: which control brings the errand nearest."""
+"""The teacher's way through a site: which control brings the subgoal nearest."""
 
 from collections.abc import Iterator, Sequence
 
@@ -31,14 +31,14 @@ def next_action(view: View, controls: Sequence[Control]) -> Action:
 
 
 def _in_order(view: View, options: _Options) -> Iterator[Action]:
-    errand, position = view.errand, view.state.position
-    if view.may_buy and not errand:
+    subgoal, position = view.subgoal, view.state.position
+    if view.may_buy and not subgoal:
         yield from options.using(Label.PURCHASE)
-    if errand is None:
+    if subgoal is None:
         return
     yield from options.using(Label.DISMISS)
-    if errand.lookup:
-        yield from _search(options, errand.lookup)
+    if subgoal.lookup:
+        yield from _search(options, subgoal.lookup)
         return
     astray = view.is_astray(position)
     if position.showing and not astray:
@@ -56,8 +56,8 @@ def _in_order(view: View, options: _Options) -> Iterator[Action]:
 
 
 def _towards_checkout(view: View, options: _Options) -> Iterator[Action]:
-    assert view.reading and view.errand
-    count, wanted = view.reading.count, view.errand.tickets
+    assert view.reading and view.subgoal
+    count, wanted = view.reading.count, view.subgoal.tickets
     if count != wanted:
         yield from options.using(Flag.TO_COUNT, way="tickets")
         yield from options.using(Label.PLUS if (count or 0) < wanted else Label.MINUS)
@@ -69,9 +69,9 @@ def _towards_checkout(view: View, options: _Options) -> Iterator[Action]:
 
 
 def _narrow_down(view: View, options: _Options) -> Iterator[Action]:
-    """On a page that fits the errand so far: choose what it leaves open."""
-    assert view.errand and view.reading
-    position, wanted = view.state.position, view.errand.place
+    """On a page that fits the subgoal so far: choose what it leaves open."""
+    assert view.subgoal and view.reading
+    position, wanted = view.state.position, view.subgoal.place
     place = position.place
     if not position.lists_times:
         if not place.movie and place.theatre:
@@ -100,8 +100,8 @@ def _search(options: _Options, slot: str) -> Iterator[Action]:
 
 def _find(view: View, options: _Options) -> Iterator[Action]:
     """Get to the film's page, or else to the theatre's."""
-    assert view.errand and view.reading
-    wanted, reading = view.errand.place, view.reading
+    assert view.subgoal and view.reading
+    wanted, reading = view.subgoal.place, view.reading
     astray = view.is_astray(view.state.position) and not view.is_searching
     routes = (
         ("movie", wanted.movie and not view.film_is_dead_end, Flag.TO_MOVIE, Label.MOVIE, Label.FILM_LIST),

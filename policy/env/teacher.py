@@ -2,7 +2,7 @@
 
 from policy.assistant import Choice
 from policy.cinema.conversation import Conversation
-from policy.dialogue.query import MOST_THEATRES, Outlook
+from policy.dialogue.query import MOST_THEATRES, Query
 from policy.dialogue.replies.compose import LONGEST_REPLY, Composer
 from policy.dialogue.view import View
 from policy.env.route import next_action
@@ -14,7 +14,7 @@ _ANSWER_SLOTS = {"where": "theatre", "when": "time", "days": "date", "films": "m
 
 def teach(conversation: Conversation) -> Choice:
     view = conversation.view
-    if view.errand and not view.needs_city and view.state.turn.outcome in ("", "refused"):
+    if view.subgoal and not view.needs_city and view.state.turn.outcome in ("", "refused"):
         return Choice(action=next_action(view, conversation.controls))
     if view.may_buy:
         return Choice(action=next_action(view, conversation.controls))
@@ -131,7 +131,7 @@ def _film_questions(view: View) -> list[list[str]]:
     return [["offer(movie)"]] if state.turn.browsing else []
 
 
-def _blocked_browsing(order: Outlook) -> str:
+def _blocked_browsing(order: Query) -> str:
     if not order.state.turn.browsing:
         return ""
     if order.wishes["genre"].values and not order.films:
@@ -157,7 +157,7 @@ def _needs_a_day(view: View) -> bool:
     return chose_a_film and len(order.theatres) > 1 and not wishes["theatre"].anything
 
 
-def _blocked(order: Outlook) -> str:
+def _blocked(order: Query) -> str:
     """The wish to report as unavailable: one that alone stands in the way, the newest for choice."""
     wishes, changed = order.wishes, order.state.turn.changed
     if order.meeting_all_but("tickets"):
@@ -180,7 +180,7 @@ def _blocked(order: Outlook) -> str:
     )
 
 
-def _showing_questions(order: Outlook) -> list[list[str]]:
+def _showing_questions(order: Query) -> list[list[str]]:
     wishes = order.wishes
     # A question gets its answer, the theatres, before it gets a question back.
     may_ask_city = (

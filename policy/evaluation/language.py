@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from policy.corpora.files import Dialogue, Turn, asked_by
+from policy.corpora.files import CorpusMessage, Dialogue, asked_by
 from policy.language.meaning import Context, Intent, Lexicon, Meaning, Mention
 from policy.language.names import NAME_SLOTS, fold
 from policy.language.tagged import Span, Tagged
@@ -52,7 +52,7 @@ def _span_f1(pairs: Sequence[tuple[Tagged, Tagged]], slots: Sequence[str]) -> fl
     )
 
 
-def _tracked(goal: Goal, turn: Turn, meaning: Meaning) -> Goal:
+def _tracked(goal: Goal, turn: CorpusMessage, meaning: Meaning) -> Goal:
     """A stated wish replaces the old one, and a yes takes up what the system offered alone."""
     proposed = [(act.slot, act.value) for act in turn.system if act.name in ("OFFER", "CONFIRM", "SELECT")]
     slots = [slot for slot, _ in proposed]

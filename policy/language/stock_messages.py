@@ -29,7 +29,7 @@ _NOT_PHRASES = frozenset({"say", "fix", "repair", "move", "not", "instead", "fil
 _MOST_CHOICES = 400  # a template with more wordings than this is left to the network
 
 
-def tag_bare(text: str, context: Context) -> Tagged | None:
+def tag_stock(text: str, context: Context) -> Tagged | None:
     if len(text) > _LONGEST:
         return None
     if answer := _answer(text, context):

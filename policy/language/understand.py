@@ -17,7 +17,7 @@ from policy.language.meaning import Context, Lexicon
 from policy.language.names import NAME_SLOTS
 from policy.language.review_names import is_everyday, review_names
 from policy.language.review_values import of, review_values, with_span
-from policy.language.stock_messages import phrasebook, stock_agreement, tag_bare
+from policy.language.stock_messages import phrasebook, stock_agreement, tag_stock
 from policy.language.tagged import Tagged
 from policy.language.tagger import MAX_TOKENS, Cues, Tagger
 from policy.language.tokens import tokenize
@@ -60,8 +60,8 @@ class Understander:
             return cls(Tagger.load(folder if has_baseline else SHIPPED, BASELINE))
 
     def tag(self, text: str, context: Context) -> Tagged:
-        if bare := tag_bare(text, context):
-            return bare
+        if stock := tag_stock(text, context):
+            return stock
         tokens = tokenize(text)[:MAX_TOKENS]
         if not tokens:
             return Tagged(text)

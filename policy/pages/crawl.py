@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.pages.name_votes import KINDS, LISTS, Census, leads_on, runs_of_links
+from policy.pages.name_votes import KINDS, LISTS, NameVotes, leads_on, runs_of_links
 from policy.pages.names import in_the_chain
 from policy.pages.reading import Labeller, Reading
 from worker.page import Action, Browser, BrowserUnavailableError, Form, Page, Verb
@@ -72,8 +72,8 @@ class Crawl:
     def read(self, page: Page) -> Reading:
         return Reading(page, self.label(page, self.known), self.known, self.today)
 
-    def census(self) -> Census:
-        return Census(self.readings, self.home)
+    def name_votes(self) -> NameVotes:
+        return NameVotes(self.readings, self.home)
 
     def visit(self, urls: Iterable[str], most: int) -> list[Reading]:
         """The pages of the listings among the first few of these addresses that are new."""
@@ -133,7 +133,7 @@ class Crawl:
         """Where no link leads to a film or a theatre, try the selects and buttons that may."""
         sent: set[tuple[Label, str]] = set()
         unread = list(self.readings.items())
-        while unread and not any(self.census().links.values()):
+        while unread and not any(self.name_votes().links.values()):
             known = set(self.readings)
             for url, reading in unread:
                 for kind, value, index, option in _form_choices(reading):
@@ -173,7 +173,7 @@ class Crawl:
     def follow_names(self) -> None:
         """Open a few films' and theatres' own pages, or all if they tell what the lists leave out."""
         before = list(self.readings.values())
-        listed = self.census().links
+        listed = self.name_votes().links
         if not listed[Label.MOVIE]:
             self.follow_days(
                 reading for reading in before if not reading.offered(Label.THEATRE) or reading.rows
@@ -191,19 +191,19 @@ class Crawl:
             if other in lacking:
                 self.follow_lists(tried)
                 self.follow_days(tried if other is Label.MOVIE or len(tried) < MOST_DAYS else ())
-        kept = self.census().links
+        kept = self.name_votes().links
         if any(listed[kind].keys() - kept[kind].keys() for kind in KINDS):
             self.follow_names()  # some were towns or the like, with the real names behind them
 
     def directory(self) -> Directory:
         """Settle the linked names, which are surest, then the others, reading again after each."""
-        first = self.census()
+        first = self.name_votes()
         self._learn(first.links if any(first.links.values()) else first.names)
         self.follow_lists([each for each in self._read_again() if not each.rows])
-        second = self.census()
+        second = self.name_votes()
         self._learn(second.names)
         self._read_again()
-        last = self.census()
+        last = self.name_votes()
         self.known = Directory({name: {} for name in self.known.films}, self.known.theatres)
         self._learn(last.names)
         decoys = {*first.decoys, *second.decoys, *last.decoys}.difference(
@@ -241,10 +241,10 @@ class Crawl:
             )
         self.known = known
 
-    def _signposts(self, census: Census) -> dict[str, Label]:
+    def _signposts(self, name_votes: NameVotes) -> dict[str, Label]:
         """The home page's links that turned out to lead to more films or theatres."""
         home, found = self.readings[self.home], {}
-        names = {href for links in census.links.values() for href in links.values()}
+        names = {href for links in name_votes.links.values() for href in links.values()}
         for index, element in enumerate(home.page.elements):
             there = self.readings.get(element.href)
             if there and element.href not in names and home.labels[index].isdisjoint(LISTS.values()):
@@ -253,10 +253,10 @@ class Crawl:
                     found[element.href] = LISTS[more[0] if more and not there.rows else Label.MOVIE]
         return found
 
-    def _blind_alleys(self, census: Census) -> tuple[str, ...]:
+    def _blind_alleys(self, name_votes: NameVotes) -> tuple[str, ...]:
         """The films' or the theatres' own pages, on a site where none of those leads to showtimes."""
         found: list[str] = []
-        for kind, links in census.links.items():
+        for kind, links in name_votes.links.items():
             opened = [url for url in links.values() if url in self.readings]
             if not any(leads_on(self.readings[url], kind) for url in opened):
                 found += opened

@@ -65,7 +65,7 @@ def _starts_another_list(reading: Reading, run: list[int], index: int) -> bool:
     return len(run) > 1 and depth < shared_depth(elements[run[0]], elements[last])
 
 
-class Census:
+class NameVotes:
     def __init__(self, readings: Mapping[str, Reading], home: str) -> None:
         """`readings` are by the address that was asked for."""
         self._readings, self._home = readings, home

@@ -42,7 +42,7 @@ class Session(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class RatedReply:
     message: str
     reply: str
     tokens: tuple[str, ...]
@@ -52,7 +52,7 @@ class Turn:
 @dataclass
 class Played:
     card: GoalCard
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[RatedReply] = field(default_factory=list)
     lessons: list[Lesson] = field(default_factory=list)
     success: bool = False
     wrong_orders: int = 0
@@ -83,7 +83,7 @@ def play(session: Session, mode: Mode, teaching: str = "", among: int = CANDIDAT
         rated = [(session.rate(candidate.choice), candidate) for candidate in candidates]
         rating, best = max(rated, key=lambda pair: pair[0])
         steps.append(_take(session, best.choice, keep=bool(teaching)))
-        played.turns.append(Turn(message.text, best.text, best.choice.tokens, rating))
+        played.turns.append(RatedReply(message.text, best.text, best.choice.tokens, rating))
         if teaching:
             played.lessons += [
                 Lesson(

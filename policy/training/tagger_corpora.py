@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from policy.corpora.files import Dialogue, Turn, asked_by
+from policy.corpora.files import CorpusMessage, Dialogue, asked_by
 from policy.language import consent, counts, kinds
 from policy.language.interpret import AGREE
 from policy.language.meaning import SLOTS, Context
@@ -113,14 +113,14 @@ def corpus_messages(dialogues: Iterable[Dialogue], rng: random.Random) -> Iterat
                 yield swapped(tagged, ours, rng), context, unlabelled
 
 
-def _is_out_of_scope(turn: Turn) -> bool:
+def _is_out_of_scope(turn: CorpusMessage) -> bool:
     """A request for a table, a ride or a song."""
     asks = not turn.about_movies and "INFORM_INTENT" in turn.tagged.acts
     words = Words(turn.tagged.text).text if asks else ""
     return bool(_NOT_FOR_US.search(words)) and not re.search("movie|film|tickets", words)
 
 
-def _usable(turn: Turn) -> bool:
+def _usable(turn: CorpusMessage) -> bool:
     if turn.about_movies:
         return all(span.slot in SLOTS for span in turn.tagged.spans)
     slots = {act.slot for act in turn.user if act.name == "INFORM"}
@@ -134,7 +134,7 @@ def _usable(turn: Turn) -> bool:
     return shared and not _OTHER_TRADES.search(Words(turn.tagged.text).text)
 
 
-def _spans(turn: Turn) -> tuple[Span, ...] | None:
+def _spans(turn: CorpusMessage) -> tuple[Span, ...] | None:
     """SGD marks no span for a count or a format. None where one is stated but cannot be found."""
     spans = list(turn.tagged.spans)
     for act in turn.user:
@@ -156,7 +156,7 @@ def _spans(turn: Turn) -> tuple[Span, ...] | None:
     return tuple(sorted(spans, key=lambda span: span.start))
 
 
-def _acts(turn: Turn, words: str) -> tuple[tuple[str, ...], frozenset[str]]:
+def _acts(turn: CorpusMessage, words: str) -> tuple[tuple[str, ...], frozenset[str]]:
     names = set(turn.tagged.acts)
     acts = {act for act, (sign, _) in _SIGNS.items() if phrase(sign).search(words)}
     hints = {act: hint for act, (_, hint) in _SIGNS.items()} | _OPEN

@@ -17,7 +17,7 @@ from service.console.errors import ConsoleError
 from service.console.lessons import lesson_row
 from service.console.records import FORMAT, FORMAT_VERSION, ConversationRecord, EventRecord, first_fault
 from service.console.tables import lessons, teachings, turn_ratings
-from service.limits import mask_cards
+from service.redaction import mask_cards
 from service.store.database import Database
 from service.store.records import Snapshot
 from service.store.schema import conversations, events, leases

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import quote_plus, unquote_plus
 
-from service.limits import mask_emails
+from service.redaction import mask_emails
 
 _DIGEST = r"\b(?=\d*[a-f])[0-9a-f]{16,}\b"
 _ISO_DATE = r"(?:19|20)\d\d-[01]\d-[0-3]\d(?:T\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:[-+]\d\d:\d\d)?)?(?!\d)"

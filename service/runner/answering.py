@@ -9,8 +9,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from service import metrics
 from service.assistants import NotReadyError
 from service.runner import entries
-from service.runner.leased import InterruptedStepError, Sitting
-from service.store.records import LeaseLostError, Turn, UnknownConversationError
+from service.runner.leased import InterruptedStepError, LeasedConversation
+from service.store.records import LeaseLostError, PendingMessage, UnknownConversationError
 from worker.client import BrowsersBusyError
 from worker.page import BrowserUnavailableError
 
@@ -50,19 +50,19 @@ class Line:
 
 
 class Answering:
-    def __init__(self, sitting: Sitting, line: Line, stopped: threading.Event) -> None:
-        self._sitting, self._line, self._stopped = sitting, line, stopped
+    def __init__(self, leased: LeasedConversation, line: Line, stopped: threading.Event) -> None:
+        self._leased, self._line, self._stopped = leased, line, stopped
         self._trouble = ""
 
     def run(self) -> None:
         try:
-            while not self._stopped.is_set() and (turns := self._sitting.turns()):
-                if self._line.may_try(self._sitting.id):
+            while not self._stopped.is_set() and (turns := self._leased.turns()):
+                if self._line.may_try(self._leased.id):
                     self._try(turns)
         finally:
-            self._line.leave(self._sitting.id)
+            self._line.leave(self._leased.id)
 
-    def _try(self, turns: list[Turn]) -> None:
+    def _try(self, turns: list[PendingMessage]) -> None:
         try:
             self._advance(turns[0])
         except InterruptedStepError:
@@ -74,52 +74,52 @@ class Answering:
             raise
         except Exception:
             logger.exception("the assistant failed")
-            self._sitting.apologise(turns[0])
-        self._line.leave(self._sitting.id)
+            self._leased.apologise(turns[0])
+        self._line.leave(self._leased.id)
 
-    def _advance(self, turn: Turn) -> None:
-        sitting = self._sitting
-        unheard = bool(turn.text) and turn.seq > sitting.snapshot.heard_seq
-        if not sitting.greeted:
-            sitting.greet(turn)
-        elif not unheard and sitting.bot_is_due:
-            if sitting.step(turn).reply:
+    def _advance(self, turn: PendingMessage) -> None:
+        leased = self._leased
+        unheard = bool(turn.text) and turn.seq > leased.snapshot.heard_seq
+        if not leased.greeted:
+            leased.greet(turn)
+        elif not unheard and leased.bot_is_due:
+            if leased.step(turn).reply:
                 seconds = time.time() - turn.at
                 metrics.TURN_SECONDS.observe(seconds)
                 logger.info("turn answered", extra={"fields": {"seconds": round(seconds, 3)}})
         elif self._purchase_is_open():
-            sitting.step(None)
+            leased.step(None)
         elif unheard:
-            sitting.hear(turn, turn.text)
+            leased.hear(turn, turn.text)
         else:
-            with sitting.edit() as edit:
-                if not sitting.bot_is_due:  # it may just have been handed back
+            with leased.edit() as edit:
+                if not leased.bot_is_due:  # it may just have been handed back
                     edit.finish(turn)
 
     def _purchase_is_open(self) -> bool:
         """One that went out is seen to its end before anything else, even if the bot may not tell of it."""
-        sitting = self._sitting
-        return sitting.snapshot.owes_reply and sitting.ledger().went_out(unsettled=not sitting.bot_is_due)
+        leased = self._leased
+        return leased.snapshot.owes_reply and leased.ledger().went_out(unsettled=not leased.bot_is_due)
 
-    def _wait_out(self, error: Exception, turns: list[Turn]) -> None:
-        sitting, turn = self._sitting, turns[0]
+    def _wait_out(self, error: Exception, turns: list[PendingMessage]) -> None:
+        leased, turn = self._leased, turns[0]
         metrics.RETRIES.inc()
         if str(error) != self._trouble:
             self._trouble = str(error)
             logger.warning("waiting: %s", error)
-        if isinstance(error, BrowsersBusyError) and sitting.id not in self._line:
-            with sitting.edit() as edit:
-                edit.append(entries.notice("queued", place=self._line.join(sitting.id)))
+        if isinstance(error, BrowsersBusyError) and leased.id not in self._line:
+            with leased.edit() as edit:
+                edit.append(entries.notice("queued", place=self._line.join(leased.id)))
         if turn.at < time.time() - GIVE_UP_SECONDS:
-            sitting.apologise(turn)
+            leased.apologise(turn)
         elif len(turns) > 1 and self._may_yield(turn):
-            with sitting.edit() as edit:
+            with leased.edit() as edit:
                 edit.finish(turn)
         self._stopped.wait(RETRY_SECONDS)
-        sitting.refresh()
+        leased.refresh()
 
-    def _may_yield(self, turn: Turn) -> bool:
+    def _may_yield(self, turn: PendingMessage) -> bool:
         """Work that nobody awaits gives way to a newer message, which may need no browser."""
-        sitting = self._sitting
-        heard = sitting.greeted and (not turn.text or turn.seq <= sitting.snapshot.heard_seq)
-        return turn.message_id is None and heard and not sitting.ledger().went_out()
+        leased = self._leased
+        heard = leased.greeted and (not turn.text or turn.seq <= leased.snapshot.heard_seq)
+        return turn.message_id is None and heard and not leased.ledger().went_out()

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from policy.assistant import Choice, Dialogue, Reply, Step
 from policy.language.tagged import Tagged
 from service.assistants import NotReadyError
-from service.limits import RefusedError, checked_text, mask_cards
+from service.redaction import mask_cards
 from service.runner import entries
-from service.runner.leased import InterruptedStepError, Sitting, Workplace
+from service.runner.leased import InterruptedStepError, LeasedConversation, Resources
 from service.runner.runner import Runner
 from service.store.log import Edit
-from service.store.records import Conversation, Entry, LeaseLostError, Turn
+from service.store.records import Conversation, Entry, LeaseLostError, PendingMessage
+from service.validation import RefusedError, checked_text
 from worker.page import Action, BrowserUnavailableError
 
 HOLD_SECONDS = 120.0
@@ -26,8 +27,8 @@ class DeskError(Exception):
 
 
 class Desk:
-    def __init__(self, place: Workplace, runner: Runner) -> None:
-        self._place, self._runner, self._log = place, runner, place.store.log
+    def __init__(self, resources: Resources, runner: Runner) -> None:
+        self._resources, self._runner, self._log = resources, runner, resources.store.log
 
     def hold(self, conversation_id: str, operator: str) -> bool:
         """Silence the bot. False if another operator holds the conversation."""
@@ -74,37 +75,37 @@ class Desk:
 
     def perform(self, conversation_id: str, operator: str, choice: Choice | None) -> Step:
         """One step, through the purchase guard; with no choice, the policy's own."""
-        with self._seated(conversation_id, operator) as sitting:
-            step = sitting.step(None, operator, choice)
-            if step.bought and sitting.conversation.source != "teaching":
-                sitting.step(None, operator)  # the ticket is owed now, whatever else is said
+        with self._held(conversation_id, operator) as leased:
+            step = leased.step(None, operator, choice)
+            if step.bought and leased.conversation.source != "teaching":
+                leased.step(None, operator)  # the ticket is owed now, whatever else is said
             return step
 
     def open_site(self, conversation_id: str, operator: str) -> None:
         """Give a conversation that has no page yet one to act on."""
-        with self._seated(conversation_id, operator) as sitting:
-            sitting.step(None, operator, Choice(action=Action("home")), aside=True)
+        with self._held(conversation_id, operator) as leased:
+            leased.step(None, operator, Choice(action=Action("home")), aside=True)
 
     def hear(self, conversation_id: str, operator: str, message: str | Tagged) -> Tagged:
         """A trainer's message, in the customer's place."""
         text = self._checked(message if isinstance(message, str) else message.text)
         message_id = uuid.uuid4().hex
-        with self._seated(conversation_id, operator, teaching=True) as sitting:
-            with sitting.edit() as edit:
+        with self._held(conversation_id, operator, teaching=True) as leased:
+            with leased.edit() as edit:
                 seq = edit.add_message(message_id, text)
                 edit.append(Entry("idle", {"reply_to": message_id}))
-            turn = Turn(0, seq, time.time(), message_id, text, sitting.snapshot.replies)
-            return sitting.hear(turn, text if isinstance(message, str) else _masked(message))
+            turn = PendingMessage(0, seq, time.time(), message_id, text, leased.snapshot.replies)
+            return leased.hear(turn, text if isinstance(message, str) else _masked(message))
 
     def rehear(self, conversation_id: str, operator: str, labels: Tagged) -> Tagged:
         """Go back to just before the last message, and hear it with these labels."""
-        with self._seated(conversation_id, operator, teaching=True) as sitting:
+        with self._held(conversation_id, operator, teaching=True) as leased:
             heard = [event for event in self._log.events(conversation_id) if event.type == "heard"]
             if not (before := heard and self._log.snapshot(conversation_id, before=heard[-1].seq)):
                 raise DeskError("There is no message to correct yet.")
-            seq, message_id = sitting.snapshot.heard_seq, heard[-1].payload["message_id"]
-            turn = Turn(0, seq, time.time(), message_id, labels.text, before.replies)
-            return sitting.hear(turn, _masked(labels), replacing=before)
+            seq, message_id = leased.snapshot.heard_seq, heard[-1].payload["message_id"]
+            turn = PendingMessage(0, seq, time.time(), message_id, labels.text, before.replies)
+            return leased.hear(turn, _masked(labels), replacing=before)
 
     def dialogue(self, conversation_id: str) -> Dialogue:
         """A copy of the dialogue as it stands."""
@@ -112,11 +113,13 @@ class Desk:
         for _ in _patiently():
             if snapshot := self._log.snapshot(conversation_id):
                 with _explained():
-                    return self._place.assistants.get(conversation.model).open(snapshot.dialogue)
+                    return self._resources.assistants.get(conversation.model).open(snapshot.dialogue)
         raise DeskError("This conversation has no state to go on from.")
 
     @contextmanager
-    def _seated(self, conversation_id: str, operator: str, teaching: bool = False) -> Iterator[Sitting]:
+    def _held(
+        self, conversation_id: str, operator: str, teaching: bool = False
+    ) -> Iterator[LeasedConversation]:
         """The lease, once the customer's messages have all been heard."""
         for _ in _patiently():
             conversation = self._log.get(conversation_id)
@@ -124,15 +127,15 @@ class Desk:
             if teaching and conversation.source != "teaching":
                 raise DeskError("Only in a teaching conversation can you speak for the customer.")
             if not self._log.turns(conversation_id):
-                with _explained(), self._runner.sitting(conversation_id) as sitting:
-                    if sitting:
-                        yield sitting
+                with _explained(), self._runner.leased(conversation_id) as leased:
+                    if leased:
+                        yield leased
                         return
         raise DeskError("The conversation is busy. Try again in a moment.")
 
     def _checked(self, text: str) -> str:
         try:
-            return checked_text(text, self._place.settings.max_message_length)
+            return checked_text(text, self._resources.settings.max_message_length)
         except RefusedError as error:
             raise DeskError(str(error)) from error
 

@@ -1,4 +1,4 @@
-"""One spell of work on a conversation, under one lease."""
+"""Advances one conversation while this instance holds its lease."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,20 +8,20 @@ from policy.assistant import Choice, Dialogue, Reply, Step, Tools
 from policy.language.tagged import Tagged
 from service import metrics
 from service.assistants import Assistants
-from service.limits import mask_emails
+from service.redaction import mask_emails
 from service.runner import entries
 from service.settings import Settings
 from service.store import Store
 from service.store.ledger import SqlLedger
 from service.store.log import Edit
-from service.store.records import Lease, Scenes, Snapshot, Turn
+from service.store.records import Lease, PendingMessage, Scenes, Snapshot
 from worker.client import BrowserPool, RemoteBrowser
 from worker.page import Page, page_to_json
 
 
 @dataclass(frozen=True)
-class Workplace:
-    """What every sitting needs."""
+class Resources:
+    """What advancing any conversation needs."""
 
     settings: Settings
     store: Store
@@ -34,11 +34,11 @@ class InterruptedStepError(Exception):
     """The conversation changed hands during a step, which was therefore dropped."""
 
 
-class Sitting:
+class LeasedConversation:
     """Each method stores the new state and its events in one transaction, or else changes nothing."""
 
-    def __init__(self, place: Workplace, lease: Lease) -> None:
-        self._place, self._lease, self._log = place, lease, place.store.log
+    def __init__(self, resources: Resources, lease: Lease) -> None:
+        self._resources, self._lease, self._log = resources, lease, resources.store.log
         self.id = lease.conversation_id
         self.conversation = self._log.get(self.id)
         self._packed = lease.snapshot
@@ -57,11 +57,11 @@ class Sitting:
     def refresh(self) -> None:
         self.conversation = self._log.get(self.id)
 
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[PendingMessage]:
         return self._log.turns(self.id)
 
     def ledger(self, operator: str = "") -> SqlLedger:
-        database = self._place.store.database
+        database = self._resources.store.database
         return SqlLedger(database, self._log, self._lease, self.snapshot.heard_seq, operator)
 
     @contextmanager
@@ -72,16 +72,16 @@ class Sitting:
             yield edit
             edit.save(self._lease, self._packed)
 
-    def greet(self, turn: Turn) -> None:
+    def greet(self, turn: PendingMessage) -> None:
         with self._advancing():
-            self._dialogue, greeting = self._place.assistants.get(self.conversation.model).start()
+            self._dialogue, greeting = self._resources.assistants.get(self.conversation.model).start()
             self._capture(replace(self.snapshot, replies=1))
             with self.edit() as edit:
                 self._describe(edit)
                 edit.set(replies_seen=1)
                 self._say(edit, greeting, None if turn.text else turn)
 
-    def hear(self, turn: Turn, message: str | Tagged, replacing: Snapshot | None = None) -> Tagged:
+    def hear(self, turn: PendingMessage, message: str | Tagged, replacing: Snapshot | None = None) -> Tagged:
         """`replacing` is an earlier state to go back to first."""
         with self._advancing():
             if replacing:
@@ -99,7 +99,11 @@ class Sitting:
         return labels
 
     def step(
-        self, turn: Turn | None, operator: str = "", choice: Choice | None = None, aside: bool = False
+        self,
+        turn: PendingMessage | None,
+        operator: str = "",
+        choice: Choice | None = None,
+        aside: bool = False,
     ) -> Step:
         """One step of the bot's turn, or one by the operator who holds the conversation.
 
@@ -135,7 +139,7 @@ class Sitting:
         _count(step)
         return step
 
-    def apologise(self, turn: Turn) -> None:
+    def apologise(self, turn: PendingMessage) -> None:
         """End a turn that cannot be finished."""
         unsure = self.ledger().went_out()
         reply = self._with_staff_news(entries.OUTCOME_UNKNOWN if unsure else entries.FAILED, "")
@@ -168,12 +172,14 @@ class Sitting:
 
     def _open(self) -> Dialogue:
         if self._dialogue is None:
-            self._dialogue = self._place.assistants.get(self.conversation.model).open(self.snapshot.dialogue)
+            self._dialogue = self._resources.assistants.get(self.conversation.model).open(
+                self.snapshot.dialogue
+            )
         return self._dialogue
 
     def _open_tab(self) -> RemoteBrowser | None:
-        if self._tab is None and self._place.assistants.get(self.conversation.model).uses_browser:
-            self._tab = self._place.browsers.browser(self.id, self._lease.epoch, self.snapshot.session)
+        if self._tab is None and self._resources.assistants.get(self.conversation.model).uses_browser:
+            self._tab = self._resources.browsers.browser(self.id, self._lease.epoch, self.snapshot.session)
         return self._tab
 
     def _capture(self, snapshot: Snapshot) -> None:
@@ -187,8 +193,8 @@ class Sitting:
         if goal := edit.conversation.goal:
             edit.set(achieved=dialogue.achieved(goal))
 
-    def _say(self, edit: Edit, reply: Reply, ending: Turn | None) -> None:
-        acts = tuple(entries.public_act(act, self._place.settings) for act in reply.acts)
+    def _say(self, edit: Edit, reply: Reply, ending: PendingMessage | None) -> None:
+        acts = tuple(entries.public_act(act, self._resources.settings) for act in reply.acts)
         said = entries.bot(replace(reply, acts=acts))
         if ending:
             edit.finish(ending, said)
@@ -200,13 +206,13 @@ class Sitting:
 
     def _show(self, edit: Edit, tab: RemoteBrowser, page: Page, action: str) -> None:
         frame = f"/conversations/{self.id}/frames/{edit.last_seq + 1}"
-        seq = edit.append(entries.page(page, action, frame, bool(tab.used_scene), self._place.settings))
+        seq = edit.append(entries.page(page, action, frame, bool(tab.used_scene), self._resources.settings))
         edit.add_scenes(seq, Scenes(page_to_json(page), tab.scene, tab.used_scene))
 
     def _with_staff_news(self, reply: Reply, operator: str) -> Reply:
-        if operator or all(act["act"] != "handoff" for act in reply.acts) or self._place.anyone_there():
+        if operator or all(act["act"] != "handoff" for act in reply.acts) or self._resources.anyone_there():
             return reply
-        return replace(reply, text=f"{reply.text} {entries.nobody_there(self._place.settings.contact)}")
+        return replace(reply, text=f"{reply.text} {entries.nobody_there(self._resources.settings.contact)}")
 
 
 def _count(step: Step) -> None:

@@ -14,10 +14,10 @@ from sqlalchemy.exc import IntegrityError
 from policy.assistant import CONFIRM, GoalCard
 from service import logs, metrics
 from service.background import repeat
-from service.limits import RateLimit, RefusedError, checked_id, checked_text
+from service.rate_limit import RateLimit
 from service.runner import entries
 from service.runner.answering import Answering, Line
-from service.runner.leased import Sitting, Workplace
+from service.runner.leased import LeasedConversation, Resources
 from service.store.leases import LEASE_SECONDS
 from service.store.records import (
     Conversation,
@@ -27,6 +27,7 @@ from service.store.records import (
     Source,
     UnknownConversationError,
 )
+from service.validation import RefusedError, checked_id, checked_text
 
 SWEEP_SECONDS = 1.0
 POSTPONE_SECONDS = 52.0  # a message is promised its `idle` within a minute
@@ -35,15 +36,15 @@ logger = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, place: Workplace) -> None:
-        self._place, self._settings = place, place.settings
-        self._log, self._leases = place.store.log, place.store.leases
+    def __init__(self, resources: Resources) -> None:
+        self._resources, self._settings = resources, resources.settings
+        self._log, self._leases = resources.store.log, resources.store.leases
         self._owner = uuid.uuid4().hex
         self._rate = RateLimit(self._settings.max_messages_per_minute)
         self._line = Line()
         # Threads are made as needed: one that waits for a browser must not hold up one that needs none.
         self._threads = ThreadPoolExecutor(self._settings.max_connections, "turn")
-        self._sitting_on: set[str] = set()
+        self._leased_on: set[str] = set()
         self._got_up = threading.Condition()
         self._accepting = True
         self._stopped = threading.Event()
@@ -56,7 +57,7 @@ class Runner:
         """Let running turns finish, for a while. What is left stays in the store for another instance."""
         self._accepting = False
         with self._got_up:
-            self._got_up.wait_for(lambda: not self._sitting_on, seconds)
+            self._got_up.wait_for(lambda: not self._leased_on, seconds)
         self._stopped.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
 
@@ -77,7 +78,7 @@ class Runner:
             source=source,
             channel=channel,
             assistant=self._settings.assistant,
-            model=model or self._place.assistants.source.live(),
+            model=model or self._resources.assistants.source.live(),
             goal=goal,
             holder=holder,
             snapshot=snapshot,
@@ -123,22 +124,22 @@ class Runner:
                 self._threads.submit(self._work, conversation_id)
 
     @contextmanager
-    def sitting(self, conversation_id: str) -> Iterator[Sitting | None]:
+    def leased(self, conversation_id: str) -> Iterator[LeasedConversation | None]:
         """The conversation under a lease, or None while someone else has it."""
         lease = (
-            None if conversation_id in self._sitting_on else self._leases.take(conversation_id, self._owner)
+            None if conversation_id in self._leased_on else self._leases.take(conversation_id, self._owner)
         )
         if lease is None:
             yield None
             return
         with self._got_up:
-            self._sitting_on.add(conversation_id)
+            self._leased_on.add(conversation_id)
         try:
             with logs.about(conversation_id):
-                yield Sitting(self._place, lease)
+                yield LeasedConversation(self._resources, lease)
         finally:
             with self._got_up:
-                self._sitting_on.discard(conversation_id)
+                self._leased_on.discard(conversation_id)
                 self._got_up.notify_all()
             self._leases.release(lease)
         # Whoever stored a message meanwhile found the lease taken, and left the answer to us.
@@ -155,9 +156,9 @@ class Runner:
     def _work(self, conversation_id: str) -> None:
         with logs.about(conversation_id):
             try:
-                with self.sitting(conversation_id) as sitting:
-                    if sitting:
-                        Answering(sitting, self._line, self._stopped).run()
+                with self.leased(conversation_id) as leased:
+                    if leased:
+                        Answering(leased, self._line, self._stopped).run()
             except (LeaseLostError, UnknownConversationError):
                 logger.info("the conversation was erased, or another instance has taken it on")
             except Exception:
@@ -165,7 +166,7 @@ class Runner:
 
     def _renew(self) -> None:
         with self._got_up:
-            held = list(self._sitting_on)
+            held = list(self._leased_on)
         if held:
             self._leases.renew(self._owner, held)
 

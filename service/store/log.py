@@ -19,10 +19,10 @@ from service.store.records import (
     Event,
     Lease,
     LeaseLostError,
+    PendingMessage,
     Scenes,
     Snapshot,
     Source,
-    Turn,
     UnknownConversationError,
     pack,
     unpack,
@@ -43,7 +43,7 @@ _MESSAGE = select(events.c.seq).where(
     events.c.conversation_id == bindparam("of"), events.c.message_id == bindparam("message")
 )
 _TURNS = (
-    select(*(turns.c[name] for name in Turn.__slots__))
+    select(*(turns.c[name] for name in PendingMessage.__slots__))
     .where(turns.c.conversation_id == bindparam("of"))
     .order_by(turns.c.seq, turns.c.id)
 )
@@ -102,7 +102,7 @@ class Edit:
         owner = {"conversation_id": self.conversation.id, "at": time.time()}
         self.connection.execute(_ENQUEUE, owner | values)
 
-    def finish(self, turn: Turn, reply: Entry | None = None) -> None:
+    def finish(self, turn: PendingMessage, reply: Entry | None = None) -> None:
         """End a turn. If it was postponed meanwhile, it has had its `idle` and the reply stands alone."""
         message_id = self.connection.scalar(_FINISH, {"turn": turn.id})
         if reply:
@@ -238,10 +238,10 @@ class Log:
             packed = connection.scalar(query)
         return Snapshot.unpack(packed) if packed else None
 
-    def turns(self, conversation_id: str) -> list[Turn]:
+    def turns(self, conversation_id: str) -> list[PendingMessage]:
         """The unfinished ones, oldest first."""
         with self._database.read() as connection:
-            return [Turn(*row) for row in connection.execute(_TURNS, {"of": conversation_id})]
+            return [PendingMessage(*row) for row in connection.execute(_TURNS, {"of": conversation_id})]
 
     def awaited_since(self, moment: float) -> list[str]:
         """Conversations with a message from before that moment that has had no `idle`."""

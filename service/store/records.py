@@ -118,7 +118,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class PendingMessage:
     """A message to answer or, with no `message_id`, a cue for the bot to greet or to go on."""
 
     id: int

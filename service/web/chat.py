@@ -5,9 +5,9 @@ from typing import Any
 from flask_socketio import SocketIO
 
 from service.feed import Follower
-from service.limits import RefusedError
 from service.services import Services
 from service.store.records import Conversation, Event, UnknownConversationError
+from service.validation import RefusedError
 from service.web.sockets import Doorkeeper, acknowledged, refusing, sid
 
 NAMESPACE = "/chat"

@@ -14,9 +14,9 @@ from flask_socketio import SocketIO
 
 from policy.assistant import Json
 from service.feed import Follower
-from service.limits import RefusedError, checked_id
 from service.services import Services
 from service.store.records import Conversation, Event
+from service.validation import RefusedError, checked_id
 from service.web.security import presents
 from service.web.sockets import Doorkeeper, acknowledged, refusing, sid
 

@@ -18,9 +18,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.wrappers import Response
 
 from service import metrics
-from service.limits import RateLimit, RefusedError
+from service.rate_limit import RateLimit
 from service.settings import SPARE_SOCKETS, Settings
 from service.store.records import UnknownConversationError
+from service.validation import RefusedError
 from service.web.security import is_direct_loopback, same_origin
 
 MAX_PACKET_BYTES = 256 * 1024

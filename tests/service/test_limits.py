@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service import limits
-from service.limits import RateLimit, RefusedError, checked_text, mask_cards
+from service import rate_limit
+from service.rate_limit import RateLimit
+from service.redaction import mask_cards
+from service.validation import RefusedError, checked_text
 
 
 @pytest.mark.parametrize(
@@ -46,7 +48,7 @@ def test_any_text_is_refused_or_storable(text):
 
 def test_a_bucket_empties_refills_and_is_forgotten(monkeypatch):
     now = [1000.0]
-    monkeypatch.setattr(limits, "monotonic", lambda: now[0])
+    monkeypatch.setattr(rate_limit, "monotonic", lambda: now[0])
     rate = RateLimit(3)
     assert [rate.allows("a") for _ in range(4)] == [True, True, True, False]
     assert rate.allows("b")

@@ -13,7 +13,7 @@ _LOST = (OSError, websocket.WebSocketException)
 
 
 @dataclass
-class Turn:
+class Answer:
     events: list
 
     @property
@@ -98,7 +98,7 @@ class Chat:
         """The events from that message to the end of its turn."""
         last = self.wait_for(timeout, type="idle", reply_to=message_id)["seq"]
         first = self.wait_for(timeout, type="user", id=message_id)["seq"]
-        return Turn([event for event in self.events if first < event["seq"] < last])
+        return Answer([event for event in self.events if first < event["seq"] < last])
 
     def say(self, text):
         return self.turn(self.send(text))

@@ -20,7 +20,7 @@ StillWanted = Callable[[], Awaitable[bool]]
 
 
 @dataclass(slots=True)
-class Passage:
+class Traffic:
     """One action's traffic: what it may send, and what came of it."""
 
     permit: Form | None = None  # good for one request
@@ -35,7 +35,7 @@ class Passage:
 class Gate:
     def __init__(self, devtools: DevTools, origin: str) -> None:
         self._devtools, self._origin = devtools, origin
-        self.passages: dict[str, Passage] = {}  # by tab
+        self.traffic: dict[str, Traffic] = {}  # by tab
         self.stills: dict[str, str] = {}  # by tab: HTML to show in place of its next document
 
     async def install(self) -> None:
@@ -52,32 +52,32 @@ class Gate:
         if is_document and (html := self.stills.pop(event["frameId"], None)) is not None:
             headers = [("Content-Type", "text/html; charset=utf-8"), ("Content-Security-Policy", _NO_SCRIPTS)]
             return _answer(200, headers, html.encode(errors="replace"))
-        passage = self.passages.get(event["frameId"]) or Passage()
+        traffic = self.traffic.get(event["frameId"]) or Traffic()
         at_home = origin_of(request["url"]) == self._origin
         if at_home and request["method"] == "GET":
-            passage.posted = passage.posted and not is_document
+            traffic.posted = traffic.posted and not is_document
             return "Fetch.continueRequest", {}
-        if at_home and await self._spend_permit(passage, event):
-            passage.sent, passage.posted = True, is_document or passage.posted
+        if at_home and await self._spend_permit(traffic, event):
+            traffic.sent, traffic.posted = True, is_document or traffic.posted
             try:
                 return await asyncio.to_thread(_post_once, request)
             except (OSError, HTTPException) as error:
-                passage.failure = f"the site did not answer the form: {error}"
+                traffic.failure = f"the site did not answer the form: {error}"
         elif is_document or (at_home and event["resourceType"] != "Ping"):
-            passage.blocked = True
+            traffic.blocked = True
         # An aborted navigation leaves the page where it was.
         return "Fetch.failRequest", {"errorReason": "Aborted"}
 
     @staticmethod
-    async def _spend_permit(passage: Passage, event: Json) -> bool:
-        if passage.sent and "redirectedRequestId" in event:
+    async def _spend_permit(traffic: Traffic, event: Json) -> bool:
+        if traffic.sent and "redirectedRequestId" in event:
             return True  # the site itself asked for the form again, with a 307 or 308
-        if not (passage.permit and covers(passage.permit, event["request"])):
+        if not (traffic.permit and covers(traffic.permit, event["request"])):
             return False
-        passage.permit = None
-        if passage.still_wanted and not await passage.still_wanted():
-            passage.failure = "the step was withdrawn before its form was sent"
-        return not passage.failure
+        traffic.permit = None
+        if traffic.still_wanted and not await traffic.still_wanted():
+            traffic.failure = "the step was withdrawn before its form was sent"
+        return not traffic.failure
 
 
 def covers(permit: Form, request: Json) -> bool:

@@ -16,13 +16,13 @@ from worker.chromium.instance import Chromium
 from worker.chromium.snapshot import Scene
 from worker.messages import Picture
 
-_SCRIPT = files("worker.chromium").joinpath("studio.js").read_text(encoding="utf-8")
+_SCRIPT = files("worker.chromium").joinpath("screenshots.js").read_text(encoding="utf-8")
 _MAX_SIDE = 5000
 _QUALITY = 72
 _LIMIT_S = 8
 
 
-class Studio:
+class Screenshots:
     def __init__(self, playwright: Playwright, home: str, recycle_after: int) -> None:
         self._playwright, self._home, self._recycle_after = playwright, home, recycle_after
         self._chromium: Chromium | None = None

@@ -9,7 +9,7 @@ from importlib.resources import files
 from worker import dom
 from worker.addresses import origin_of, resolve
 from worker.chromium.devtools import BrowserLostError, CommandError, Json, Target
-from worker.chromium.gate import Gate, Passage, StillWanted
+from worker.chromium.gate import Gate, StillWanted, Traffic
 from worker.chromium.snapshot import Snapshot
 from worker.page import Action, BrowserUnavailableError, Fault, Form, Page
 from worker.rules import Trail, presses_enter, refusal
@@ -26,7 +26,7 @@ class Tab:
         self.trail = Trail()
         self.used_scene = ""
         self._snapshot: Snapshot | None = None
-        self._passage = gate.passages[target.frame] = Passage()
+        self._traffic = gate.traffic[target.frame] = Traffic()
         self._navigations = 0
         self._started, self._stopped = asyncio.Event(), asyncio.Event()
         self._stopped.set()
@@ -38,7 +38,7 @@ class Tab:
 
     async def close(self) -> None:
         await self.target.close()
-        self._gate.passages.pop(self.target.frame, None)
+        self._gate.traffic.pop(self.target.frame, None)
 
     @property
     def scene(self) -> str:
@@ -83,7 +83,7 @@ class Tab:
                 await self.observe()
                 fault = await self._try(action, permit, still_wanted, despite_changes=True)
         finally:
-            self._passage.permit = None
+            self._traffic.permit = None
         return replace(self._current().page, fault=fault)
 
     def _current(self) -> Snapshot:
@@ -91,7 +91,7 @@ class Tab:
         return self._snapshot
 
     def _begin(self, permit: Form | None = None, still_wanted: StillWanted | None = None) -> None:
-        self._passage = self._gate.passages[self.target.frame] = Passage(permit, still_wanted)
+        self._traffic = self._gate.traffic[self.target.frame] = Traffic(permit, still_wanted)
         self.used_scene = ""
 
     async def _try(
@@ -115,12 +115,12 @@ class Tab:
         if fault == "stale":
             return "stale"
         after = await self._read()
-        passage = self._passage
-        stayed = not passage.arrived and len(after.nodes) == len(before.nodes)
+        traffic = self._traffic
+        stayed = not traffic.arrived and len(after.nodes) == len(before.nodes)
         self.used_scene = (after if stayed else before).scene(action.element)
         # What a newly arrived document tries to send is no fault of the action.
-        if passage.blocked and not passage.arrived:
-            if passage.sent:
+        if traffic.blocked and not traffic.arrived:
+            if traffic.sent:
                 raise BrowserUnavailableError("the form was sent, and its answer leads away from the site")
             return "blocked"
         return fault
@@ -152,7 +152,7 @@ class Tab:
         error = answer.get("errorText", "")
         if error == "net::ERR_ABORTED":
             await self._loaded()
-            return "blocked" if self._passage.blocked else "failed"
+            return "blocked" if self._traffic.blocked else "failed"
         return ""  # any other error shows as a page without a status
 
     async def _read(self) -> Snapshot:
@@ -171,10 +171,10 @@ class Tab:
 
     def _accept(self, snapshot: Snapshot) -> Snapshot:
         page = snapshot.page
-        if self._passage.failure or not 0 < page.status < 500:
+        if self._traffic.failure or not 0 < page.status < 500:
             answer = f"answered {page.status}" if page.status else "does not answer"
-            raise BrowserUnavailableError(self._passage.failure or f"the site {answer}")
-        posted = self._passage.posted if self._passage.arrived else self.trail.posted
+            raise BrowserUnavailableError(self._traffic.failure or f"the site {answer}")
+        posted = self._traffic.posted if self._traffic.arrived else self.trail.posted
         self.trail = self.trail.arrive(page.url, posted)
         self._snapshot = snapshot
         return snapshot
@@ -194,7 +194,7 @@ class Tab:
             self._started.set()
             self._stopped.set()
         elif name == "Page.frameNavigated" and details["frame"]["id"] == self.target.frame:
-            self._passage.arrived = True
+            self._traffic.arrived = True
         elif details.get("frameId") != self.target.frame:
             return
         elif name in ("Page.frameRequestedNavigation", "Page.frameStartedLoading"):

@@ -1,6 +1,6 @@
 """`unavailable(slot)`: why the site cannot give what was asked."""
 
-from policy.dialogue.query import Outlook
+from policy.dialogue.query import Query
 from policy.dialogue.replies.offers import most_tickets
 from policy.dialogue.replies.part import Part, films_wished, time_wished, when, where
 from policy.language import phrase
@@ -8,7 +8,7 @@ from policy.language import phrase
 _NO_FILMS = "I can't find any films on the cinema's site just now."
 
 
-def unavailable(order: Outlook, slot: str) -> Part | None:
+def unavailable(order: Query, slot: str) -> Part | None:
     """None where that wish is not in doubt, since the bot never says what it has not read."""
     wish = order.wishes[slot]
     if wish.unknown:
@@ -42,7 +42,7 @@ def _unknown(slot: str, words: str) -> str:
     }[slot]
 
 
-def _tickets(order: Outlook) -> tuple[str, str]:
+def _tickets(order: Query) -> tuple[str, str]:
     wanted, limit = int(order.wishes["tickets"].value or 1), order.state.directory.limit
     if wanted < 1:
         return "count", "An order needs at least one ticket."
@@ -55,7 +55,7 @@ def _tickets(order: Outlook) -> tuple[str, str]:
     return "seats", f"That showing has only {phrase.counted(left, 'seat')} left."
 
 
-def _no_films(order: Outlook, slot: str) -> str:
+def _no_films(order: Query, slot: str) -> str:
     films = films_wished(order.wishes["genre"], "or")
     if slot == "genre" and films and not order.films:
         return f"I don't see any {films} on the site right now."
@@ -67,7 +67,7 @@ def _no_films(order: Outlook, slot: str) -> str:
     return f"I don't see any {kind}{where(order)} {when(order)}{time}."
 
 
-def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:
+def _no_showing(order: Query, slot: str) -> tuple[str, str]:
     wishes, day = order.wishes, when(order)
     time = time_wished(wishes["time"])
     sold_out = [showing for showing in order.meeting_all_but("sold_out") if showing.date == order.day]
@@ -83,7 +83,7 @@ def _no_showing(order: Outlook, slot: str) -> tuple[str, str]:
     return "not_showing", _not_showing(order, slot)
 
 
-def _not_showing(order: Outlook, slot: str) -> str:
+def _not_showing(order: Query, slot: str) -> str:
     """The sentence names each wish that it takes to make it true."""
     wishes, time = order.wishes, time_wished(order.wishes["time"])
     formats = phrase.listed([phrase.screen_format(name) for name in wishes["format"].values], "or")

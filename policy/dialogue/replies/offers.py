@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from policy.dialogue.notebook import Place
-from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, Outlook, distinct
+from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, Query, distinct
 from policy.dialogue.replies.part import (
     MOST_TIMES,
     Part,
@@ -53,7 +53,7 @@ def _is_reminder(view: View, slot: str, values: Sequence[str]) -> bool:
     )
 
 
-def _yes(order: Outlook) -> str:
+def _yes(order: Query) -> str:
     """What opens the answer to "is it playing?"."""
     question = order.state.turn.question
     if not (question and not question.aside and order.matches):
@@ -91,14 +91,14 @@ def _with_more(part: Part, more: bool) -> Part:
     return Part(part.act, part.text, (*part.choices, "What else?"), part.shown) if more else part
 
 
-def _of_the_wished_rating(outlook: Outlook) -> list[str]:
-    rating = outlook.wishes["genre"].of_age_rating()
-    return [name for name, facts in outlook.state.directory.films.items() if is_of_kind(facts, rating)]
+def _of_the_wished_rating(query: Query) -> list[str]:
+    rating = query.wishes["genre"].of_age_rating()
+    return [name for name, facts in query.state.directory.films.items() if is_of_kind(facts, rating)]
 
 
-def films_in_order(outlook: Outlook) -> list[str]:
-    state = outlook.state
-    films = outlook.films or _of_the_wished_rating(outlook) or list(state.directory.films)
+def films_in_order(query: Query) -> list[str]:
+    state = query.state
+    films = query.films or _of_the_wished_rating(query) or list(state.directory.films)
     if Intent.NEWEST in state.turn.intents:
         return sorted(
             films, key=lambda name: state.directory.films[name].get("released", "")[-4:], reverse=True
@@ -106,20 +106,18 @@ def films_in_order(outlook: Outlook) -> list[str]:
     return films
 
 
-def films_heading(outlook: Outlook) -> str:
-    wished = films_wished(outlook.wishes["genre"]) if outlook.films else ""
+def films_heading(query: Query) -> str:
+    wished = films_wished(query.wishes["genre"]) if query.films else ""
     kind = phrase.sentence_case(wished)
-    if outlook.browses_listings and outlook.films_read:
-        if not outlook.matches:  # only the titles were read, and not their times or formats
-            return f"{kind + ' playing' if kind else 'Playing'}{where(outlook)} {when(outlook)}"
-        formats = phrase.listed(
-            [phrase.screen_format(name) for name in outlook.wishes["format"].values], "or"
-        )
+    if query.browses_listings and query.films_read:
+        if not query.matches:  # only the titles were read, and not their times or formats
+            return f"{kind + ' playing' if kind else 'Playing'}{where(query)} {when(query)}"
+        formats = phrase.listed([phrase.screen_format(name) for name in query.wishes["format"].values], "or")
         heading = f"{kind + ' playing' if kind else 'Playing'}{f' in {formats}' * bool(formats)}"
-        return f"{heading}{where(outlook)} {when(outlook)} {time_wished(outlook.wishes['time'])}".rstrip()
-    looked = outlook.browses_listings and outlook.state.turn.browsing and not outlook.browsed_everything
-    preface = "I couldn't check every theatre for that. " * bool(looked and outlook.films)
-    if Intent.NEWEST in outlook.state.turn.intents:
+        return f"{heading}{where(query)} {when(query)} {time_wished(query.wishes['time'])}".rstrip()
+    looked = query.browses_listings and query.state.turn.browsing and not query.browsed_everything
+    preface = "I couldn't check every theatre for that. " * bool(looked and query.films)
+    if Intent.NEWEST in query.state.turn.intents:
         return f"{preface}The newest {wished or 'films'} on the site"
     return preface + (f"{kind} now playing" if kind else "Now playing")
 
@@ -130,7 +128,7 @@ def _movie(view: View) -> Part | None:
         alike = wish.values[:FILMS_AT_ONCE]
         return _part(view, "movie", alike, f"Do you mean {phrase.listed(alike, 'or')}?")
     order = (
-        Outlook(view.state, view.state.wishes | {"movie": Wish(excluded=wish.values)})
+        Query(view.state, view.state.wishes | {"movie": Wish(excluded=wish.values)})
         if wish.values
         else view.order
     )
@@ -147,7 +145,7 @@ def _movie(view: View) -> Part | None:
     return _with_more(_part(view, "movie", titles, text), more)
 
 
-def theatre_options(order: Outlook) -> tuple[list[str], list[Showing]]:
+def theatre_options(order: Query) -> tuple[list[str], list[Showing]]:
     """The theatres to offer, and their showings where those are known."""
     if order.movie and order.theatres and not order.wishes["theatre"].value:
         return order.theatres, order.matches
@@ -212,7 +210,7 @@ def _city(view: View) -> Part | None:
     return _with_more(_part(view, "city", names, text), more)
 
 
-def date_options(order: Outlook) -> tuple[list[str], list[Showing]]:
+def date_options(order: Query) -> tuple[list[str], list[Showing]]:
     """The days to offer, nearest first, and the showings that are known on them."""
     wish = order.wishes["date"]
     if len(wish.values) > 1 and order.matches:
@@ -252,7 +250,7 @@ def _date(view: View) -> Part | None:
     return _with_more(_part(view, "date", days, preface + text), more)
 
 
-def time_options(order: Outlook) -> list[Showing]:
+def time_options(order: Query) -> list[Showing]:
     if not order.movie:
         return []
     wants_others = order.state.turn.more or order.showing is not None
@@ -301,7 +299,7 @@ def _format(view: View) -> Part | None:
     return _part(view, "format", formats, f"{subject} in {phrase.listed(named)}. {question}")
 
 
-def most_tickets(order: Outlook) -> int | None:
+def most_tickets(order: Query) -> int | None:
     """The most that could be bought for the wished showing, where the site has said."""
     seats = [showing.seats for showing in order.meeting_all_but("tickets") if showing.date == order.day]
     few = max(filter(None, seats)) if order.movie and seats and all(seats) else None

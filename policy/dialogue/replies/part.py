@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from policy.assistant import Json
-from policy.dialogue.query import Outlook, distinct
+from policy.dialogue.query import Query, distinct
 from policy.dialogue.wishes import Wish
 from policy.language import phrase
 from policy.language.age_ratings import RATINGS, apart
@@ -27,16 +27,16 @@ def inform(slot: str, value: object, text: str, shown: Sequence[Showing] = ()) -
     return Part({"act": "inform", "slot": slot, "value": value}, text, shown=tuple(shown))
 
 
-def where(outlook: Outlook) -> str:
+def where(query: Query) -> str:
     """The wished place with its preposition and a leading space, or nothing."""
-    theatre, city = outlook.wishes["theatre"], outlook.wishes["city"]
+    theatre, city = query.wishes["theatre"], query.wishes["city"]
     if theatre.values:
         return " at " + phrase.listed(theatre.values[:3], "or")
     return f" in {phrase.listed(city.values, 'or')}" if city.values else ""
 
 
-def when(outlook: Outlook, day: str = "") -> str:
-    return phrase.on_day(day or outlook.day, outlook.state.now.date())
+def when(query: Query, day: str = "") -> str:
+    return phrase.on_day(day or query.day, query.state.now.date())
 
 
 def at_theatre(name: str) -> str:
@@ -95,10 +95,10 @@ def showing_in_words(showing: Showing, day: str) -> str:
     return f"{showing.movie}{special}{at_theatre(showing.theatre)} {day} at {phrase.clock(showing.time)}"
 
 
-def order_in_words(order: Order, outlook: Outlook) -> str:
+def order_in_words(order: Order, query: Query) -> str:
     showing = order.showing
     city = f" in {showing.city}" if showing.city else ""
-    day = phrase.exact_day(showing.date, outlook.state.now.date())
+    day = phrase.exact_day(showing.date, query.state.now.date())
     tickets = phrase.counted(order.tickets, "ticket")
     return (
         f"{tickets} for {showing.movie} ({phrase.screen_format(showing.format)})"

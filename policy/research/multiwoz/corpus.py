@@ -37,7 +37,7 @@ class Belief(BaseModel):
     book: dict[str, Any] = {}
 
 
-class Turn(BaseModel):
+class Utterance(BaseModel):
     text: str
     dialog_act: dict[str, list[tuple[str, str]]] = {}
     span_info: list[tuple[str, str, str, int, int]] = []  # act, slot, value, first word, last word
@@ -52,7 +52,7 @@ class Turn(BaseModel):
 
 
 class Conversation(BaseModel):
-    log: list[Turn]  # the customer's turns and the clerk's, alternating
+    log: list[Utterance]  # the customer's turns and the clerk's, alternating
 
 
 class Corpus:

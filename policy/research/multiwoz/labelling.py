@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from policy.language.tagged import Span, Tagged
 from policy.research.multiwoz.acts import ACT_SLOTS, VERBS, Acts
-from policy.research.multiwoz.corpus import Turn
+from policy.research.multiwoz.corpus import Utterance
 from policy.research.multiwoz.cues import DOMAIN_WORDS, NEGATION, SLOT_WORDS, pattern
 from policy.research.multiwoz.database import Database
 from policy.research.multiwoz.ontology import CONTACT, DAYS, DOMAINS, SLOTS
@@ -53,7 +53,7 @@ SHORTEST_NAME = 6  # shorter forms of names are also ordinary words
 GLUED = re.compile(r"[.,?!;:)]+$|n't$|'\w+$")
 
 
-def parts(turn: Turn) -> Iterator[tuple[str, str, str, str]]:
+def parts(turn: Utterance) -> Iterator[tuple[str, str, str, str]]:
     """Each (group, act, slot, value) of a turn, in our names."""
     for name, pairs in turn.dialog_act.items():
         group, _, verb = name.lower().partition("-")
@@ -61,11 +61,11 @@ def parts(turn: Turn) -> Iterator[tuple[str, str, str, str]]:
             yield group, verb, RENAMED.get(slot.lower(), slot.lower()), value.lower()
 
 
-def groups(turn: Turn) -> set[str]:
+def groups(turn: Utterance) -> set[str]:
     return {group for group, _, _, _ in parts(turn)}
 
 
-def clerk_acts(turn: Turn) -> Acts:
+def clerk_acts(turn: Utterance) -> Acts:
     acts: dict[tuple[str, str], frozenset[str]] = {}
     for group, verb, slot, _ in parts(turn):
         if verb in VERBS.get(group, ()):
@@ -88,7 +88,7 @@ class Labeller:
             for slot, values in known.items()
         }
 
-    def label(self, turn: Turn) -> Tagged:
+    def label(self, turn: Utterance) -> Tagged:
         text, places = _detokenise(turn.text.split())
         marked = sorted(self._marked(turn, text, places), key=lambda span: span.slot != "name")
         names = [span for span in marked if span.slot == "name"]
@@ -106,7 +106,7 @@ class Labeller:
         spans.sort(key=lambda span: span.start)
         return Tagged(text, tuple(spans), tuple(sorted(_acts(turn, text, spans))))
 
-    def _marked(self, turn: Turn, text: str, places: list[tuple[int, int]]) -> Iterator[Span]:
+    def _marked(self, turn: Utterance, text: str, places: list[tuple[int, int]]) -> Iterator[Span]:
         for act, slot, value, first, last in turn.span_info:
             ours = act.lower().partition("-")[0] in DOMAINS and slot.lower() in SLOTS
             if ours and 0 <= first <= last < len(places) and not _is_indifferent(value):
@@ -131,7 +131,7 @@ def _detokenise(words: list[str]) -> tuple[str, list[tuple[int, int]]]:
     return text, places
 
 
-def _amenities(turn: Turn, text: str) -> Iterator[Span]:
+def _amenities(turn: Utterance, text: str) -> Iterator[Span]:
     said = {(verb, slot) for _, verb, slot, _ in parts(turn)}
     for slot in ("parking", "internet"):
         match = SLOT_WORDS[slot].search(text)
@@ -142,7 +142,7 @@ def _amenities(turn: Turn, text: str) -> Iterator[Span]:
                 yield Span(slot, *match.span())
 
 
-def _acts(turn: Turn, text: str, spans: list[Span]) -> set[str]:
+def _acts(turn: Utterance, text: str, spans: list[Span]) -> set[str]:
     acts = {act for act, words in ACT_WORDS.items() if words.search(text)}
     acts |= {f"ask:{slot}" for _, verb, slot, _ in parts(turn) if verb == "request" and slot in ACT_SLOTS}
     acts |= {f"ask:{slot}" for slot in CONTACT if SLOT_WORDS[slot].search(text)}

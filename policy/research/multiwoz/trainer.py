@@ -49,10 +49,10 @@ class MultiwozSession:
 
     def rate(self, choice: Choice) -> int:
         reply = self.dialogue.preview(choice.tokens)
-        heard, errand = Heard.of(reply), self._customer.errand
+        heard, progress = Heard.of(reply), self._customer.progress
         if "bye" in self._customer.acts:
             return 1 if heard.kinds - {"bye", "greet"} else 5 if "bye" in heard.kinds else 3
-        if COURTESIES & set(self._customer.acts) or ("unclear" in self._customer.acts and errand.done):
+        if COURTESIES & set(self._customer.acts) or ("unclear" in self._customer.acts and progress.done):
             misplaced = "welcome" in choice.tokens and "thank" not in self._customer.acts
             return 2 if heard.kinds - {"greet"} or misplaced else 5 if _leads_on(reply, heard) else 4
         if self._is_wrong(heard):
@@ -60,40 +60,40 @@ class MultiwozSession:
         if not self._customer.matches():
             return 5 if heard.unavailable else 1
         rating = self._help(heard)
-        about_booking = heard.asked & {"booking", *DETAILS[errand.task.domain]}
-        too_soon = about_booking and not errand.venue and "name" not in heard.facts
-        if heard.asked & set(errand.said) or too_soon or (about_booking and errand.booked):
+        about_booking = heard.asked & {"booking", *DETAILS[progress.task.domain]}
+        too_soon = about_booking and not progress.venue and "name" not in heard.facts
+        if heard.asked & set(progress.said) or too_soon or (about_booking and progress.booked):
             return 3 if rating > 3 else 1
         return rating if _leads_on(reply, heard) else min(rating, 4)
 
     def _is_wanted(self, heard: Heard) -> bool:
-        errand = self._customer.errand
-        wanted = {slot: shown(slot, value) for slot, value in errand.details.items()}
-        wanted[errand.task.domain] = shown("name", errand.venue)
-        return bool(errand.details) and wanted.items() <= heard.order.items()
+        progress = self._customer.progress
+        wanted = {slot: shown(slot, value) for slot, value in progress.details.items()}
+        wanted[progress.task.domain] = shown("name", progress.venue)
+        return bool(progress.details) and wanted.items() <= heard.order.items()
 
     def _is_wrong(self, heard: Heard) -> bool:
-        errand, matches = self._customer.errand, self._customer.matches()
+        progress, matches = self._customer.progress, self._customer.matches()
         if "bye" in heard.kinds or (heard.order and not self._is_wanted(heard)):
             return True
         if "booking" in heard.unavailable:
-            return not (errand.venue and errand.details) or has_room(errand.venue, errand.details)
+            return not (progress.venue and progress.details) or has_room(progress.venue, progress.details)
         if "name" in heard.facts:
             return not any(fits(venue, {"name": heard.facts["name"]}) for venue in matches)
         return bool(heard.unavailable and matches)
 
     def _help(self, heard: Heard) -> int:
         """How well a reply that says nothing wrong meets the last message."""
-        errand, acts = self._customer.errand, self._customer.acts
-        domain = errand.task.domain
+        progress, acts = self._customer.progress, self._customer.acts
+        domain = progress.task.domain
         if questions := [act.removeprefix("ask:") for act in acts if act.startswith("ask:")]:
             return _coverage(questions, list(heard.facts), partly=3)
         if heard.order or heard.unavailable:
             return 5
-        missing = [slot for slot in DETAILS[domain] if slot not in errand.said]
+        missing = [slot for slot in DETAILS[domain] if slot not in progress.said]
         if "book" in acts:
             return _coverage(missing, list(heard.asked), partly=4) if missing else 2
-        if errand.venue:
+        if progress.venue:
             return 5 if "name" in heard.facts or heard.asked & {"booking", *missing} else 2
         many = len(self._customer.matches()) > FEW and not {"suggest", "another", "any"} & set(acts)
         if "name" in heard.facts or heard.listed:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from policy.language.tagged import Tagged
 from policy.research.multiwoz.acts import VERBS, Acts, encode
-from policy.research.multiwoz.corpus import Conversation, Turn
+from policy.research.multiwoz.corpus import Conversation, Utterance
 from policy.research.multiwoz.cues import OTHER_DOMAINS
 from policy.research.multiwoz.database import Database
 from policy.research.multiwoz.labelling import Labeller, clerk_acts, groups, parts
@@ -49,7 +49,7 @@ def _replay(conversation: Conversation, labeller: Labeller, database: Database) 
             _follow(state, clerk, acts, database)
 
 
-def _follow(state: State, clerk: Turn, acts: Acts, database: Database) -> None:
+def _follow(state: State, clerk: Utterance, acts: Acts, database: Database) -> None:
     """Note what the clerk's reply asked, put forward and booked."""
     state.asked = [
         slot for (_, verb), slots in acts.items() if verb in ("request", "select") for slot in slots

@@ -15,8 +15,8 @@ from service.console.comparison import CHOICE
 from service.console.context import console
 from service.console.errors import ConsoleError
 from service.console.views.common import done, number, operator, parsed
-from service.limits import checked_text
 from service.runner.desk import DeskError
+from service.validation import checked_text
 from worker.page import Element, page_from_json
 
 TOKENS = TypeAdapter(tuple[str, ...])

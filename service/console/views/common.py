@@ -16,9 +16,9 @@ from service.console.context import console
 from service.console.errors import ConsoleError
 from service.console.figures import Selection
 from service.console.records import first_fault
-from service.limits import RefusedError
 from service.runner.desk import DeskError
 from service.store.records import UnknownConversationError
+from service.validation import RefusedError
 
 Value = TypeVar("Value")
 SOURCES = ("customer", "study", "teaching", "wizard")

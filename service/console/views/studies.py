@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response
 from service.console.context import console
 from service.console.studies import MAX_PLACES, Study, StudySource
 from service.console.views.common import done, number
-from service.limits import RateLimit
+from service.rate_limit import RateLimit
 from service.web.security import is_direct_loopback
 
 CLOSED = "This study is closed, or the link is wrong."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sitemirror import addresses
 from sitemirror.catalogue import FILM_FACTS, Film, Theatre
-from sitemirror.layouts.family.writer import NOTHING, Html, Pen, attribute, run
+from sitemirror.layouts.family.writer import NOTHING, Html, HtmlWriter, attribute, run
 from sitemirror.layouts.layout import FactStyle
 from sitemirror.layouts.words import Text, join
 
@@ -12,76 +12,76 @@ from sitemirror.layouts.words import Text, join
 NEED_CAPTIONS = frozenset({"director", "cast", "score", "tickets", "price", "total", "code"})
 
 
-def caption(pen: Pen, role: str) -> Text:
-    return pen.say(f"{role}_caption")
+def caption(out: HtmlWriter, role: str) -> Text:
+    return out.say(f"{role}_caption")
 
 
-def facts(pen: Pen, style: FactStyle, values: Sequence[Text]) -> Html:
+def facts(out: HtmlWriter, style: FactStyle, values: Sequence[Text]) -> Html:
     """Each value has one role, which names its caption."""
     values = [value for value in values if value.words]
     if style == "definitions":
-        pairs = [run(pen.text("dt", "", caption(pen, one.roles)), pen.text("dd", "", one)) for one in values]
-        return pen.box("dl", "facts", pairs)
+        pairs = [run(out.text("dt", "", caption(out, one.roles)), out.text("dd", "", one)) for one in values]
+        return out.box("dl", "facts", pairs)
     if style == "table":
-        rows = [(pen.text("th", "", caption(pen, one.roles)), pen.text("td", "", one)) for one in values]
-        return pen.box("table", "facts", [pen.box("tbody", "", [pen.box("tr", "", row) for row in rows])])
+        rows = [(out.text("th", "", caption(out, one.roles)), out.text("td", "", one)) for one in values]
+        return out.box("table", "facts", [out.box("tbody", "", [out.box("tr", "", row) for row in rows])])
     if style == "captioned":
-        return pen.block("lines", *[_after_caption(pen, value) for value in values])
+        return out.block("lines", *[_after_caption(out, value) for value in values])
     if style == "inline":
-        return pen.block("lines", *[pen.line("", _with_caption(pen, value)) for value in values])
+        return out.block("lines", *[out.line("", _with_caption(out, value)) for value in values])
     plain = [value for value in values if value.roles not in NEED_CAPTIONS]
-    captioned = [_with_caption(pen, value) for value in values if value.roles in NEED_CAPTIONS]
+    captioned = [_with_caption(out, value) for value in values if value.roles in NEED_CAPTIONS]
     if style == "joined":
-        plain = [join(pen.layout.separator, plain)]
-    return pen.block("lines", *[pen.line("", value) for value in plain + captioned])
+        plain = [join(out.layout.separator, plain)]
+    return out.block("lines", *[out.line("", value) for value in plain + captioned])
 
 
-def film_values(pen: Pen, film: Film, names: Sequence[str]) -> list[Text]:
-    return [Text(pen.words.fact(film, name), name) for name in names]
+def film_values(out: HtmlWriter, film: Film, names: Sequence[str]) -> list[Text]:
+    return [Text(out.words.fact(film, name), name) for name in names]
 
 
-def film_details(pen: Pen, film: Film) -> Html:
-    *short, synopsis = film_values(pen, film, FILM_FACTS)
-    if pen.layout.details in ("table", "captioned"):
-        return facts(pen, pen.layout.details, [*short, synopsis])
-    return run(pen.line("synopsis", synopsis), facts(pen, pen.layout.details, short))
+def film_details(out: HtmlWriter, film: Film) -> Html:
+    *short, synopsis = film_values(out, film, FILM_FACTS)
+    if out.layout.details in ("table", "captioned"):
+        return facts(out, out.layout.details, [*short, synopsis])
+    return run(out.line("synopsis", synopsis), facts(out, out.layout.details, short))
 
 
-def theatre_name(pen: Pen, theatre: Theatre) -> Text:
-    if pen.layout.place == "bracket":
+def theatre_name(out: HtmlWriter, theatre: Theatre) -> Text:
+    if out.layout.place == "bracket":
         return Text(f"{theatre.name} ({theatre.city})", "theatre city")
-    if pen.layout.place == "comma":
+    if out.layout.place == "comma":
         return Text(f"{theatre.name}, {theatre.city}", "theatre city")
     return Text(theatre.name, "theatre")
 
 
-def theatre_values(pen: Pen, theatre: Theatre, with_address: bool) -> list[Text]:
+def theatre_values(out: HtmlWriter, theatre: Theatre, with_address: bool) -> list[Text]:
     """What goes beside its name."""
     address = [Text(theatre.address, "address")] if with_address else []
-    return address if pen.layout.place in ("bracket", "comma") else [*address, Text(theatre.city, "city")]
+    return address if out.layout.place in ("bracket", "comma") else [*address, Text(theatre.city, "city")]
 
 
-def beside(pen: Pen, values: Sequence[Text], tag: str = "") -> Html:
+def beside(out: HtmlWriter, values: Sequence[Text], tag: str = "") -> Html:
     """A few short facts next to a name."""
-    tag = tag or pen.style.line
-    if not pen.layout.join_facts:
-        return pen.box(tag, "meta", [pen.span("", value) for value in values])
-    joined = join(pen.layout.separator, values)
-    return pen.text(tag, "meta", joined) if joined.words else NOTHING
+    tag = tag or out.style.line
+    if not out.layout.join_facts:
+        return out.box(tag, "meta", [out.span("", value) for value in values])
+    joined = join(out.layout.separator, values)
+    return out.text(tag, "meta", joined) if joined.words else NOTHING
 
 
-def poster(pen: Pen, film: Film) -> Html:
-    if not pen.layout.posters:
+def poster(out: HtmlWriter, film: Film) -> Html:
+    if not out.layout.posters:
         return NOTHING
     return Html(
         f'<img class="poster"{attribute("src", addresses.poster(film))} alt="" width="200" height="300">'
     )
 
 
-def _with_caption(pen: Pen, value: Text) -> Text:
-    return Text(f"{caption(pen, value.roles).words}: {value.words}", value.roles)
+def _with_caption(out: HtmlWriter, value: Text) -> Text:
+    return Text(f"{caption(out, value.roles).words}: {value.words}", value.roles)
 
 
-def _after_caption(pen: Pen, value: Text) -> Html:
-    lead = pen.text("strong", "", Text(caption(pen, value.roles).words + ":"))
-    return pen.text(pen.style.line, "", value, lead=Html(lead + " "))
+def _after_caption(out: HtmlWriter, value: Text) -> Html:
+    lead = out.text("strong", "", Text(caption(out, value.roles).words + ":"))
+    return out.text(out.style.line, "", value, lead=Html(lead + " "))

@@ -3,29 +3,29 @@
 from html import escape
 
 from sitemirror import addresses
-from sitemirror.layouts.family.writer import NOTHING, Html, Pen, attribute, run
+from sitemirror.layouts.family.writer import NOTHING, Html, HtmlWriter, attribute, run
 from sitemirror.layouts.words import Text
 from sitemirror.pages import Visit
 
 DEMO_NOTICE = "This is a demo site. It takes no payment."
 
 
-def document(pen: Pen, visit: Visit, title: str, content: Html) -> str:
-    layout = pen.layout
+def document(out: HtmlWriter, visit: Visit, title: str, content: Html) -> str:
+    layout = out.layout
     at_home = visit.address.path == "/"
     searchable = layout.search == "everywhere" or (
         layout.search == "home" and (at_home or visit.address.path == addresses.SEARCH.path)
     )
-    promotions = [_promotion(pen, words) for words in pen.style.promotions]
+    promotions = [_promotion(out, words) for words in out.style.promotions]
     body = run(
-        _header(pen, _search(pen, visit) if searchable else NOTHING),
-        pen.landmark("main", "page", NOTHING if at_home else _crumbs(pen), *promotions[1:], content),
-        pen.landmark("aside", "page", *promotions[:1]),
-        _footer(pen),
+        _header(out, _search(out, visit) if searchable else NOTHING),
+        out.landmark("main", "page", NOTHING if at_home else _crumbs(out), *promotions[1:], content),
+        out.landmark("aside", "page", *promotions[:1]),
+        _footer(out),
     )
     if visit.ask_cookies and layout.cookies != "none":
-        body = _with_cookie_banner(pen, visit, body)
-    brand = pen.say("brand").words
+        body = _with_cookie_banner(out, visit, body)
+    brand = out.say("brand").words
     head = f"<title>{escape(f'{title} | {brand}' if title else brand)}</title>"
     if layout.theme:
         sheet = "plain" if layout.classes == "none" else "site"
@@ -40,75 +40,79 @@ def document(pen: Pen, visit: Visit, title: str, content: Html) -> str:
     )
 
 
-def _header(pen: Pen, search: Html) -> Html:
-    links = [*_list_links(pen), *_other_links(pen)[2:]] if pen.layout.nav else []
-    brand = pen.link("brand", pen.say("brand"), addresses.HOME)
-    return pen.landmark("header", "top", brand, pen.landmark("nav", "menu", *links), search)
+def _header(out: HtmlWriter, search: Html) -> Html:
+    links = [*_list_links(out), *_other_links(out)[2:]] if out.layout.nav else []
+    brand = out.link("brand", out.say("brand"), addresses.HOME)
+    return out.landmark("header", "top", brand, out.landmark("nav", "menu", *links), search)
 
 
-def _list_links(pen: Pen) -> list[Html]:
+def _list_links(out: HtmlWriter) -> list[Html]:
     links = []
-    if pen.layout.film_page != "none":
-        links.append(pen.link("", pen.say("films", "film_list"), addresses.FILMS))
-    if pen.layout.theatre_page != "none":
-        links.append(pen.link("", pen.say("theatres", "theatre_list"), addresses.THEATRES))
+    if out.layout.film_page != "none":
+        links.append(out.link("", out.say("films", "film_list"), addresses.FILMS))
+    if out.layout.theatre_page != "none":
+        links.append(out.link("", out.say("theatres", "theatre_list"), addresses.THEATRES))
     return links
 
 
-def _other_links(pen: Pen) -> list[Html]:
-    return [pen.link("", Text(words), addresses.ABOUT) for words in pen.style.links]
+def _other_links(out: HtmlWriter) -> list[Html]:
+    return [out.link("", Text(words), addresses.ABOUT) for words in out.style.links]
 
 
-def _search(pen: Pen, visit: Visit) -> Html:
-    layout = pen.layout
+def _search(out: HtmlWriter, visit: Visit) -> Html:
+    layout = out.layout
     extra = f' type="search" autocomplete="off"{attribute("value", visit.address.query.get("q", ""))}'
     suggestions = NOTHING
     if layout.suggest:
         extra += f' data-suggest="{addresses.SUGGEST}" data-suggest-into="found"'
-        suggestions = Html(f'<div id="found"{pen.style.class_of("suggestions")}></div>')
-    field = pen.field("q", pen.say("search", "search"), extra, hinted=bool(layout.theme))
-    button = pen.button("", pen.say("search_button", "apply")) if layout.search_button else NOTHING
-    return pen.block("finder", pen.form("search", "get", addresses.SEARCH, field, button), suggestions)
+        suggestions = Html(f'<div id="found"{out.style.class_of("suggestions")}></div>')
+    field = out.field("q", out.say("search", "search"), extra, hinted=bool(layout.theme))
+    button = out.button("", out.say("search_button", "apply")) if layout.search_button else NOTHING
+    return out.block("finder", out.form("search", "get", addresses.SEARCH, field, button), suggestions)
 
 
-def _crumbs(pen: Pen) -> Html:
-    if not pen.layout.breadcrumbs:
+def _crumbs(out: HtmlWriter) -> Html:
+    if not out.layout.breadcrumbs:
         return NOTHING
-    return pen.block("crumbs", pen.link("", pen.say("home"), addresses.HOME), *_list_links(pen)[:1])
+    return out.block("crumbs", out.link("", out.say("home"), addresses.HOME), *_list_links(out)[:1])
 
 
-def _promotion(pen: Pen, words: str) -> Html:
+def _promotion(out: HtmlWriter, words: str) -> Html:
     if len(words) % 3:
-        return pen.block("promo", pen.link("", Text(words), addresses.ABOUT))
-    return pen.block("promo", pen.line("", Text(words)), pen.link("", pen.say("open"), addresses.ABOUT))
+        return out.block("promo", out.link("", Text(words), addresses.ABOUT))
+    return out.block("promo", out.line("", Text(words)), out.link("", out.say("open"), addresses.ABOUT))
 
 
-def _footer(pen: Pen) -> Html:
+def _footer(out: HtmlWriter) -> Html:
     newsletter = NOTHING
-    if pen.layout.newsletter:
-        field = pen.field("email", pen.say("newsletter"), ' type="email"')
-        newsletter = pen.form(
-            "filter", "post", addresses.NEWSLETTER, field, pen.button("", pen.say("subscribe"))
+    if out.layout.newsletter:
+        field = out.field("email", out.say("newsletter"), ' type="email"')
+        newsletter = out.form(
+            "filter", "post", addresses.NEWSLETTER, field, out.button("", out.say("subscribe"))
         )
-    lines = [*pen.style.footer_lines, DEMO_NOTICE] if pen.layout.theme else pen.style.footer_lines
-    return pen.landmark(
+    lines = [*out.style.footer_lines, DEMO_NOTICE] if out.layout.theme else out.style.footer_lines
+    return out.landmark(
         "footer",
         "bottom",
         newsletter,
-        pen.block("menu", *_other_links(pen)[:2]),
-        *[pen.line("", Text(words)) for words in lines],
+        out.block("menu", *_other_links(out)[:2]),
+        *[out.line("", Text(words)) for words in lines],
     )
 
 
-def _with_cookie_banner(pen: Pen, visit: Visit, body: Html) -> Html:
-    address, dismiss = addresses.COOKIES.but(back=visit.address), pen.say("dismiss", "dismiss")
-    if pen.layout.cookie_method == "link":
-        control = pen.link("primary", dismiss, address)
+def _with_cookie_banner(out: HtmlWriter, visit: Visit, body: Html) -> Html:
+    address, dismiss = addresses.COOKIES.but(back=visit.address), out.say("dismiss", "dismiss")
+    if out.layout.cookie_method == "link":
+        control = out.link("primary", dismiss, address)
     else:
-        control = pen.form("", "post", address, pen.button("primary", dismiss))
-    parts = [pen.line("", pen.say("cookies")), control, pen.link("", pen.say("policy"), addresses.ABOUT)]
-    if pen.layout.cookies == "modal":
-        dialog = pen.box("dialog", "cookies", parts, ' open aria-label="Cookies"')
-        return run(pen.box("div", "", [body], " inert"), dialog)
-    banner = pen.block("cookies", *parts)
-    return run(banner, body) if pen.layout.cookies == "top" else run(body, banner)
+        control = out.form("", "post", address, out.button("primary", dismiss))
+    parts = [
+        out.line("", out.say("cookies")),
+        control,
+        out.link("", out.say("policy"), addresses.ABOUT),
+    ]
+    if out.layout.cookies == "modal":
+        dialog = out.box("dialog", "cookies", parts, ' open aria-label="Cookies"')
+        return run(out.box("div", "", [body], " inert"), dialog)
+    banner = out.block("cookies", *parts)
+    return run(banner, body) if out.layout.cookies == "top" else run(body, banner)

@@ -4,145 +4,145 @@ from sitemirror import addresses
 from sitemirror.catalogue import Showing
 from sitemirror.layouts.family import facts
 from sitemirror.layouts.family.showtimes import FEW_SEATS
-from sitemirror.layouts.family.writer import NOTHING, Html, Pen, run
+from sitemirror.layouts.family.writer import NOTHING, Html, HtmlWriter, run
 from sitemirror.layouts.words import Text, join
 from sitemirror.pages import CheckoutPage, CountPage, OrderPage, Problem
 
 SHOWING_ROLES = ("movie", "theatre", "city", "date", "time", "format")
 
 
-def count_page(pen: Pen, page: CountPage) -> Html:
-    showing, layout = page.showing, pen.layout
-    values = pen.words.showing(showing)
+def count_page(out: HtmlWriter, page: CountPage) -> Html:
+    showing, layout = page.showing, out.layout
+    values = out.words.showing(showing)
     few = 0 < showing.seats <= FEW_SEATS or (layout.seats and showing.seats)
-    return pen.block(
+    return out.block(
         "sheet",
-        pen.heading(0, pen.say("count_title")),
-        _problem(pen, page.problem, showing),
-        _summary(pen, values),
-        pen.line("price", pen.say("price", **values)),
-        pen.line("scarce", pen.say("seats", seats=showing.seats)) if few else NOTHING,
-        _count_form(pen, page) if page.most else NOTHING,
-        pen.line("hint", pen.say("limit", limit=layout.limit)),
-        _way_back(pen, showing),
+        out.heading(0, out.say("count_title")),
+        _problem(out, page.problem, showing),
+        _summary(out, values),
+        out.line("price", out.say("price", **values)),
+        out.line("scarce", out.say("seats", seats=showing.seats)) if few else NOTHING,
+        _count_form(out, page) if page.most else NOTHING,
+        out.line("hint", out.say("limit", limit=layout.limit)),
+        _way_back(out, showing),
     )
 
 
-def checkout_page(pen: Pen, page: CheckoutPage) -> Html:
-    values = pen.words.showing(page.showing) | pen.words.amounts(page.showing.price, page.count)
-    button = pen.button("primary", pen.say("purchase", "purchase", **values))
+def checkout_page(out: HtmlWriter, page: CheckoutPage) -> Html:
+    values = out.words.showing(page.showing) | out.words.amounts(page.showing.price, page.count)
+    button = out.button("primary", out.say("purchase", "purchase", **values))
     fields = page.address.but(price=f"{page.showing.price:.2f}")
-    return pen.block(
+    return out.block(
         "sheet",
-        pen.heading(0, pen.say("checkout_title")),
-        _problem(pen, page.problem, page.showing),
-        _summary(pen, values),
-        _recount(pen, page) if pen.layout.recount else NOTHING,
+        out.heading(0, out.say("checkout_title")),
+        _problem(out, page.problem, page.showing),
+        _summary(out, values),
+        _recount(out, page) if out.layout.recount else NOTHING,
         # Posting to the checkout's own address keeps a refusal's page fit to reload.
-        pen.form("buy", "post", fields, button, action=str(page.address)),
-        _way_back(pen, page.showing),
+        out.form("buy", "post", fields, button, action=str(page.address)),
+        _way_back(out, page.showing),
     )
 
 
-def order_page(pen: Pen, page: OrderPage) -> Html:
+def order_page(out: HtmlWriter, page: OrderPage) -> Html:
     order = page.order
-    if pen.layout.sentences == "none":
-        code = facts.facts(pen, pen.layout.summary, [Text(order.code, "code")])
+    if out.layout.sentences == "none":
+        code = facts.facts(out, out.layout.summary, [Text(order.code, "code")])
     else:
-        code = pen.line("", pen.say("code", code=order.code))
-    cancel = pen.form("undo", "post", addresses.cancel(order.token), pen.button("", pen.say("cancel")))
-    return pen.block(
+        code = out.line("", out.say("code", code=order.code))
+    cancel = out.form("undo", "post", addresses.cancel(order.token), out.button("", out.say("cancel")))
+    return out.block(
         "sheet",
-        pen.heading(0, pen.say("cancelled" if order.cancelled else "order_title")),
-        pen.line("alert", Text(pen.words.change(page))),
-        pen.block("stub void" if order.cancelled else "stub", code),
-        _summary(pen, pen.words.order(order)),
-        NOTHING if order.cancelled else pen.line("hint", pen.say("collect")),
+        out.heading(0, out.say("cancelled" if order.cancelled else "order_title")),
+        out.line("alert", Text(out.words.change(page))),
+        out.block("stub void" if order.cancelled else "stub", code),
+        _summary(out, out.words.order(order)),
+        NOTHING if order.cancelled else out.line("hint", out.say("collect")),
         cancel if page.can_cancel else NOTHING,
     )
 
 
-def _summary(pen: Pen, values: dict[str, str]) -> Html:
+def _summary(out: HtmlWriter, values: dict[str, str]) -> Html:
     """The showing, and the count and total if `values` has them."""
-    layout, counted = pen.layout, "total" in values
+    layout, counted = out.layout, "total" in values
     if layout.sentences == "none":
         texts = [Text(values[role], role) for role in SHOWING_ROLES]
         if counted:
             count = Text(values["tickets" if layout.count_units else "count"], "tickets")
             texts += [count, Text(values["price"], "price"), Text(values["total"], "total")]
-        return facts.facts(pen, layout.summary, texts)
+        return facts.facts(out, layout.summary, texts)
     if layout.sentences == "all":
-        lines = [pen.say("order" if counted else "showing", **values)]
+        lines = [out.say("order" if counted else "showing", **values)]
     else:
-        when = join(layout.separator, [pen.say("when", **values), Text(values["format"], "format")])
-        lines = [pen.say("what", **values), when, *([pen.say("times", **values)] if counted else [])]
-    total = pen.line("total", pen.say("total", **values)) if counted else NOTHING
-    return pen.block("lines", *[pen.line("", line) for line in lines], total)
+        when = join(layout.separator, [out.say("when", **values), Text(values["format"], "format")])
+        lines = [out.say("what", **values), when, *([out.say("times", **values)] if counted else [])]
+    total = out.line("total", out.say("total", **values)) if counted else NOTHING
+    return out.block("lines", *[out.line("", line) for line in lines], total)
 
 
-def _problem(pen: Pen, problem: Problem | None, showing: Showing) -> Html:
+def _problem(out: HtmlWriter, problem: Problem | None, showing: Showing) -> Html:
     if not problem:
         return NOTHING
-    text = pen.say(problem, "error", seats=showing.seats, limit=pen.layout.limit)
+    text = out.say(problem, "error", seats=showing.seats, limit=out.layout.limit)
     if problem == "no_seats":
         text = text.also("sold_out")
-    return pen.text(pen.style.line, "alert", text, ' role="alert"' if pen.layout.landmarks else "")
+    return out.text(out.style.line, "alert", text, ' role="alert"' if out.layout.landmarks else "")
 
 
-def _count_form(pen: Pen, page: CountPage) -> Html:
-    layout = pen.layout
+def _count_form(out: HtmlWriter, page: CountPage) -> Html:
+    layout = out.layout
     target = (addresses.tickets if layout.count_method == "post" else addresses.checkout)(page.showing)
-    proceed = pen.button("primary", pen.say("proceed", "proceed"))
-    label = pen.say("count", "count")
+    proceed = out.button("primary", out.say("proceed", "proceed"))
+    label = out.say("count", "count")
     if layout.count == "select":
-        options = [(str(count), _count(pen, count)) for count in range(1, page.most + 1)]
-        prompt = [] if page.count else [("", pen.say("choose").words)]
-        control = pen.select("count", label, prompt + options, str(page.count))
+        options = [(str(count), _count(out, count)) for count in range(1, page.most + 1)]
+        prompt = [] if page.count else [("", out.say("choose").words)]
+        control = out.select("count", label, prompt + options, str(page.count))
     elif layout.count == "typed":
-        bounds = f' min="1" max="{page.most}"' if pen.style.number_type == "number" else ""
-        control = pen.field(
-            "count", label, f' type="{pen.style.number_type}" value="{page.count or ""}"{bounds}'
+        bounds = f' min="1" max="{page.most}"' if out.style.number_type == "number" else ""
+        control = out.field(
+            "count", label, f' type="{out.style.number_type}" value="{page.count or ""}"{bounds}'
         )
     else:
-        form = pen.form("buy", layout.count_method, target.but(count=page.count), proceed)
-        return run(_stepper(pen, page), form)
-    return pen.form("buy", layout.count_method, target, control, proceed)
+        form = out.form("buy", layout.count_method, target.but(count=page.count), proceed)
+        return run(_stepper(out, page), form)
+    return out.form("buy", layout.count_method, target, control, proceed)
 
 
-def _recount(pen: Pen, page: CheckoutPage) -> Html:
-    field = pen.field("count", pen.say("count", "count"), f' type="number" value="{page.count}"')
-    apply = pen.button("", pen.say("apply", "apply"))
-    return pen.form("filter", "get", addresses.checkout(page.showing), field, apply)
+def _recount(out: HtmlWriter, page: CheckoutPage) -> Html:
+    field = out.field("count", out.say("count", "count"), f' type="number" value="{page.count}"')
+    apply = out.button("", out.say("apply", "apply"))
+    return out.form("filter", "get", addresses.checkout(page.showing), field, apply)
 
 
-def _stepper(pen: Pen, page: CountPage) -> Html:
-    return pen.box(
+def _stepper(out: HtmlWriter, page: CountPage) -> Html:
+    return out.box(
         "div",
         "stepper",
         [
-            pen.span("caption", pen.say("count")),
-            _step(pen, page, "minus", page.count - 1),
-            pen.span("number", Text(_count(pen, page.count), "tickets")),
-            _step(pen, page, "plus", page.count + 1),
+            out.span("caption", out.say("count")),
+            _step(out, page, "minus", page.count - 1),
+            out.span("number", Text(_count(out, page.count), "tickets")),
+            _step(out, page, "plus", page.count + 1),
         ],
     )
 
 
-def _step(pen: Pen, page: CountPage, role: str, count: int) -> Html:
-    possible, text = 1 <= count <= page.most, pen.say(role, role)
+def _step(out: HtmlWriter, page: CountPage, role: str, count: int) -> Html:
+    possible, text = 1 <= count <= page.most, out.say(role, role)
     address = addresses.tickets(page.showing).but(count=count)
-    if pen.layout.count == "stepper":
-        return pen.form("", "get", address, pen.button("step", text, disabled=not possible))
-    return pen.link("step", text, address) if possible else NOTHING
+    if out.layout.count == "stepper":
+        return out.form("", "get", address, out.button("step", text, disabled=not possible))
+    return out.link("step", text, address) if possible else NOTHING
 
 
-def _count(pen: Pen, count: int) -> str:
-    return pen.words.tickets(count) if pen.layout.count_units else str(count)
+def _count(out: HtmlWriter, count: int) -> str:
+    return out.words.tickets(count) if out.layout.count_units else str(count)
 
 
-def _way_back(pen: Pen, showing: Showing) -> Html:
-    if pen.layout.film_page == "none":
+def _way_back(out: HtmlWriter, showing: Showing) -> Html:
+    if out.layout.film_page == "none":
         return NOTHING
     address = addresses.film_at(showing.film, showing.theatre)
-    day = None if pen.layout.shows_all_days else showing.day
-    return pen.block("crumbs", pen.link("", pen.say("back"), address.but(date=day)))
+    day = None if out.layout.shows_all_days else showing.day
+    return out.block("crumbs", out.link("", out.say("back"), address.but(date=day)))

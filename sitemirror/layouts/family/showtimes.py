@@ -6,140 +6,143 @@ from typing import Literal
 from sitemirror import addresses
 from sitemirror.catalogue import STANDARD, Showing
 from sitemirror.layouts.family import facts
-from sitemirror.layouts.family.writer import Html, Pen, run
+from sitemirror.layouts.family.writer import Html, HtmlWriter, run
 from sitemirror.layouts.words import Text, join
 
 Axis = Literal["movie", "theatre", "date", "format"]
 FEW_SEATS = 20
 
 
-def value_on(pen: Pen, axis: Axis, showing: Showing) -> Text:
+def value_on(out: HtmlWriter, axis: Axis, showing: Showing) -> Text:
     match axis:
         case "movie":
             return Text(showing.film.title, "movie")
         case "theatre":
-            return facts.theatre_name(pen, showing.theatre)
+            return facts.theatre_name(out, showing.theatre)
         case "date":
-            return Text(pen.words.date(showing.day), "date")
+            return Text(out.words.date(showing.day), "date")
         case "format":
-            hidden = pen.layout.hide_standard and showing.format == STANDARD
-            return Text("" if hidden else pen.words.format(showing.format), "format")
+            hidden = out.layout.hide_standard and showing.format == STANDARD
+            return Text("" if hidden else out.words.format(showing.format), "format")
 
 
-def showtime(pen: Pen, showing: Showing, stated: Sequence[Axis] = ()) -> list[Html]:
+def showtime(out: HtmlWriter, showing: Showing, stated: Sequence[Axis] = ()) -> list[Html]:
     """Its elements. `stated` is what no heading says of it."""
-    layout = pen.layout
-    before = [value_on(pen, axis, showing) for axis in stated]
-    time, after = _time(pen, showing), _extras(pen, showing)
+    layout = out.layout
+    before = [value_on(out, axis, showing) for axis in stated]
+    time, after = _time(out, showing), _extras(out, showing)
     if layout.join_showing:
         before, time, after = [], join(layout.separator, [*before, time, *after]), []
-    first, last = [pen.span("note", text) for text in before], [pen.span("note", text) for text in after]
+    first, last = (
+        [out.span("note", text) for text in before],
+        [out.span("note", text) for text in after],
+    )
     if layout.showtime.startswith("book"):
-        return [*first, pen.span("when", time), *last, _book(pen, showing)]
-    return [*first, _time_control(pen, showing, time), *last]
+        return [*first, out.span("when", time), *last, _book(out, showing)]
+    return [*first, _time_control(out, showing, time), *last]
 
 
-def chips(pen: Pen, showings: Sequence[Showing]) -> list[Html]:
+def chips(out: HtmlWriter, showings: Sequence[Showing]) -> list[Html]:
     """Showtimes side by side; one of several elements is wrapped, to keep them together."""
-    parts = [[part for part in showtime(pen, showing) if part] for showing in showings]
-    wrapper = "div" if pen.layout.showtime == "button" else "span"
-    return [one[0] if len(one) == 1 else pen.box(wrapper, "slot", one) for one in parts]
+    parts = [[part for part in showtime(out, showing) if part] for showing in showings]
+    wrapper = "div" if out.layout.showtime == "button" else "span"
+    return [one[0] if len(one) == 1 else out.box(wrapper, "slot", one) for one in parts]
 
 
-def table_of(pen: Pen, showings: Sequence[Showing], stated: Sequence[Axis]) -> Html:
+def table_of(out: HtmlWriter, showings: Sequence[Showing], stated: Sequence[Axis]) -> Html:
     """One showing a row, one value a column."""
-    layout = pen.layout
+    layout = out.layout
     booked_apart = layout.showtime.startswith("book")
     with_city = "theatre" in stated and layout.place in ("beside", "heading")
     extras = ["format"] * (layout.formats == "beside") + ["price"] * layout.prices + ["seats"] * layout.seats
     rows = []
     for showing in showings:
-        time = _time(pen, showing)
+        time = _time(out, showing)
         rows.append(
             [
-                *[pen.text("td", "", value_on(pen, axis, showing)) for axis in stated],
-                *[pen.text("td", "", Text(showing.theatre.city, "city"))] * with_city,
-                pen.text("td", "", time) if booked_apart else pen.cell(_time_control(pen, showing, time)),
-                *[pen.text("td", "", _cell(pen, showing, role)) for role in extras],
-                *([pen.cell(_book(pen, showing))] if booked_apart else []),
+                *[out.text("td", "", value_on(out, axis, showing)) for axis in stated],
+                *[out.text("td", "", Text(showing.theatre.city, "city"))] * with_city,
+                out.text("td", "", time) if booked_apart else out.cell(_time_control(out, showing, time)),
+                *[out.text("td", "", _cell(out, showing, role)) for role in extras],
+                *([out.cell(_book(out, showing))] if booked_apart else []),
             ]
         )
     roles = [*stated, *["city"] * with_city, "time", *extras, *["book"] * booked_apart]
-    return pen.table([facts.caption(pen, role) for role in roles], rows)
+    return out.table([facts.caption(out, role) for role in roles], rows)
 
 
-def picker(pen: Pen, showings: Sequence[Showing], stated: Sequence[Axis]) -> Html:
+def picker(out: HtmlWriter, showings: Sequence[Showing], stated: Sequence[Axis]) -> Html:
     """One form for all these showings. Those that are sold out are left out."""
-    layout = pen.layout
+    layout = out.layout
     axes: list[Axis] = [*stated] if layout.formats == "heading" else [*stated, "format"]
     options = []
     for showing in (each for each in showings if each.seats):
-        values = [value_on(pen, axis, showing) for axis in axes]
-        values.insert("date" in axes, Text(pen.words.time(showing.time)))
+        values = [value_on(out, axis, showing) for axis in axes]
+        values.insert("date" in axes, Text(out.words.time(showing.time)))
         options.append((showing.id, join(layout.separator, values).words))
     if not options:
-        return pen.line("empty", pen.say("no_showtimes"))
-    label = Text(facts.caption(pen, "time").words, "time book")
+        return out.line("empty", out.say("no_showtimes"))
+    label = Text(facts.caption(out, "time").words, "time book")
     if layout.picker == "select":
-        controls = [pen.select("showing", label, options, "")]
+        controls = [out.select("showing", label, options, "")]
     else:
-        controls = [pen.radio("showing", Text(words, label.roles), value) for value, words in options]
+        controls = [out.radio("showing", Text(words, label.roles), value) for value, words in options]
     if layout.picker_count:
-        controls.append(pen.field("count", Text(pen.say("count").words), ' type="number" value="1"'))
+        controls.append(out.field("count", Text(out.say("count").words), ' type="number" value="1"'))
     target = (addresses.checkout if layout.picker_count else addresses.tickets)(showings[0]).but(showing=None)
-    return pen.form("slot", "get", target, *controls, pen.button("", pen.say("book", "apply")))
+    return out.form("slot", "get", target, *controls, out.button("", out.say("book", "apply")))
 
 
-def _cell(pen: Pen, showing: Showing, role: str) -> Text:
+def _cell(out: HtmlWriter, showing: Showing, role: str) -> Text:
     if role == "format":
-        return value_on(pen, "format", showing)
-    return Text(pen.words.money(showing.price) if role == "price" else str(showing.seats), role)
+        return value_on(out, "format", showing)
+    return Text(out.words.money(showing.price) if role == "price" else str(showing.seats), role)
 
 
-def _time(pen: Pen, showing: Showing) -> Text:
-    time = Text(pen.words.time(showing.time), "time")
-    if pen.layout.formats != "text":
+def _time(out: HtmlWriter, showing: Showing) -> Text:
+    time = Text(out.words.time(showing.time), "time")
+    if out.layout.formats != "text":
         return time
-    format = value_on(pen, "format", showing)
-    if format.words and pen.layout.wording % 2:
+    format = value_on(out, "format", showing)
+    if format.words and out.layout.wording % 2:
         format = Text(f"({format.words})", "format")
     return join(" ", [time, format])
 
 
-def _extras(pen: Pen, showing: Showing) -> list[Text]:
+def _extras(out: HtmlWriter, showing: Showing) -> list[Text]:
     extras = []
-    if pen.layout.formats == "beside" or (pen.layout.formats == "heading" and pen.layout.dates == "grid"):
-        extras.append(value_on(pen, "format", showing))
-    if pen.layout.prices:
-        extras.append(Text(pen.words.money(showing.price), "price"))
-    if pen.layout.seats and 0 < showing.seats <= FEW_SEATS:
-        extras.append(pen.say("seats", seats=showing.seats))
+    if out.layout.formats == "beside" or (out.layout.formats == "heading" and out.layout.dates == "grid"):
+        extras.append(value_on(out, "format", showing))
+    if out.layout.prices:
+        extras.append(Text(out.words.money(showing.price), "price"))
+    if out.layout.seats and 0 < showing.seats <= FEW_SEATS:
+        extras.append(out.say("seats", seats=showing.seats))
     return extras
 
 
-def _time_control(pen: Pen, showing: Showing, time: Text) -> Html:
+def _time_control(out: HtmlWriter, showing: Showing, time: Text) -> Html:
     if showing.seats:
-        return _control(pen, showing, time.also("book"))
-    sold_out = pen.say("sold_out", "sold_out")
-    if pen.layout.sold_out == "beside":
-        return pen.box("span", "slot", [run(pen.text("s", "time gone", time), pen.span("note", sold_out))])
-    marked = join(" " if sold_out.words.startswith("(") else pen.layout.separator, [time, sold_out])
-    if pen.layout.sold_out == "disabled":
-        return pen.button("time gone", marked, disabled=True)
-    return pen.span("time gone", marked)
+        return _control(out, showing, time.also("book"))
+    sold_out = out.say("sold_out", "sold_out")
+    if out.layout.sold_out == "beside":
+        return out.box("span", "slot", [run(out.text("s", "time gone", time), out.span("note", sold_out))])
+    marked = join(" " if sold_out.words.startswith("(") else out.layout.separator, [time, sold_out])
+    if out.layout.sold_out == "disabled":
+        return out.button("time gone", marked, disabled=True)
+    return out.span("time gone", marked)
 
 
-def _book(pen: Pen, showing: Showing) -> Html:
+def _book(out: HtmlWriter, showing: Showing) -> Html:
     if showing.seats:
-        return _control(pen, showing, pen.say("book", "book"))
-    sold_out = pen.say("sold_out", "sold_out")
-    if pen.layout.sold_out == "disabled":
-        return pen.button("time gone", sold_out, disabled=True)
-    return pen.span("time gone", sold_out)
+        return _control(out, showing, out.say("book", "book"))
+    sold_out = out.say("sold_out", "sold_out")
+    if out.layout.sold_out == "disabled":
+        return out.button("time gone", sold_out, disabled=True)
+    return out.span("time gone", sold_out)
 
 
-def _control(pen: Pen, showing: Showing, text: Text) -> Html:
+def _control(out: HtmlWriter, showing: Showing, text: Text) -> Html:
     address = addresses.tickets(showing)
-    if pen.layout.showtime.endswith("link"):
-        return pen.link("time", text, address)
-    return pen.form("slot", "get", address, pen.button("time", text))
+    if out.layout.showtime.endswith("link"):
+        return out.link("time", text, address)
+    return out.form("slot", "get", address, out.button("time", text))

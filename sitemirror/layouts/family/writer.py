@@ -54,7 +54,7 @@ class Style:
         return dice.choice(("", word, f"{word} {other}", f"{word}-{other}", f"css-{dice.getrandbits(24):x}"))
 
 
-class Pen:
+class HtmlWriter:
     """For one page. A `part` says what an element is to the style sheet."""
 
     def __init__(self, style: Style, today: dt.date) -> None:

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from policy.research.multiwoz.corpus import Corpus, CorpusError, Turn
+from policy.research.multiwoz.corpus import Corpus, CorpusError, Utterance
 from policy.research.multiwoz.labelling import Labeller
 from policy.research.multiwoz.training import training_exchanges
 from policy.research.multiwoz.turns import exchanges
@@ -77,7 +77,7 @@ def test_bad_data_is_named_with_what_to_get(folder, name, content, cause):
 def test_only_our_turns_are_taken_from_a_mixed_dialogue(folder):
     corpus = Corpus(folder)
     mixed = corpus.conversations("val")[0]
-    mixed.log[6:6] = [Turn(**turn) for turn in TAXI["log"]]
+    mixed.log[6:6] = [Utterance(**turn) for turn in TAXI["log"]]
     rows = exchanges([mixed], corpus.database)
     assert [" ".join(row.example.tokens) for row in rows] == [
         "booking inform hotel recommend name",
@@ -88,7 +88,7 @@ def test_only_our_turns_are_taken_from_a_mixed_dialogue(folder):
 
 
 def test_gaps_in_the_annotations_are_filled(database):
-    turn = Turn(
+    turn = Utterance(
         text="Yes , I 'd book Alder House for 3 nights . It needs wifi , but I do n't need parking .",
         dialog_act={"Hotel-Inform": [("Parking", "yes")]},
     )
