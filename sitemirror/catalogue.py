@@ -60,6 +60,7 @@ class Theatre:
     city: str
     address: str = ""
     timezone: str = ""  # IANA; empty for the site's own
+    postcode: str = ""
 
 
 class Showing(NamedTuple):

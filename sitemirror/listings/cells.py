@@ -7,10 +7,9 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from sitemirror.catalogue import STANDARD, fold
+from sitemirror.listings.result import ACCESS
 
-DEFAULT_PRICE = Decimal("12.00")
 DEFAULT_SEATS = 100
-HIGHEST_PRICE = 100_000
 MOST_SEATS = 1_000_000
 LONGEST_RUNTIME = 6_000
 LONGEST_NAME = 200
@@ -20,7 +19,15 @@ LONGEST_NUMBER = 60
 
 UNKNOWN = frozenset({"", "-", "–", "—", "?", "n/a", "na", "tba", "tbc", "tbd", "null", "nan"})
 STANDARD_NAMES = frozenset({"", STANDARD, "2d", "regular", "digital", "normal", "standard 2d", "digital 2d"})
-CURRENCY = r"(?:(?:us|ca?|au?|nz)?\$|[£€¥₹]|usd|eur|gbp|cad|aud|chf|dollars?|euros?|pounds?)"
+NO_ACCESS = frozenset({"", "none", "no", "n", "a", "na"})
+ACCESS_NAMES = {
+    **dict.fromkeys(
+        ("wheelchair", "wheelchairs", "wheelchair access", "wheelchair accessible", "wa"), ACCESS[0]
+    ),
+    **dict.fromkeys(("captions", "captioned", "closed captions", "open captions", "cc", "oc"), ACCESS[1]),
+    **dict.fromkeys(("subtitles", "subtitled", "subs", "st", "hoh", "sdh"), ACCESS[1]),
+    **dict.fromkeys(("audio description", "audio described", "ad"), ACCESS[2]),
+}
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|ERROR!|#{2,})")
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\ufeff]")
 FULL_WIDTH = {
@@ -57,20 +64,18 @@ def format(cell: str) -> str:
     return STANDARD if fold(cleaned) in STANDARD_NAMES else cleaned
 
 
-def price(cell: str) -> Decimal:
-    written = plain(cell)
-    if not written:
-        return DEFAULT_PRICE
-    digits = "0" if written == "free" else re.sub(rf"^{CURRENCY} ?| ?{CURRENCY}$|[.,]-$", "", written)
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-        raise CellError("is ambiguous: its separator may mark thousands or decimals. Write it like 12.50")
-    amount = _number(digits, "12.50")
-    if amount > HIGHEST_PRICE:
-        raise CellError(f"is above {HIGHEST_PRICE:,}")
-    cents = amount.quantize(Decimal("0.01"))
-    if abs(amount - cents) > Decimal("1e-6"):  # beyond a float's noise
-        raise CellError("has more than two decimals")
-    return cents
+def screen(cell: str) -> str:
+    written = re.sub(
+        r"(?i)^(?:screen|scr\.?|auditorium|aud\.?) ?#?(?=\d|\b\w$)", "", text(cell, LONGEST_FORMAT)
+    )
+    return "" if written.lower() in UNKNOWN else re.sub(r"^0*(\d+?)(?:\.0+)?$", r"\1", written)
+
+
+def access(cell: str) -> tuple[str, ...]:
+    named = {fold(part) for part in re.split(r"[,;/|+&]| and ", text(cell, LONGEST_NAME))} - NO_ACCESS
+    if named - ACCESS_NAMES.keys():
+        raise CellError(f"is not among these: {', '.join(ACCESS)}")
+    return tuple(one for one in ACCESS if one in map(ACCESS_NAMES.get, named))
 
 
 def seats(cell: str) -> int:
@@ -95,7 +100,7 @@ def score(cell: str) -> str:
     """Any text, but a bare number is spelled one way."""
     written = text(cell, LONGEST_NAME)
     try:
-        return f"{float(_number(plain(written), '')):.10g}"
+        return f"{float(number(plain(written), '')):.10g}"
     except CellError:
         return "" if written.lower() in UNKNOWN else written
 
@@ -123,15 +128,15 @@ def _timezones() -> dict[str, str]:
 
 def _whole(written: str, most: int) -> int:
     thousands = re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}", written)
-    number = _number(written.replace(thousands[1], "") if thousands else written, "120")
-    if number > most:
+    value = number(written.replace(thousands[1], "") if thousands else written, "120")
+    if value > most:
         raise CellError(f"is above {most:,}")
-    if number != int(number):
+    if value != int(value):
         raise CellError("is not a whole number")
-    return int(number)
+    return int(value)
 
 
-def _number(written: str, example: str) -> Decimal:
+def number(written: str, example: str) -> Decimal:
     if grouped := re.fullmatch(r"[1-9]\d{0,2}([ '’.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", written):
         written = written.replace(grouped[1], "")
     if re.fullmatch(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d\d?)?", written, re.ASCII):

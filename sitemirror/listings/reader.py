@@ -2,34 +2,26 @@
 
 import datetime as dt
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from sitemirror.bulk import without_collections
-from sitemirror.catalogue import Film, Showing, Theatre, fold
-from sitemirror.listings import cells
+from sitemirror.catalogue import Film, Theatre, fold
+from sitemirror.listings import cells, prices
 from sitemirror.listings.columns import REQUIRED, columns_in, required_in
 from sitemirror.listings.faults import MOST_FAULTS, MOST_SHOWINGS, Fault, Line, ListingsError, quoted, refusal
 from sitemirror.listings.moments import Dates, Times
+from sitemirror.listings.result import Given, Listing, Listings
 from sitemirror.listings.sheets import HEADER_WITHIN, Sheet
 from sitemirror.listings.subjects import FILM_COLUMNS, READERS, THEATRE_COLUMNS, Subjects
 
 Value = TypeVar("Value")
 Cells = tuple[str, ...]
-Terms = tuple[str, Decimal, int]  # format, price and seats
-TERM_COLUMNS = ("format", "price", "seats")
+Terms = tuple[Any, ...]
+CONCESSIONS = ("child price", "senior price", "student price")
+TERM_COLUMNS = ("format", "price", "seats", "screen", *CONCESSIONS, "access", "currency")
 TOTALS = ("total", "totals", "sum", "grand total")
-
-
-@dataclass(frozen=True, slots=True)
-class Listings:
-    films: Sequence[Film]  # by title
-    theatres: Sequence[Theatre]  # by city and name
-    showings: Sequence[Showing]  # in the file's order
-    warnings: Sequence[Fault]
 
 
 class Draft(NamedTuple):
@@ -45,7 +37,8 @@ class Draft(NamedTuple):
 class Reader:
     """Rows repeat their cells, so each distinct group of cells is read once."""
 
-    def __init__(self) -> None:
+    def __init__(self, given: Given) -> None:
+        self.given = given
         self.faults: list[Fault] = []
         self.warnings: dict[str, Fault] = {}
         self.subjects = Subjects(self.warn, self.fail)
@@ -171,10 +164,19 @@ class Reader:
 
     def _read_terms(self, line: Line, key: Cells) -> Terms | None:
         if values := self._values(line, TERM_COLUMNS, key):
-            self._terms[key] = (values["format"], values["price"], values["seats"])
-        _, price, seats = key
+            try:
+                for column in ("price", *CONCESSIONS):
+                    values[column], signs = values[column]
+                    values["currency"] = prices.narrowed(values["currency"], signs)
+            except cells.CellError as error:
+                self.fail(line, f"The {column} {error}.")
+                return None
+            if values["price"] is None:
+                values["price"] = prices.DEFAULT_PRICE
+            self._terms[key] = tuple(values.values())
+        _, price, seats, *_ = key
         if not price.strip():
-            self.warn(line, f"A showing without a price costs {cells.DEFAULT_PRICE}.")
+            self.warn(line, f"A showing without a price costs {prices.DEFAULT_PRICE}.")
         if not seats.strip():
             self.warn(line, f"A showing without a number of seats has {cells.DEFAULT_SEATS}.")
         return self._terms.get(key)
@@ -194,22 +196,27 @@ class Reader:
             self.fail(line, f"The {subject}{f' {quoted(cell)}' if cell.strip() else ''} {error}.")
             return None
 
-    def _showings(self, films: dict[str, Film], theatres: dict[str, Theatre]) -> list[Showing]:
+    def _showings(self, films: dict[str, Film], theatres: dict[str, Theatre]) -> list[Listing]:
         dates = Dates({moment[0] for moment in self._moments})
         times = Times({moment[1] for moment in self._moments})
         days: dict[str, dt.date | None] = {}
         clocks: dict[str, dt.time | None] = {}
         first: dict[tuple[object, ...], Draft] = {}
         showings = []
+        seen: dict[tuple[str, prices.Currencies], Line] = {}
+        for draft in self.drafts:
+            seen.setdefault((draft.theatre, draft.terms[-1]), draft.line)
+        currencies = prices.settle(seen, {id: one.name for id, one in theatres.items()}, self.fail)
         for draft in self.drafts:
             line, film, theatre, (date, time), terms = draft
             day = days[date] = days.get(date) or self._cell(line, "date", dates.read, date)
             clock = clocks[time] = clocks.get(time) or self._cell(line, "time", times.read, time)
             if not day or not clock:
                 continue
-            twin = first.setdefault((film, theatre, day, clock, terms[0]), draft)
+            twin = first.setdefault((film, theatre, day, clock, terms[0], terms[3]), draft)
             if twin is draft:
-                showings.append(Showing(films[film], theatres[theatre], day, clock, *terms))
+                fields = (films[film], theatres[theatre], day, clock, *terms[:-1], currencies[theatre])
+                showings.append(Listing._make(fields))
             elif twin.terms == terms:
                 self.warn(line, f"This repeats {twin.line}, and is left out.")
             else:

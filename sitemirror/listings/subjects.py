@@ -5,20 +5,24 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sitemirror.catalogue import FILM_FACTS, Film, Theatre, fold, identify
-from sitemirror.listings import cells
+from sitemirror.listings import cells, prices
 from sitemirror.listings.faults import MOST_NAMES, Fault, Line, ListingsError, quoted
 
 FILM_COLUMNS = ("movie", *FILM_FACTS)
-THEATRE_COLUMNS = ("theatre", "city", "address", "timezone")
+THEATRE_COLUMNS = ("theatre", "city", "address", "timezone", "postcode")
 READERS: Mapping[str, Callable[[str], Any]] = {
     **dict.fromkeys(("movie", "theatre", "city"), cells.name),
-    **dict.fromkeys(("genre", "rating", "director", "cast", "synopsis", "address"), cells.text),
+    **dict.fromkeys(("genre", "rating", "director", "cast", "synopsis", "address", "postcode"), cells.text),
     "runtime": cells.runtime,
     "released": cells.released,
     "score": cells.score,
     "timezone": cells.timezone,
     "format": cells.format,
-    "price": cells.price,
+    "price": prices.price,
+    **dict.fromkeys(("child price", "senior price", "student price"), prices.concession),
+    "currency": prices.currency,
+    "screen": cells.screen,
+    "access": cells.access,
     "seats": cells.seats,
 }
 

@@ -85,7 +85,7 @@ class SqlCatalogue:
     def _load(self, table: sa.Table, kind: type[Subject]) -> list[Subject]:
         subjects = []
         for row in self._rows(_select(table, *table.c).order_by(table.c.number)):
-            subjects.append(kind(*[getattr(row, field.name) for field in fields(kind)]))
+            subjects.append(kind(*[getattr(row, one.name) for one in fields(kind) if one.name in table.c]))
             self._numbers[row.id], self._last_days[row.id] = row.number, row.last_day
         return subjects
 

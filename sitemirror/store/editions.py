@@ -107,7 +107,7 @@ class Editions:
                 int(price * 100),
                 seats,
             )
-            for f, t, day, at, format, price, seats in listings.showings
+            for f, t, day, at, format, price, seats, *_ in listings.showings
         )
         last_days = {(row[1], row[3]): row[2] for row in showings}
         self._insert(schema.showings, showings)

@@ -47,7 +47,7 @@ def workbook(**sheets):
 def test_a_clean_file():
     first = read(CLEAN.encode()).showings[0]
     assert (first.film.title, first.film.runtime, first.theatre.name) == ("Amélie", 122, "Café Roxy")
-    assert first[2:] == (dt.date(2027, 3, 14), dt.time(19, 15), "standard", Decimal("12.50"), 1200)
+    assert first[2:7] == (dt.date(2027, 3, 14), dt.time(19, 15), "standard", Decimal("12.50"), 1200)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-32"])
@@ -127,7 +127,8 @@ def test_a_workbook_with_typed_cells_on_several_sheets():
             ],
         ),
         ("time", ["7:15 PM", "7.15p.m.", "19:15:00", "19h15", "1915", "7:15\u202fpm", "0.802083333"]),
-        ("price", ["12.50", "$12.5", "12,50 €", "GBP 12.50", "１２.５０", "1.25E+01", "12.499999999"]),
+        ("price", ["12.50", "$12.5", "12,50 $", "USD 12.50", "１２.５０", "1.25E+01", "12.499999999"]),
+        ("price", ["£12.50", "GBP 12.50", "12,50 £", "12.5 pounds"]),
         ("seats", ["1200", "1,200", "1.200", "1 200", "1200.0", "1200 seats"]),
         ("runtime", ["122", "122 min", "2h 2m", "2:02", "2 hr 2 min"]),
         ("format", ["", "Standard", "2D", "Regular"]),

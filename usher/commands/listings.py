@@ -2,12 +2,13 @@
 
 import json
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import click
 
-from sitemirror.catalogue import FILM_FACTS, Showing
-from sitemirror.listings import Listings, ListingsError, read_listings
+from sitemirror.catalogue import FILM_FACTS
+from sitemirror.listings import Listing, Listings, ListingsError, read_listings
 from sitemirror.settings import SiteError
 from usher.options import data_dir_option, json_option, option
 
@@ -93,11 +94,15 @@ def _summary(read: Listings) -> str:
     return f"{counts} From {min(days)} to {max(days)}."
 
 
-def _order(one: Showing) -> tuple[object, ...]:
-    return one.film.title, one.theatre.name, one.theatre.city, one.day, one.time, one.format
+def _order(one: Listing) -> tuple[object, ...]:
+    return one.film.title, one.theatre.name, one.theatre.city, one.day, one.time, one.format, one.screen
 
 
-def _row(showing: Showing) -> dict[str, object]:
+def _amount(price: Decimal | None) -> str | None:
+    return None if price is None else f"{price:.2f}"
+
+
+def _row(showing: Listing) -> dict[str, object]:
     film, theatre = showing.film, showing.theatre
     return {
         "movie": film.title,
@@ -107,8 +112,15 @@ def _row(showing: Showing) -> dict[str, object]:
         "time": showing.time.isoformat("minutes"),
         "format": showing.format,
         "price": f"{showing.price:.2f}",
+        "currency": showing.currency,
+        **{
+            name: _amount(getattr(showing, name)) for name in ("child_price", "senior_price", "student_price")
+        },
         "seats": showing.seats,
+        "screen": showing.screen or None,
+        "access": ", ".join(showing.access) or None,
         **{fact: getattr(film, fact) or None for fact in FILM_FACTS},
         "address": theatre.address or None,
+        "postcode": theatre.postcode or None,
         "timezone": theatre.timezone or None,
     }
