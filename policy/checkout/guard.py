@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from policy.language.names import fold, format_named
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
-from policy.pages.values import amounts_in, date_in, figure, tickets_in, time_in
+from policy.pages.values import amounts_in, date_in, tickets_in, time_in
 from policy.schema.order import Order
 from worker.page import Action, Form, Page
 
@@ -76,7 +76,7 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
     showing, directory = order.showing, reading.directory
     lines = [text for each in reading.page.elements if (text := each.text or each.value)]
     plain = [_without(showing.theatre, _without(showing.movie, line)) for line in lines]
-    total, labelled_total = figure(order.total), reading.first(Label.TOTAL)
+    total, labelled_total = order.total, reading.amount(Label.TOTAL)
     cities = set(reading.values(Label.CITY).values()).intersection(directory.cities)
     found = {
         "movie": _names(lines, showing.movie, directory.films),
@@ -88,8 +88,8 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
         "tickets": any(tickets_in(line) == order.tickets for line in plain)
         and reading.count in (None, order.tickets)
         and _count_was_sent(reading, order.tickets),
-        "total": any(figure(amount) == total for line in lines for amount in amounts_in(line))
-        and (not labelled_total or figure(labelled_total) == total),
+        "total": any(amount == total for line in lines for amount in amounts_in(line))
+        and (not labelled_total or labelled_total == total),
     }
     return [name for name, present in found.items() if not present]
 

@@ -17,7 +17,8 @@ from policy.cinema.survey import survey
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.replies.part import time_wished
 from policy.dialogue.replies.prompts import WHATS_ON
-from policy.dialogue.state import State, dump_state, load_state
+from policy.dialogue.state import State
+from policy.dialogue.storage import dump_state, load_state
 from policy.dialogue.wishes import Wish
 from policy.language import phrase
 from policy.language.interpret import interpret

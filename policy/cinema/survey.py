@@ -76,7 +76,7 @@ class _Sampler:
         if found and state.directory.limit is None:
             count_page = self._book(reading, found[0])
             if count_page.stage != "browse":
-                found[0] = replace(found[0], price=count_page.first(Label.PRICE) or found[0].price)
+                found[0] = replace(found[0], price=count_page.amount(Label.PRICE) or found[0].price)
             self._name_the_only_theatre(count_page)
         only = next(iter(state.directory.theatres), "")
         picked = [replace(each, theatre=each.theatre or only) for each in found]

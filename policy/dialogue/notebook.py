@@ -5,35 +5,9 @@ from datetime import date, timedelta
 
 from policy.pages.labels import Label
 from policy.pages.reading import PLACE_LABELS, Reading
-from policy.schema.showing import Showing
+from policy.schema.showing import Place, Showing
 
 FURTHEST_DAY = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    """A part of the listings, such as one film on one day. An empty field means all."""
-
-    movie: str = ""
-    theatre: str = ""
-    city: str = ""
-    date: str = ""
-
-    @classmethod
-    def of(cls, showing: Showing) -> "Place":
-        return cls(showing.movie, showing.theatre, showing.city, showing.date)
-
-    def holds(self, other: "Place | Showing") -> bool:
-        return (
-            self.movie in ("", other.movie)
-            and self.theatre in ("", other.theatre)
-            and self.city in ("", other.city)
-            and self.date in ("", other.date)
-        )
-
-    def get(self, label: Label) -> str:
-        value: str = getattr(self, label.value)
-        return value
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from policy.dialogue.notebook import Place
 from policy.dialogue.state import Position, State
 from policy.dialogue.wishes import Wish
 from policy.language.names import resolve
 from policy.pages.labels import Label
 from policy.pages.reading import PLACE_LABELS, Labels, Reading
 from policy.pages.values import numbers_in
-from policy.schema.showing import Showing
+from policy.schema.showing import Place, Showing
 from worker.page import Action, Page
 
 LONGEST_TRAIL = 6
@@ -168,7 +167,7 @@ def _note_purchase_page(state: State, reading: Reading, showing: Showing) -> Non
         state.directory = replace(state.directory, limit=limit)
     amended = replace(
         showing,
-        price=reading.first(Label.PRICE) or showing.price,
+        price=reading.amount(Label.PRICE) or showing.price,
         seats=showing.seats if seats is None else seats,
         sold_out=seats == 0,
     )

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from policy.cached import cached_property
-from policy.dialogue.notebook import Place
 from policy.dialogue.state import State
 from policy.dialogue.wishes import Wishes, is_of_kind, minutes
 from policy.pages.labels import Label
-from policy.schema.showing import Showing
+from policy.schema.showing import Place, Showing
 
 MOST_THEATRES = 8
 FILMS_AT_ONCE = 6

@@ -4,24 +4,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from pydantic import TypeAdapter, ValidationError
-
-from policy.assistant import Json
-from policy.dialogue.notebook import Notebook, Place
+from policy.dialogue.notebook import Notebook
 from policy.dialogue.wishes import NO_WISH, Wish, no_wishes
 from policy.language.meaning import Intent
 from policy.pages.directory import Directory
 from policy.pages.reading import Labels
 from policy.schema.order import Order
-from policy.schema.showing import Showing
+from policy.schema.showing import Place, Showing
 from worker.page import Page
 
-FORMAT_VERSION = 1
 REMEMBERED_TURNS = 6
-
-
-class StateError(ValueError):
-    """A stored conversation cannot be opened; the message says why."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,25 +112,3 @@ class State:
         self.wishes = no_wishes() | {"city": city if city.values else NO_WISH}
         self.previous, self.firm, self.summary = {}, False, None
         self.talk.topic_is_fresh, self.talk.blocked = False, ""
-
-
-_ADAPTER = TypeAdapter(State)
-
-
-def dump_state(state: State) -> Json:
-    return {
-        "format_version": FORMAT_VERSION,
-        "assistant": "cinema",
-        **_ADAPTER.dump_python(state, mode="json"),
-    }
-
-
-def load_state(stored: Json) -> State:
-    if (version := stored.get("format_version")) != FORMAT_VERSION:
-        raise StateError(f"the conversation has format version {version}; this Usher reads {FORMAT_VERSION}")
-    try:
-        return _ADAPTER.validate_python(stored)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"]))
-        raise StateError(f"the conversation's state is damaged at {where}: {fault['msg']}") from error

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from policy.dialogue.notebook import Place
 from policy.dialogue.query import Query
 from policy.dialogue.state import Question, State
 from policy.language.meaning import FILM_FACTS
-from policy.schema.showing import Showing
+from policy.schema.showing import Place, Showing
 
 MOST_SUBJECTS = 3
 

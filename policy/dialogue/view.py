@@ -5,7 +5,6 @@ from itertools import chain
 
 from policy.cached import cached_property
 from policy.checkout.guard import posted_form, values_missing
-from policy.dialogue.notebook import Place
 from policy.dialogue.query import Query
 from policy.dialogue.state import Position, State
 from policy.dialogue.subgoals import Subgoal, for_order, for_question
@@ -13,6 +12,7 @@ from policy.language.meaning import Intent
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.schema.order import Order
+from policy.schema.showing import Place
 from worker.page import Page
 
 FURTHEST_BACK = 3
@@ -48,7 +48,7 @@ class View:
         reading, showing, here = self.reading, self.order.showing, self.state.position.showing
         if not (reading and reading.stage == "checkout" and showing and here and here.key == showing.key):
             return None
-        total = reading.first(Label.TOTAL)
+        total = reading.amount(Label.TOTAL)
         can_buy = any(_can_be_sent(reading.page, index) for index in reading.usable(Label.PURCHASE))
         if not (total and self.order.tickets and can_buy):
             return None

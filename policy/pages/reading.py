@@ -15,6 +15,7 @@ from policy.pages.names import city_in, fact_in, format_in, name_in
 from policy.pages.pickers import Picker
 from policy.pages.scopes import attach, is_calendar_cell, nearest
 from policy.pages.values import amounts_in, code_in, count_in, date_in, numbers_in, tickets_in, time_in
+from policy.schema.money import Money
 from policy.schema.showing import Showing
 from worker.page import Element, Page
 
@@ -106,7 +107,7 @@ class Reading:
                 return format_in(self._without_names(text, labels), labels)
             case Label.PRICE | Label.TOTAL:
                 amounts = amounts_in(text) or ("",)
-                return amounts[0] if label is Label.PRICE and Label.TOTAL in labels else amounts[-1]
+                return str(amounts[0] if label is Label.PRICE and Label.TOTAL in labels else amounts[-1])
             case Label.TICKETS | Label.COUNT:
                 return str(tickets_in(self._without_names(text, labels)) or "")
             case Label.SEATS | Label.LIMIT:
@@ -146,6 +147,9 @@ class Reading:
 
     def first(self, label: Label) -> str:
         return next(iter(self.values(label).values()), "")
+
+    def amount(self, label: Label) -> Money | None:
+        return Money.parse(self.first(label))
 
     def stated(self, label: Label) -> dict[int, str]:
         """The values that the page asserts, without the tabs that would only switch to another."""
@@ -278,7 +282,9 @@ class Reading:
             book = books.get(index, index if element.kind != "text" and not element.disabled else None)
             gone = index in sold_out
             time, shown_as = self._showtimes[index], shown_as or "standard"
-            row = Showing(movie, theatre, city, day, time, shown_as, price, gone, seats.get(index))
+            row = Showing(
+                movie, theatre, city, day, time, shown_as, Money.parse(price), gone, seats.get(index)
+            )
             control = index if book is None else book
             if elements[control].kind in ("select", "choice"):
                 picker = self.pickers.get(elements[control].form)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from decimal import Decimal
 from functools import lru_cache
+
+from policy.schema.money import Money
 
 ANY_DAY = date(2030, 1, 1)  # as "today", to ask only whether a text is a date
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -29,7 +30,6 @@ _COLON_TIME = re.compile(r"(?<![\d:])(\d\d?)[:h](\d\d)(?!\d|\s?m\b|\s?min)")
 _DOTTED_TIME = re.compile(r"(?<![\d.$£€])(\d\d?)\.(\d\d)(?![\d.])")
 _AMOUNT = r"(\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+(?:[.,]\d\d)?)"
 _MARKED_AMOUNT = re.compile(rf"([$£€]|\b(?:usd|gbp|eur))\s?{_AMOUNT}(?!\d)|{_AMOUNT}\s?(€|usd|gbp|eur)")
-_BARE_AMOUNT = re.compile(r"(?<![\d.,:])(\d+[.,]\d\d)(?![\d:]|\.\d|\s?[ap]\.?m\b)")
 _TOKEN = re.compile(r"(?<![\w$£€.,:])[A-Za-z\d]+(?:[-_/][A-Za-z\d]+)*(?![\w]|[.,:]\d)")
 _CODE_CAPTION = re.compile(
     r"(?i)(?:\b(?:code|ref|reference|number|no|id|order|booking|confirmation|reservation|quote)\b\.?|#)"
@@ -106,25 +106,9 @@ def time_in(text: str) -> str:
     return "" if not word else "00:00" if word[1] == "midnight" else "12:00"
 
 
-def _two_decimals(amount: str) -> str:
-    amount = re.sub(r",(?=\d{3})", "", amount).replace(",", ".")
-    return f"{Decimal(amount):.2f}"
-
-
 @lru_cache(maxsize=8192)
-def amounts_in(text: str) -> tuple[str, ...]:
-    """Sums of money, in order, as "$12.50", or as "12.50" where the text has no currency."""
-    text = text[:_LONGEST_VALUE].lower()
-    signs = {"usd": "$", "gbp": "£", "eur": "€"}
-    marked = tuple(
-        signs.get(sign or unit, sign or unit) + _two_decimals(after or before)
-        for sign, after, before, unit in _MARKED_AMOUNT.findall(text)
-    )
-    return marked or tuple(map(_two_decimals, _BARE_AMOUNT.findall(text)))
-
-
-def figure(amount: str) -> Decimal:
-    return Decimal(amount.lstrip("$£€"))
+def amounts_in(text: str) -> tuple[Money, ...]:
+    return Money.find(text[:_LONGEST_VALUE])
 
 
 def numbers_in(text: str) -> list[int]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from policy.dialogue.notebook import Place
 from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, distinct
 from policy.dialogue.replies.offers import THEATRES_WITH_TIMES, films_heading, films_in_order
 from policy.dialogue.replies.part import (
@@ -21,7 +20,7 @@ from policy.dialogue.subgoals import films_asked_about, theatres_asked_about
 from policy.dialogue.view import View
 from policy.language import phrase
 from policy.pages.labels import Label
-from policy.pages.values import figure
+from policy.schema.showing import Place
 
 # How to state each fact, and how to say that the site lacks it.
 _FILM_FACTS = {
@@ -70,7 +69,7 @@ def _price(view: View) -> Part:
     known = [each for each in showings if each.price]
     if not side.movie and state.orders and not side.wishes["movie"].stated:
         last = state.orders[-1]
-        return inform("price", str(figure(last.total)), f"Order {last.code} comes to {last.total} in all.")
+        return inform("price", last.total.figure, f"Order {last.code} comes to {last.total} in all.")
     if not side.movie:
         known = [each for each in (*state.notebook.showings, *state.directory.samples) if each.price]
     if not known:
@@ -80,10 +79,10 @@ def _price(view: View) -> Part:
             else "The site shows the price once we pick a showing."
         )
         return inform("price", None, total)
-    known.sort(key=lambda showing: figure(showing.price))
+    priced = sorted((each.price, each.format) for each in known if each.price)
     spans = []
-    for name in distinct(showing.format for showing in known):
-        prices = distinct(showing.price for showing in known if showing.format == name)
+    for name in distinct(name for _, name in priced):
+        prices = distinct(str(price) for price, shown_as in priced if shown_as == name)
         span = prices[0] if len(prices) == 1 else f"{prices[0]} to {prices[-1]}"
         spans.append(f"{span} {'each' if name == 'standard' else 'in ' + phrase.screen_format(name)}")
     subject = (
@@ -91,7 +90,7 @@ def _price(view: View) -> Part:
         if side.movie
         else "It depends on the showing: the tickets I've seen are"
     )
-    return inform("price", str(figure(known[0].price)), f"{subject} {phrase.listed(spans)}.")
+    return inform("price", priced[0][0].figure, f"{subject} {phrase.listed(spans)}.")
 
 
 def _address(view: View) -> Part:

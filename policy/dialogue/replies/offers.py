@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from policy.dialogue.notebook import Place
 from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, Query, distinct
 from policy.dialogue.replies.part import (
     MOST_TIMES,
@@ -21,7 +20,7 @@ from policy.dialogue.wishes import Wish, is_of_kind, minutes
 from policy.language import phrase
 from policy.language.meaning import Intent
 from policy.pages.labels import Label
-from policy.schema.showing import Showing
+from policy.schema.showing import Place, Showing
 
 MOST_DATES = 5
 THEATRES_WITH_TIMES = 4

@@ -1,0 +1,33 @@
+"""Links and GET forms that may do something, though they are only fetched."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+from worker.site_rules import SiteRules
+
+from worker.page import Element
+
+# Whole words in English, and the starts of words in other languages.
+_ACTS = re.compile(
+    r"(?i)(?<![^\W\d_])(?:(?:buy|purchase|pay|order|book|reserve|confirm|complete|finish|finali[sz]e|checkout"
+    r"|check out|claim|grab|secure|rsvp|register|subscribe|donate|add|hold|cancel|refund|delete|remove|reset"
+    r"|clear|unsubscribe|(?:log|sign).?(?:out|off)|(?:get|take) (?:it|mine|my|this|one|tickets?|seats?))"
+    r"(?![^\W\d_])|(?:buy|order|book|pay)now"
+    r"|kauf|bestell|buchen|reserv[aeiée]|zahl|bezahl|stornier|achet|command|payer|paiement|annul|valider"
+    r"|compra|pagar|paga\b|pedir|confirm[aeo]|cancela|acquist|prenot|ordina|conferma|kopen|koop|betaal|boek"
+    r"|köp|kjøp|køb|boka|bestil|betal|osta|varaa|kup|zam[oó]w|rezerw|rezerv|koupit|objedn|vásárl|satın|beli\b"
+    r"|купи|заказ|оплат|брониров|αγορ|شراء|احجز|קנה|खरीद|ซื้อ|mua\b|đặt)"
+    r"|購入|注文|予約|购买|購買|订|訂|支付|구매|예매|결제"
+)
+
+
+def looks_like_buying(link: Element | str, rules: SiteRules, action: str = "") -> bool:
+    """Whether fetching this control's or this bare address might order, cancel or sign out.
+
+    The site's rules settle it where they speak. `action` is the address of a button's form.
+    """
+    url, words = (link, "") if isinstance(link, str) else (link.href or action, f"{link.text} {link.label}")
+    if effect := rules.effect_of("GET", url):
+        return effect in ("purchase", "cancellation")
+    parts = urlsplit(url)
+    return bool(_ACTS.search(f"{words} {unquote(parts.path)} {unquote(parts.query)}"))

@@ -1,0 +1,71 @@
+"""An amount in a currency, and how pages write one."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from babel.numbers import format_currency, get_currency_precision, get_currency_symbol, list_currencies
+from price_parser.parser import parse_number
+
+_LOCALE = "en_US"
+_WORDS_TOO = {
+    "ALL",
+    "BAD",
+    "BAM",
+    "BAN",
+    "BOB",
+    "CUP",
+    "GEL",
+    "MAD",
+    "MOP",
+    "PEN",
+    "SIT",
+    "SOS",
+    "TOP",
+    "TRY",
+}
+_CURRENCY_OF = {
+    **{code: code for code in list_currencies() - _WORDS_TOO},
+    **{
+        sign: code
+        for code in sorted(list_currencies())
+        if not (sign := get_currency_symbol(code, _LOCALE)).isalpha()
+    },
+    **{code.lower(): code for code in ("USD", "GBP", "EUR")},
+    "US$": "USD",
+}
+_UNIT = r"(?<![A-Za-z])(?:[A-Z]{3}|usd|gbp|eur)(?![A-Za-z])|" + "|".join(
+    re.escape(sign) for sign in sorted(_CURRENCY_OF, key=len, reverse=True) if not sign.isalpha()
+)
+_NUMBER = r"\d{1,3}(?:[,.]\d{3}){1,3}(?:[.,]\d\d)?(?!\d)|\d{1,9}(?:[.,]\d\d)?(?!\d)"
+_UNIT_FIRST = re.compile(rf"(?P<unit>{_UNIT})\s?(?P<number>{_NUMBER})")
+_UNIT_LAST = re.compile(rf"(?<![\d:.,])(?P<number>{_NUMBER})\s?(?P<unit>{_UNIT})(?!\s?\d)")
+_NO_UNIT = re.compile(r"(?i)(?<![\d.,:])(\d{1,9}[.,]\d\d)(?![\d:]|\.\d|\s?[ap]\.?m\b)")
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Money:
+    amount: Decimal
+    currency: str = ""  # ISO 4217, or nothing where the page names none
+
+    def __str__(self) -> str:
+        return format_currency(self.amount, self.currency, locale=_LOCALE) if self.currency else self.figure
+
+    @property
+    def figure(self) -> str:
+        """The amount alone, with the currency's decimals."""
+        return f"{self.amount:.{get_currency_precision(self.currency)}f}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Money | None":
+        return next(iter(cls.find(text)), None)
+
+    @classmethod
+    def find(cls, text: str) -> tuple["Money", ...]:
+        """Every amount in the text, in order. One without a currency counts only where none has one."""
+        found = sorted((*_UNIT_FIRST.finditer(text), *_UNIT_LAST.finditer(text)), key=re.Match.start)
+        marked = [
+            (each["number"], _CURRENCY_OF[each["unit"]]) for each in found if each["unit"] in _CURRENCY_OF
+        ]
+        pairs = marked or [(number, "") for number in _NO_UNIT.findall(text)]
+        return tuple(cls(parse_number(number) or Decimal(0), currency) for number, currency in pairs)
