@@ -12,7 +12,7 @@ from policy.cached import cached_property
 from policy.checkout import purchase
 from policy.checkout.guard import judge
 from policy.cinema.moves import Control, controls_of, describe, trace_of
-from policy.dialogue.notebook import Notebook, Place
+from policy.dialogue.notebook import Notebook
 from policy.dialogue.observe import current_reading, take_in
 from policy.dialogue.replies.compose import Composer
 from policy.dialogue.replies.part import Part
@@ -25,6 +25,7 @@ from policy.language.meaning import Context, Intent, Meaning
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Labeller, Reading
+from policy.schema.showing import Place
 from worker.page import Action, Page
 
 MOST_STEPS = 40  # in one turn

@@ -7,15 +7,37 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from policy.cinema.features import CONTROL_SIZE, SITUATION_SIZE, TALK_TOKENS, Observation
+from policy.cinema.features import MARKS, SITUATION, TALK_TOKENS, Observation
 from policy.cinema.moves import WAYS
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.state import REMEMBERED_TURNS
 from policy.model.decoder import ActDecoder
 from policy.model.layers import BiLSTM, Pool, SkipHead, SoftAlignment, dense, length_mask, masked
+from policy.model.named import NEVER, Axis, Names
 
-# Moves are numbered: back, home, then each control's ways in turn.
+# Moves are numbered: those that leave the page, then each control's ways in turn.
+LEAVING = ("back", "home")
 BACK_MOVE, HOME_MOVE, FIRST_CONTROL_MOVE = 0, 1, 2
+NAMES: Names = {
+    "situation": SITUATION,
+    "talk": TALK_TOKENS,
+    "marks": MARKS,
+    "ways": WAYS,
+    "leaving": LEAVING,
+    "acts": ("", *TOKENS),  # the first marks both ends of a reply
+}
+AXES = {
+    "situation.0.0.weight": Axis("situation", 1),
+    "turn.0.weight": Axis("talk", 1),
+    "control.0.weight": Axis("marks", 1),
+    "way.weight": Axis("ways", 0),
+    "way.bias": Axis("ways", 0),
+    "leave.weight": Axis("leaving", 0),
+    "leave.bias": Axis("leaving", 0, NEVER),
+    "acts.embedding.weight": Axis("acts", 0),
+    "acts.output.weight": Axis("acts", 0),
+    "acts.output.bias": Axis("acts", 0, NEVER),
+}
 
 
 class Batch(NamedTuple):
@@ -48,7 +70,7 @@ class Target(NamedTuple):
 
 def collate(observations: Sequence[Observation], device: torch.device) -> Batch:
     lengths = [len(each.controls) for each in observations]
-    controls = np.zeros((len(observations), max(*lengths, 1), CONTROL_SIZE), np.uint8)
+    controls = np.zeros((len(observations), max(*lengths, 1), len(MARKS)), np.uint8)
     ways = np.zeros((*controls.shape[:2], len(WAYS)), np.uint8)
     for row, each in enumerate(observations):
         controls[row, : lengths[row]], ways[row, : lengths[row]] = each.controls, each.ways
@@ -71,12 +93,12 @@ def collate(observations: Sequence[Observation], device: torch.device) -> Batch:
 class Decider(nn.Module):
     def __init__(self, hidden: int) -> None:
         super().__init__()
-        wide = 4 * hidden
-        self.situation = nn.Sequential(dense(SITUATION_SIZE, wide), dense(wide, wide))
+        self.hidden, wide = hidden, 4 * hidden
+        self.situation = nn.Sequential(dense(len(SITUATION), wide), dense(wide, wide))
         self.present = nn.Linear(wide, hidden)
         self.turn = dense(len(TALK_TOKENS), hidden)
         self.age = nn.Parameter(torch.zeros(REMEMBERED_TURNS, hidden))
-        self.control = dense(CONTROL_SIZE, hidden)
+        self.control = dense(len(MARKS), hidden)
         self.focus = nn.Linear(wide, 2 * hidden)
         self.focused = dense(hidden, hidden)
         self.page = BiLSTM(hidden, hidden // 4)

@@ -3,7 +3,8 @@
 None of it holds a site's words, which is what lets one policy drive sites that it has never seen.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -13,142 +14,187 @@ from policy.cinema.moves import WAYS, Flag
 from policy.dialogue.query import MOST_THEATRES, Query
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.replies.offers import date_options, theatre_options, time_options
-from policy.dialogue.state import REMEMBERED_TURNS
+from policy.dialogue.state import REMEMBERED_TURNS, State
+from policy.dialogue.subgoals import Subgoal
 from policy.dialogue.view import View
 from policy.dialogue.wishes import KINDS
 from policy.language.meaning import FACTS, SLOTS, Intent
+from policy.pages.directory import Directory
 from policy.pages.labels import Label
 
 QUESTIONS = (*FACTS, "playing", "where", "when", "days", "films")
 RELAXED = ("theatre", "city", "date", "time", "format", "tickets", "sold_out")
 TALK_TOKENS = ("customer", *Intent, *SLOTS, *(token for token in TOKENS if token not in tuple(Intent)))
-_MARKS = (*Label, *Flag)
+MARKS = (*Label, *Flag)
 _TALK_COLUMN = {token: column for column, token in enumerate(TALK_TOKENS)}
-_MARK_COLUMN = {mark: column for column, mark in enumerate(_MARKS)}
+_MARK_COLUMN = {mark: column for column, mark in enumerate(MARKS)}
 _WAY_COLUMN = {way: column for column, way in enumerate(WAYS)}
-CONTROL_SIZE = len(_MARKS)
-SITUATION_SIZE = 256
+Features = dict[str, object]  # always the same names; only a value's truth counts
 
 
 class Observation(NamedTuple):
-    situation: np.ndarray  # [SITUATION_SIZE]
-    memory: np.ndarray  # [REMEMBERED_TURNS, talk tokens], the latest first
-    controls: np.ndarray  # [controls, labels and flags]
-    ways: np.ndarray  # [controls, ways]: how each can be used
+    situation: np.ndarray  # [SITUATION]
+    memory: np.ndarray  # [REMEMBERED_TURNS, TALK_TOKENS], the latest first
+    controls: np.ndarray  # [controls, MARKS]
+    ways: np.ndarray  # [controls, WAYS]: how each can be used
 
 
-def _one_hot(value: object, among: Iterable[object]) -> Iterator[bool]:
-    return (value == each for each in among)
+def _one_hot(name: str, value: object, among: Iterable[str]) -> Features:
+    return {f"{name}:{each}": value == each for each in among}
 
 
-def _how_many(count: int) -> tuple[bool, bool, bool]:
-    return count > 0, count > 1, count > MOST_THEATRES
+def _how_many(name: str, count: int) -> Features:
+    return {f"{name}:any": count > 0, f"{name}:several": count > 1, f"{name}:many": count > MOST_THEATRES}
 
 
-def _belief(view: View) -> Iterator[object]:
-    state, order = view.state, view.order
+def _belief(view: View) -> Features:
+    state, order, features = view.state, view.order, Features()
     for slot in SLOTS:
         wish = state.wishes[slot]
-        yield from _one_hot(wish.kind, KINDS[1:])
-        yield from (wish.excluded, slot in state.turn.changed, order.impossible[:1] == [slot])
-    time = state.wishes["time"]
-    yield from (
-        time.pick,
-        time.values,
-        state.firm,
-        state.under_way,
-        state.orders,
-        "tickets" in order.impossible,
-    )
+        features |= _one_hot(slot, wish.kind, KINDS[1:]) | {
+            f"{slot}:excluded": wish.excluded,
+            f"{slot}:changed": slot in state.turn.changed,
+            f"{slot}:impossible": order.impossible[:1] == [slot],
+        }
+    return features | {
+        "time:pick": state.wishes["time"].pick,
+        "time:values": state.wishes["time"].values,
+        "firm": state.firm,
+        "under_way": state.under_way,
+        "has_orders": state.orders,
+        "count_is_impossible": "tickets" in order.impossible,
+    }
 
 
-def _message(view: View) -> Iterator[object]:
+def _message(view: View) -> Features:
     turn, talk = view.state.turn, view.state.talk
-    yield from (intent in turn.intents for intent in Intent)
     kinds = turn.question.kinds if turn.question else ()
-    yield from (kind in kinds for kind in QUESTIONS)
-    yield from (
-        turn.question,
-        turn.question and turn.question.aside,
-        turn.understood,
-        turn.browsing,
-        turn.more,
-    )
-    yield from (turn.cancelled, turn.undo, turn.consent, turn.changed, len(turn.changed) > 1, view.needs_city)
-    yield from _one_hot(turn.outcome, ("booked", "refused", "unknown"))
-    yield from _one_hot(talk.asked, (*SLOTS, "confirm", "change"))
-    yield from (
-        talk.stalls > 0,
-        talk.stalls > 1,
-        talk.times_asked > 1,
-        talk.blocked,
-        talk.blocked == "tickets",
-    )
+    return {
+        **{f"intent:{intent}": intent in turn.intents for intent in Intent},
+        **{f"question:{kind}": kind in kinds for kind in QUESTIONS},
+        "question": turn.question,
+        "question_is_aside": turn.question and turn.question.aside,
+        "understood": turn.understood,
+        "browsing": turn.browsing,
+        "more": turn.more,
+        "cancelled": turn.cancelled,
+        "undo": turn.undo,
+        "consent": turn.consent,
+        "changed:any": turn.changed,
+        "changed:several": len(turn.changed) > 1,
+        "needs_city": view.needs_city,
+        **_one_hot("outcome", turn.outcome, ("booked", "refused", "unknown")),
+        **_one_hot("asked", talk.asked, (*SLOTS, "confirm", "change")),
+        "stalls:any": talk.stalls > 0,
+        "stalls:several": talk.stalls > 1,
+        "asked_again": talk.times_asked > 1,
+        "blocked": talk.blocked,
+        "blocked:tickets": talk.blocked == "tickets",
+    }
 
 
-def _counts(order: Query) -> Iterator[object]:
+def _counts(order: Query) -> Features:
     """How many records meet all the wishes, and all but one or two."""
-    yield from _how_many(len(order.matches))
-    yield from _how_many(len(order.theatres))
-    yield from (order.movie, order.showing, order.tickets, order.date_is_settled, order.time_is_settled)
-    yield from (order.theatre_is_settled, order.has_city_choice, order.spans_cities, order.venues)
-    browsing = not order.movie and order.state.turn.browsing
-    yield from (browsing and order.films, browsing and order.browses_listings and order.films_read)
-    yield browsing and order.browses_listings and order.browsed_everything
-    stuck = not order.matches
-    yield from (stuck and order.meeting_all_but(slot) for slot in RELAXED)
-    yield stuck and order.meeting_all_but("time", "format")
-    yield stuck and order.meeting_all_but("theatre", "city", "time", "format")
-    yield time_options(order)
-    yield (stuck or order.impossible or not order.date_is_settled) and date_options(order)[0]
-    yield stuck and theatre_options(order)[0]
-    yield stuck and order.movie and order.alternatives("format")
+    browsing, stuck = not order.movie and order.state.turn.browsing, not order.matches
+    return {
+        **_how_many("matches", len(order.matches)),
+        **_how_many("theatres", len(order.theatres)),
+        "settled:movie": order.movie,
+        "settled:showing": order.showing,
+        "settled:tickets": order.tickets,
+        "settled:date": order.date_is_settled,
+        "settled:time": order.time_is_settled,
+        "settled:theatre": order.theatre_is_settled,
+        "has_city_choice": order.has_city_choice,
+        "spans_cities": order.spans_cities,
+        "venues": order.venues,
+        "browsed:films": browsing and order.films,
+        "browsed:listings": browsing and order.browses_listings and order.films_read,
+        "browsed:everything": browsing and order.browses_listings and order.browsed_everything,
+        **{f"all_but:{slot}": stuck and order.meeting_all_but(slot) for slot in RELAXED},
+        "all_but:time,format": stuck and order.meeting_all_but("time", "format"),
+        "all_but:place,time,format": stuck and order.meeting_all_but("theatre", "city", "time", "format"),
+        "options:time": time_options(order),
+        "options:date": (stuck or order.impossible or not order.date_is_settled) and date_options(order)[0],
+        "options:theatre": stuck and theatre_options(order)[0],
+        "options:format": stuck and order.movie and order.alternatives("format"),
+    }
 
 
-def _subject(view: View) -> Iterator[object]:
+def _subject(view: View) -> Features:
     """Whether the question has a film to be answered for."""
     side, question, state = view.side, view.state.turn.question, view.state
-    yield from (side.wishes["movie"].values, side.wishes["movie"].unknown or side.wishes["theatre"].unknown)
     offered = state.talk.offered if question and state.talk.asked == "movie" else ()
     facts = {fact for name in offered for fact in state.directory.films.get(name, ())}
-    yield from (question and facts & set(question.kinds), len(offered) > 3)
+    return {
+        "subject:film": side.wishes["movie"].values,
+        "subject:unknown": side.wishes["movie"].unknown or side.wishes["theatre"].unknown,
+        "subject:offered": question and facts & set(question.kinds),
+        "subject:many": len(offered) > 3,
+    }
 
 
-def _subgoal(view: View) -> Iterator[object]:
-    subgoal, state, reading = view.subgoal, view.state, view.reading
-    position, place = state.position, state.position.place
-    yield from (subgoal, view.lost, view.checkout, view.may_buy, reading, view.is_searching)
-    yield from (place.movie, place.theatre, place.city, position.showing, position.lists_times)
-    yield from _one_hot(reading and reading.stage, ("count", "checkout", "order"))
-    yield from (reading and reading.offered(Label.MOVIE), reading and reading.offered(Label.THEATRE))
-    if subgoal:
-        wanted = subgoal.place
-        count = (reading.count if reading and position.showing else None) or 0
-        yield from (wanted.movie, wanted.theatre, wanted.city, wanted.date, subgoal.showing, subgoal.tickets)
-        yield from _one_hot(subgoal.lookup, ("movie", "theatre"))
-        yield from (place.date == wanted.date, count < subgoal.tickets, count > subgoal.tickets)
-        yield from (view.is_astray(position), view.back_is_near, view.film_is_dead_end)
+def _page(view: View) -> Features:
+    reading, position = view.reading, view.state.position
+    return {
+        "subgoal": view.subgoal,
+        "lost": view.lost,
+        "checkout": view.checkout,
+        "may_buy": view.may_buy,
+        "page": reading,
+        "searching": view.is_searching,
+        **{f"page:{slot}": position.place.get(slot) for slot in ("movie", "theatre", "city")},
+        "page:showing": position.showing,
+        "page:times": position.lists_times,
+        **_one_hot("stage", reading and reading.stage, ("count", "checkout", "order")),
+        "offers:movie": reading and reading.offered(Label.MOVIE),
+        "offers:theatre": reading and reading.offered(Label.THEATRE),
+    }
+
+
+def _subgoal(view: View) -> Features:
+    subgoal, position, reading = view.subgoal or Subgoal(), view.state.position, view.reading
+    count = (reading.count if reading and position.showing else None) or 0
+    features = {
+        **{f"subgoal:{slot}": subgoal.place.get(slot) for slot in ("movie", "theatre", "city", "date")},
+        "subgoal:showing": subgoal.showing,
+        "subgoal:tickets": subgoal.tickets,
+        **_one_hot("lookup", subgoal.lookup, ("movie", "theatre")),
+        "on_the_day": position.place.date == subgoal.place.date,
+        "count:low": count < subgoal.tickets,
+        "count:high": count > subgoal.tickets,
+        "astray": view.is_astray(position),
+        "back_is_near": view.back_is_near,
+        "dead_end": view.film_is_dead_end,
+    }
+    return features if view.subgoal else dict.fromkeys(features)
+
+
+def _situation(view: View) -> Features:
+    return (
+        _belief(view) | _message(view) | _counts(view.order) | _subject(view) | _page(view) | _subgoal(view)
+    )
+
+
+SITUATION = tuple(_situation(View(State(datetime.min, Directory()), None)))
 
 
 def observe(conversation: Conversation) -> Observation:
     view = conversation.view
-    flags = bytes(
-        map(bool, (*_belief(view), *_message(view), *_counts(view.order), *_subject(view), *_subgoal(view)))
-    )
-    situation = np.frombuffer(flags.ljust(SITUATION_SIZE, b"\0"), np.uint8)
+    situation = np.frombuffer(bytes(map(bool, _situation(view).values())), np.uint8)
     memory = np.zeros((REMEMBERED_TURNS, len(TALK_TOKENS)), np.uint8)
     for row, tokens in enumerate(reversed(view.state.talk.history)):
         memory[row, [_TALK_COLUMN[token] for token in tokens]] = 1
     count = len(conversation.controls)
-    marks, ways = bytearray(count * CONTROL_SIZE), bytearray(count * len(WAYS))
+    marks, ways = bytearray(count * len(MARKS)), bytearray(count * len(WAYS))
     for row, control in enumerate(conversation.controls):
         for mark in (*control.labels, *control.flags):
-            marks[row * CONTROL_SIZE + _MARK_COLUMN[mark]] = 1
+            marks[row * len(MARKS) + _MARK_COLUMN[mark]] = 1
         for way in control.texts:
             ways[row * len(WAYS) + _WAY_COLUMN[way]] = 1
     return Observation(
         situation,
         memory,
-        np.frombuffer(marks, np.uint8).reshape(count, CONTROL_SIZE),
+        np.frombuffer(marks, np.uint8).reshape(count, len(MARKS)),
         np.frombuffer(ways, np.uint8).reshape(count, len(WAYS)),
     )

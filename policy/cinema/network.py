@@ -1,49 +1,59 @@
-"""The cinema policy's network and its files."""
+"""The cinema policy's networks and their files."""
 
-from dataclasses import asdict, dataclass
+import json
+from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
-from torch import nn
-
-from policy.cinema.decider import Decider
-from policy.model.storage import ModelError, load_config, load_weights, save_part
+from policy.cinema.decider import AXES, NAMES, Decider
+from policy.model.named import Names, rearranged
+from policy.model.storage import SHIPPED, ModelError, load_config, load_weights, save_part
+from policy.pages import labeller
 from policy.pages.labeller import Reader
 
 PART = "policy"
-# The version of the inputs and outputs: the features, the labels and the act tokens.
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2  # from 2 on the config names the inputs and outputs, so they can change freely
+HIDDEN = 64
+# What version 1 kept by position.
+FIRST_NAMES: Names = json.loads(files("policy.cinema").joinpath("names_v1.json").read_text(encoding="utf-8"))
 
 
-@dataclass(frozen=True)
-class Sizes:
-    embedding: int = 32
-    reader: int = 64
-    decider: int = 64
-
-
-class Network(nn.Module):
-    def __init__(self, vocabulary: list[str], sizes: Sizes) -> None:
-        super().__init__()
-        self.vocabulary, self.sizes = vocabulary, sizes
-        self.reader = Reader(vocabulary, sizes.embedding, sizes.reader)
-        self.decider = Decider(sizes.decider)
+@dataclass
+class Network:
+    reader: Reader
+    decider: Decider
 
     def save(self, folder: Path) -> None:
-        config = {"assistant": "cinema", "features": FEATURES_VERSION, "sizes": asdict(self.sizes)}
-        save_part(folder, PART, config | {"vocabulary": self.vocabulary}, self.state_dict())
+        config = {"assistant": "cinema", "features": FEATURES_VERSION, "hidden": self.decider.hidden}
+        save_part(folder, PART, config | {"names": NAMES}, self.decider.state_dict())
+        self.reader.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> "Network":
-        config = load_config(folder, PART)
-        if config.get("preset") == "paper":
-            raise ModelError(
-                f"{folder} holds a `paper` model, which has no purchase guard and only runs in simulation"
-            )
-        if (config.get("assistant"), config.get("features")) != ("cinema", FEATURES_VERSION):
-            raise ModelError(f"{folder} is not a cinema model with features of version {FEATURES_VERSION}")
-        try:
-            network = cls(config["vocabulary"], Sizes(**config["sizes"]))
-            network.load_state_dict(load_weights(folder, PART))
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise ModelError(f"the weights in {folder} do not fit their config: {error}") from error
-        return network.eval()
+        """Lessons never change the reader, so a folder from before it was a part takes the shipped one."""
+        has_reader = (folder / f"{labeller.PART}.json").exists()
+        return cls(decider=_load_decider(folder), reader=Reader.load(folder if has_reader else SHIPPED))
+
+
+def _load_decider(folder: Path) -> Decider:
+    config = load_config(folder, PART)
+    if config.get("preset") == "paper":
+        raise ModelError(
+            f"{folder} holds a `paper` model, which has no purchase guard and only runs in simulation"
+        )
+    if config.get("assistant") != "cinema" or config.get("features") not in (1, FEATURES_VERSION):
+        raise ModelError(f"{folder} is not a cinema model with features up to version {FEATURES_VERSION}")
+    weights = load_weights(folder, PART)
+    try:
+        if config["features"] == 1:
+            config = {"hidden": config["sizes"]["decider"], "names": FIRST_NAMES}
+            weights = {
+                key.removeprefix("decider."): each
+                for key, each in weights.items()
+                if key.startswith("decider.")
+            }
+        decider = Decider(config["hidden"])
+        decider.load_state_dict(rearranged(weights, AXES, config["names"], NAMES))
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise ModelError(f"the weights in {folder} do not fit their config: {error}") from error
+    return decider.eval()

@@ -1,6 +1,7 @@
 """The half of the network that reads a page and labels what each element shows."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,6 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from policy.model.layers import BiLSTM, dense, length_mask
+from policy.model.named import NEVER, Axis, rearranged
+from policy.model.storage import ModelError, load_config, load_weights, save_part
 from policy.pages.corrections import corrected
 from policy.pages.directory import Directory
 from policy.pages.element_features import ATTRIBUTES, FLAG_COUNT, ElementFeatures, page_features
@@ -15,7 +18,9 @@ from policy.pages.labels import Label
 from policy.pages.reading import Labels
 from worker.page import Page
 
+PART = "labeller"
 LABELS = tuple(Label)
+_AXES = {"labels.1.weight": Axis("labels", 0), "labels.1.bias": Axis("labels", 0, NEVER)}
 UNKNOWN_WORD = 0
 REMEMBERED_PAGES = 256
 
@@ -45,8 +50,9 @@ def collate(pages: Sequence[EncodedPage], device: torch.device) -> PageBatch:
 
 
 class Reader(nn.Module):
-    def __init__(self, vocabulary: Sequence[str], embedding: int, hidden: int) -> None:
+    def __init__(self, vocabulary: Sequence[str], embedding: int = 32, hidden: int = 64) -> None:
         super().__init__()
+        self.config = {"vocabulary": list(vocabulary), "embedding": embedding, "hidden": hidden}
         self.numbers = {word: number for number, word in enumerate(vocabulary, 1)}
         self._remembered: dict[object, Labels] = {}
         self.words = nn.EmbeddingBag(len(vocabulary) + 1, embedding, mode="sum")
@@ -61,6 +67,19 @@ class Reader(nn.Module):
         nn.init.constant_(
             self.labels[1].get_parameter("bias"), -4
         )  # most labels are absent from most elements
+
+    def save(self, folder: Path) -> None:
+        save_part(folder, PART, self.config | {"labels": LABELS}, self.state_dict())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        config, weights = load_config(folder, PART), load_weights(folder, PART)
+        try:
+            reader = cls(config["vocabulary"], config["embedding"], config["hidden"])
+            reader.load_state_dict(rearranged(weights, _AXES, config, {"labels": LABELS}))
+        except (KeyError, TypeError, RuntimeError) as error:
+            raise ModelError(f"the labeller in {folder} does not fit its config: {error}") from error
+        return reader.eval()
 
     def encode(self, elements: Sequence[ElementFeatures]) -> EncodedPage:
         number = self.numbers.get

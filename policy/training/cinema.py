@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from policy.cinema.decide import Policy
-from policy.cinema.network import Network, Sizes
+from policy.cinema.decider import Decider
+from policy.cinema.network import HIDDEN, Network
 from policy.env.episode import Episode, World
 from policy.env.mix import TRAINING_WORLD
 from policy.env.scores import measure, through_the_tagger
 from policy.language.understand import Understander
+from policy.pages.labeller import Reader
 from policy.training import reinforcement
 from policy.training.imitation import Example, corrections, demonstrations, fit
 from policy.training.reader import ReaderSettings, gather_vocabulary, train_reader
@@ -92,7 +94,7 @@ class Training:
         if (self._stage("reader") / "policy.json").exists():
             return Network.load(self._stage("reader"))
         run = Run(self.folder, "reader", self.seed)
-        network = Network(gather_vocabulary(self.settings.reader, self.seed), Sizes())
+        network = Network(Reader(gather_vocabulary(self.settings.reader, self.seed)), Decider(HIDDEN))
         train_reader(network.reader, self.settings.reader, self.seed, run)
         network.save(self._stage("reader"))
         return network

@@ -11,7 +11,7 @@ from policy.cinema.decide import target_of
 from policy.cinema.decider import Decider
 from policy.cinema.features import observe
 from policy.cinema.network import Network
-from policy.dialogue.state import load_state
+from policy.dialogue.storage import load_state
 from policy.env.episode import Episode
 from policy.env.mix import TRAINING_WORLD
 from policy.teaching.lessons import Lesson
@@ -55,5 +55,5 @@ class CinemaLearner:
 def load_learner(model: Path, corpus: Path | None, fresh: bool) -> CinemaLearner:
     network = Network.load(model)
     if fresh:
-        network.decider = Decider(network.sizes.decider)
+        network.decider = Decider(network.decider.hidden)
     return CinemaLearner(network)

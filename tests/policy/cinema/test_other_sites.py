@@ -52,7 +52,7 @@ def test_it_books_the_wished_showing(cinema, book):
         {"film": "2046", "house": "The Corn Exchange", "day": "2027-06-09", "time": "20:05", "n": "3"}
     ]
     (order,) = state.orders
-    assert order.total.endswith("28.50")
+    assert order.total.figure == "28.50"
     assert order.code in site.done(site.orders[0])
 
 

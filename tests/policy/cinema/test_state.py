@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from policy.cinema.conversation import MOST_STEPS
-from policy.cinema.features import SITUATION_SIZE, observe
-from policy.dialogue.state import StateError, dump_state, load_state
+from policy.cinema.features import SITUATION, observe
+from policy.dialogue.storage import StateError, dump_state, load_state
 from policy.env.episode import Episode, World
 from policy.env.teacher import teach
 from policy.language.meaning import FACTS, Intent, Meaning, Mention
@@ -24,8 +24,8 @@ def test_a_conversation_stored_in_format_1_goes_on(desk, visit):
 
 def test_a_newer_or_damaged_state_is_refused_by_name(visit):
     stored = visit.dialogue.dump()
-    with pytest.raises(StateError, match="format version 2"):
-        load_state(stored | {"format_version": 2})
+    with pytest.raises(StateError, match="format version 3"):
+        load_state(stored | {"format_version": 3})
     with pytest.raises(StateError, match="damaged at wishes"):
         load_state(stored | {"wishes": 7})
 
@@ -73,7 +73,7 @@ def test_any_meanings_get_a_valid_reply_and_a_state_that_round_trips(seed, data)
     for meaning in data.draw(st.lists(meanings, min_size=3, max_size=6)):
         conversation.hear(meaning)
         for _ in range(MOST_STEPS * 2):
-            assert observe(conversation).situation.shape == (SITUATION_SIZE,)
+            assert observe(conversation).situation.shape == (len(SITUATION),)
             if reply := conversation.do(teach(conversation), episode.tools).reply:
                 break
         assert reply and reply.text

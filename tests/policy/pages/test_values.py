@@ -29,7 +29,7 @@ def test_a_time_is_read_back_in_any_spelling(time, spelling):
 @given(st.integers(1, 500_000), st.sampled_from(("${:,.2f}", "£{:.2f}", "{:.2f} €", "{:.2f} USD", "{:.2f}")))
 def test_an_amount_is_read_back_in_any_spelling(cents, spelling):
     amount = Decimal(cents) / 100
-    assert list(map(values.figure, values.amounts_in(f"Total: {spelling.format(amount)}."))) == [amount]
+    assert [each.amount for each in values.amounts_in(f"Total: {spelling.format(amount)}.")] == [amount]
 
 
 @seeded
@@ -47,7 +47,7 @@ def test_no_text_makes_a_parser_fail(text):
     if day := values.date_in(text, TODAY):
         assert date.fromisoformat(day)
     assert values.time_in(text) < "24:00"
-    assert all(values.figure(amount) >= 0 for amount in values.amounts_in(text))
+    assert all(amount.amount >= 0 for amount in values.amounts_in(text))
     assert (values.tickets_in(text) or 0) >= 0
     assert values.code_in(text) in text
 
