@@ -18,13 +18,14 @@ from policy.dialogue.state import REMEMBERED_TURNS, State
 from policy.dialogue.subgoals import Subgoal
 from policy.dialogue.view import View
 from policy.dialogue.wishes import KINDS
-from policy.language.meaning import FACTS, SLOTS, Intent
+from policy.language.meaning import FACTS, Intent
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
+from policy.schema.slots import WISHES
 
 QUESTIONS = (*FACTS, "playing", "where", "when", "days", "films")
 RELAXED = ("theatre", "city", "date", "time", "format", "tickets", "sold_out")
-TALK_TOKENS = ("customer", *Intent, *SLOTS, *(token for token in TOKENS if token not in tuple(Intent)))
+TALK_TOKENS = ("customer", *Intent, *WISHES, *(token for token in TOKENS if token not in tuple(Intent)))
 MARKS = (*Label, *Flag)
 _TALK_COLUMN = {token: column for column, token in enumerate(TALK_TOKENS)}
 _MARK_COLUMN = {mark: column for column, mark in enumerate(MARKS)}
@@ -49,7 +50,7 @@ def _how_many(name: str, count: int) -> Features:
 
 def _belief(view: View) -> Features:
     state, order, features = view.state, view.order, Features()
-    for slot in SLOTS:
+    for slot in WISHES:
         wish = state.wishes[slot]
         features |= _one_hot(slot, wish.kind, KINDS[1:]) | {
             f"{slot}:excluded": wish.excluded,
@@ -84,7 +85,7 @@ def _message(view: View) -> Features:
         "changed:several": len(turn.changed) > 1,
         "needs_city": view.needs_city,
         **_one_hot("outcome", turn.outcome, ("booked", "refused", "unknown")),
-        **_one_hot("asked", talk.asked, (*SLOTS, "confirm", "change")),
+        **_one_hot("asked", talk.asked, (*WISHES, "confirm", "change")),
         "stalls:any": talk.stalls > 0,
         "stalls:several": talk.stalls > 1,
         "asked_again": talk.times_asked > 1,

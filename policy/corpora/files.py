@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from policy.language.meaning import SLOTS
 from policy.language.tagged import Tagged
+from policy.schema.slots import WISHES
 
 
 class CorpusError(ValueError):
@@ -60,6 +60,6 @@ def asked_by(system: Sequence[Act]) -> str:
     for act in system:
         if act.name == "CONFIRM":
             return "confirm"
-        if act.name in ("REQUEST", "SELECT", "OFFER") and act.slot in SLOTS:
+        if act.name in ("REQUEST", "SELECT", "OFFER") and act.slot in WISHES:
             return act.slot
     return ""

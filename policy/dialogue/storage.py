@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from policy.assistant import Json
 from policy.dialogue.state import State
+from policy.dialogue.wishes import no_wishes
 from policy.schema.money import Money
 
 FORMAT_VERSION = 2
@@ -31,11 +32,17 @@ def load_state(stored: Json) -> State:
             f"the conversation has format version {version}; this Usher reads up to {FORMAT_VERSION}"
         )
     try:
-        return _ADAPTER.validate_python(_from_version_1(stored) if version == 1 else stored)
+        state = _ADAPTER.validate_python(_from_version_1(stored) if version == 1 else stored)
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"]))
         raise StateError(f"the conversation's state is damaged at {where}: {fault['msg']}") from error
+    for holder in (
+        state.wishes,
+        *(each.about for each in (state.turn.question, state.talk.question) if each),
+    ):
+        holder |= no_wishes() | holder  # slots that were added since it was stored
+    return state
 
 
 def _from_version_1(value: Any, name: str = "") -> Any:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from policy.language.age_ratings import apart, ratings_named
-from policy.language.meaning import SLOTS, Mention
+from policy.language.meaning import Mention
 from policy.pages.directory import Facts
+from policy.schema.slots import WISHES
 
 Kind = Literal["empty", "unknown", "any", "one", "set", "range"]
 KINDS: tuple[Kind, ...] = ("empty", "unknown", "any", "one", "set", "range")
-SHOWING_SLOTS = ("movie", "theatre", "city", "date", "time", "format")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,7 @@ Wishes = Mapping[str, Wish]
 
 
 def no_wishes() -> dict[str, Wish]:
-    return dict.fromkeys(SLOTS, NO_WISH)
+    return dict.fromkeys(WISHES, NO_WISH)
 
 
 def exactly(value: str) -> Wish:

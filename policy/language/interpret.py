@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from policy.language import consent, counts, dates, times
 from policy.language.age_ratings import RATINGS
-from policy.language.meaning import FACTS, SLOTS, Context, Intent, Meaning, Mention
+from policy.language.meaning import FACTS, Context, Intent, Meaning, Mention
 from policy.language.names import NAME_SLOTS, fold, nearest, resolve
 from policy.language.tagged import Span, Tagged
 from policy.language.words import Words, overlap, phrase
+from policy.schema.slots import WISHES
 
-SPAN_SLOTS = (*SLOTS, "ordinal")
+SPAN_SLOTS = (*WISHES, "ordinal")
 # Beside the intents, a message's acts are these, "ask_<fact>", "any_<slot>" and "other_<slot>".
 AGREE = "agree"
 ANY = "any"  # "either is fine", of whatever was asked
@@ -205,11 +206,11 @@ def _unnamed(acts: Sequence[str], mentions: Sequence[Mention], context: Context)
     """ "Any theatre" and "a different day", for the slots that were given no value."""
     named = {each.slot for each in mentions}
     wanted = {each.slot for each in mentions if not each.negated}
-    free = [slot for slot in SLOTS if f"any_{slot}" in acts]
-    if ANY in acts and not free and context.asked in SLOTS:
+    free = [slot for slot in WISHES if f"any_{slot}" in acts]
+    if ANY in acts and not free and context.asked in WISHES:
         free = [context.asked]
     return [Mention(slot, anything=True) for slot in free if slot not in wanted] + [
         Mention(slot, negated=True)
-        for slot in SLOTS
+        for slot in WISHES
         if f"other_{slot}" in acts and slot not in {*named, *free}
     ]

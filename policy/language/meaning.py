@@ -6,7 +6,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
-SLOTS = ("movie", "theatre", "city", "date", "time", "format", "tickets", "genre")
 FILM_FACTS = ("rating", "runtime", "genre", "director", "cast", "score", "synopsis", "released")
 # "code" also covers "did it go through?"; "other" is a fact that no listing holds, such as parking.
 FACTS = (*FILM_FACTS, "price", "address", "code", "other")
@@ -64,6 +63,17 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
+class Guest:
+    """Some of the party. The total comes beside them, as a mention of `tickets`."""
+
+    count: int = 1
+    # "adult", "child", "senior" or "student"; one of `Lexicon.ticket_types`; other words for a kind of
+    # ticket, as typed; or nothing, where only the age is known.
+    kind: str = ""
+    age: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Meaning:
     """Self-repairs are already applied. With nothing set, the message was not understood."""
 
@@ -74,6 +84,10 @@ class Meaning:
     # A sure yes with no negation, condition, hesitation or question. The tracker still checks that
     # the mentions change nothing.
     agrees: bool = False
+    # With `agrees`: it is only an "ok" or a thumbs-up, which consents to a bare summary and to nothing else.
+    acknowledges: bool = False
+    party: tuple[Guest, ...] = ()  # who the tickets are for, where the message says
+    then: "Meaning | None" = None  # a second order in the same message
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +98,7 @@ class Lexicon:
     theatres: Mapping[str, str] = field(default_factory=dict)  # name to city, which may be empty
     genres: tuple[str, ...] = ()
     formats: tuple[str, ...] = ()
+    ticket_types: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

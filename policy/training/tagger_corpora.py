@@ -8,11 +8,12 @@ from dataclasses import replace
 from policy.corpora.files import CorpusMessage, Dialogue, asked_by
 from policy.language import consent, counts, kinds
 from policy.language.interpret import AGREE
-from policy.language.meaning import SLOTS, Context
+from policy.language.meaning import Context
 from policy.language.names import NAME_SLOTS
 from policy.language.tagged import Span, Tagged
 from policy.language.wording import word
 from policy.language.words import Words, overlap, phrase
+from policy.schema.slots import WISHES
 from policy.training.tagger_text import random_context, random_mention
 
 Labelled = tuple[Tagged, Context, frozenset[str]]  # with the acts that the corpus leaves open
@@ -80,7 +81,7 @@ _OPEN = {
     "where": "where|theaters?|theatres?",
     "ask_synopsis": "about",
     **dict.fromkeys(("any", "any_time", "any_date"), r"any\w*|whenever|care|matter|preference"),
-    **{f"other_{slot}": "another|different|other" for slot in SLOTS},
+    **{f"other_{slot}": "another|different|other" for slot in WISHES},
 }
 
 
@@ -122,7 +123,7 @@ def _is_out_of_scope(turn: CorpusMessage) -> bool:
 
 def _usable(turn: CorpusMessage) -> bool:
     if turn.about_movies:
-        return all(span.slot in SLOTS for span in turn.tagged.spans)
+        return all(span.slot in WISHES for span in turn.tagged.spans)
     slots = {act.slot for act in turn.user if act.name == "INFORM"}
     names = {act.name for act in turn.user} - ({"INFORM_INTENT"} if slots & {"time", "tickets"} else set())
     shared = names <= _SHARED_ACTS and slots | {s.slot for s in turn.tagged.spans} <= {
@@ -161,7 +162,7 @@ def _acts(turn: CorpusMessage, words: str) -> tuple[tuple[str, ...], frozenset[s
     acts = {act for act, (sign, _) in _SIGNS.items() if phrase(sign).search(words)}
     hints = {act: hint for act, (_, hint) in _SIGNS.items()} | _OPEN
     acts |= {f"ask_{_FACTS[act.slot]}" for act in turn.user if act.name == "REQUEST" and act.slot in _FACTS}
-    acts |= {f"any_{act.slot}" for act in turn.user if act.value == "dontcare" and act.slot in SLOTS}
+    acts |= {f"any_{act.slot}" for act in turn.user if act.value == "dontcare" and act.slot in WISHES}
     if (
         re.search(r"\b(?:any|whenever|care|matter|preference)", words)
         and turn.state.get("time") == "dontcare"

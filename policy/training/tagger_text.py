@@ -7,9 +7,10 @@ from datetime import datetime, timedelta
 
 from policy.language.grammar import phrasings, sections, template
 from policy.language.kinds import GENRE_WORDS
-from policy.language.meaning import FACTS, FILM_FACTS, SLOTS, Context, Intent, Lexicon, Meaning, Mention
+from policy.language.meaning import FACTS, FILM_FACTS, Context, Intent, Lexicon, Meaning, Mention
 from policy.language.names import names_in
 from policy.language.times import DAY_END, DAY_START, PARTS
+from policy.schema.slots import WISHES
 
 _ORDER = "movie:.75 theatre:.4 city:.15 date:.5 time:.45 tickets:.6 format:.15"
 _PLACE = "theatre:.25 city:.2 date:.35 time:.1 format:.08 near_me:.15 there:.06"
@@ -95,7 +96,7 @@ def _meaning(context: Context, rng: random.Random) -> Meaning:
     chances = (extra.partition(":") for extra in extras.split())
     chosen = [name for name, _, chance in chances if rng.random() < float(chance or 1)]
     acts = {*named.split(), *(name for name in chosen if name in set(Intent))}
-    slots = [name for name in chosen if name in SLOTS]
+    slots = [name for name in chosen if name in WISHES]
     if "one" in chosen:
         slots = list(dict.fromkeys([*rng.choices(list(_ONE), list(_ONE.values())), *slots]))
     plain = bool(acts & {"agree", "what_about"})
@@ -133,9 +134,9 @@ def _unwanted(
     chosen: list[str], mentions: list[Mention], context: Context, rng: random.Random
 ) -> list[Mention]:
     """Wishes refused, left open or named for a change."""
-    free = [slot for slot in SLOTS if slot not in {mention.slot for mention in mentions}]
+    free = [slot for slot in WISHES if slot not in {mention.slot for mention in mentions}]
     if "not" in chosen:
-        slot = mentions[-1].slot if mentions and rng.random() < 0.75 else rng.choice(SLOTS)
+        slot = mentions[-1].slot if mentions and rng.random() < 0.75 else rng.choice(WISHES)
         return [replace(random_mention(slot, context, rng, plain=True), negated=True)]
     if "any" in chosen and (open_slots := [slot for slot in free if f"any_{slot}" in phrasings()]):
         weights = [4 if slot in ("theatre", "time") else 1 for slot in open_slots]
@@ -200,4 +201,4 @@ def _asked(meaning: Meaning, rng: random.Random) -> str:
         return "confirm"
     if slots and not meaning.asks and meaning.intents <= {Intent.THANKS} and rng.random() < 0.75:
         return slots[0]
-    return rng.choice(("", "", "", "", "movie", "confirm", "confirm", "change", *SLOTS[:-1]))
+    return rng.choice(("", "", "", "", "movie", "confirm", "confirm", "change", *WISHES[:-1]))

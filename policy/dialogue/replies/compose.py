@@ -11,7 +11,7 @@ from policy.dialogue.replies.offers import OFFERS
 from policy.dialogue.replies.part import Part
 from policy.dialogue.replies.prompts import A_PERSON, PLAIN_ACTS, request
 from policy.dialogue.view import View
-from policy.language.meaning import SLOTS
+from policy.schema.slots import WISHES
 
 LONGEST_REPLY = 8
 _BUILDERS: dict[str, Callable[[View], Part | None]] = {
@@ -19,7 +19,7 @@ _BUILDERS: dict[str, Callable[[View], Part | None]] = {
     **{f"inform({slot})": answer for slot, answer in ANSWERS.items()},
     **{
         f"unavailable({slot})": partial(lambda slot, view: unavailable(view.order, slot), slot)
-        for slot in SLOTS
+        for slot in WISHES
     },
     **{f"request({slot})": partial(request, slot=slot) for slot in (*OFFERS, "change")},
     **{f"offer({slot})": offer for slot, offer in OFFERS.items()},

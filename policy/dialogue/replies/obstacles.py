@@ -4,6 +4,7 @@ from policy.dialogue.query import Query
 from policy.dialogue.replies.offers import most_tickets
 from policy.dialogue.replies.part import Part, films_wished, time_wished, when, where
 from policy.language import phrase
+from policy.schema.slots import SLOT
 
 _NO_FILMS = "I can't find any films on the cinema's site just now."
 
@@ -13,7 +14,10 @@ def unavailable(order: Query, slot: str) -> Part | None:
     wish = order.wishes[slot]
     if wish.unknown:
         is_blind = slot == "movie" and not order.state.directory.films
-        reason, text = "unknown", _NO_FILMS if is_blind else _unknown(slot, phrase.quoted(wish.unknown))
+        reason, text = (
+            "unknown",
+            _NO_FILMS if is_blind else SLOT[slot].unknown.format(words=phrase.quoted(wish.unknown)),
+        )
     elif slot == "tickets":
         reason, text = _tickets(order)
     elif slot in order.impossible:
@@ -27,19 +31,6 @@ def unavailable(order: Query, slot: str) -> Part | None:
     else:
         reason, text = _no_showing(order, slot)
     return Part({"act": "unavailable", "slot": slot, "reason": reason}, text) if text else None
-
-
-def _unknown(slot: str, words: str) -> str:
-    return {
-        "movie": f"I couldn't find {words} among the films showing.",
-        "theatre": f"I couldn't find a theatre called {words} on this site.",
-        "city": f"This site lists no theatres in {words}.",
-        "date": f"I can't find {words} on the calendar.",
-        "time": f"I can't make a showtime out of {words}.",
-        "format": f"I don't see any showings in {words}.",
-        "tickets": f"I can't book {words} as a number of tickets.",
-        "genre": f"I don't see any {words} films right now.",
-    }[slot]
 
 
 def _tickets(order: Query) -> tuple[str, str]:

@@ -21,20 +21,12 @@ from policy.language import phrase
 from policy.language.meaning import Intent
 from policy.pages.labels import Label
 from policy.schema.showing import Place, Showing
+from policy.schema.slots import SLOT
 
 MOST_DATES = 5
 THEATRES_WITH_TIMES = 4
 THEATRES_OF_MANY = 5
 USUAL_PARTY = 4
-_REMINDERS = {
-    "movie": "Which film shall it be",
-    "theatre": "Which theatre shall it be",
-    "city": "Which city suits you",
-    "date": "Which day suits you",
-    "time": "Which showtime suits you",
-    "format": "Which format would you like",
-    "tickets": "How many shall I book",
-}
 NO_MORE = "That's all there is. "
 
 
@@ -69,7 +61,7 @@ def _part(view: View, slot: str, values: Sequence[str], text: str, shown: Sequen
     names = slot in ("movie", "theatre", "city")
     if _is_reminder(view, slot, values):
         words = phrase.listed([phrase.value_in_words(slot, value, today) for value in values], "or")
-        text = f"{_REMINDERS[slot]}: {words}?" if len(values) > 1 else f"Would {words} work?"
+        text = f"{SLOT[slot].reminder}: {words}?" if len(values) > 1 else f"Would {words} work?"
     return Part(
         {"act": "offer", "slot": slot, "values": public},
         text,

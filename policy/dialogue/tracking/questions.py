@@ -1,8 +1,9 @@
 """What a message asks, about what, and whether that belongs to the order or stands beside it."""
 
 from policy.dialogue.state import Question, State
-from policy.dialogue.wishes import NO_WISH, SHOWING_SLOTS, Wish, exactly
+from policy.dialogue.wishes import NO_WISH, Wish, exactly
 from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
+from policy.schema.slots import SHOWING_SLOTS
 
 SHOWTIME_QUESTIONS = {
     Intent.PLAYING: "playing",

@@ -5,8 +5,9 @@ from dataclasses import replace
 from policy.dialogue.state import State
 from policy.dialogue.tracking.consent import RESERVATIONS
 from policy.dialogue.tracking.questions import SHOWTIME_QUESTIONS
-from policy.dialogue.wishes import SHOWING_SLOTS, Wish
+from policy.dialogue.wishes import Wish
 from policy.language.meaning import Intent, Meaning, Mention
+from policy.schema.slots import SHOWING_SLOTS
 
 
 def with_references(state: State, meaning: Meaning) -> list[Mention]:

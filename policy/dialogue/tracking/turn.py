@@ -5,8 +5,9 @@ from policy.dialogue.tracking.consent import is_consent
 from policy.dialogue.tracking.questions import question_in, wishes_in
 from policy.dialogue.tracking.references import declines, with_references
 from policy.dialogue.tracking.updates import apply_mentions, undo_the_impossible
-from policy.dialogue.wishes import SHOWING_SLOTS, exactly
-from policy.language.meaning import FILM_FACTS, SLOTS, Intent, Meaning, Mention
+from policy.dialogue.wishes import exactly
+from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
+from policy.schema.slots import SHOWING_SLOTS, WISHES
 
 _PAGES_BEFORE_A_STALL = 3  # of films, each turned down
 # These are no failed answers, so they never count towards calling a person.
@@ -32,7 +33,7 @@ def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> No
         mentions = wishes_in(state, meaning, question, mentions)
     undo_the_impossible(state, meaning, mentions)
     apply_mentions(state, meaning, mentions)
-    turn.changed = [slot for slot in SLOTS if state.wishes[slot] != before[slot]]
+    turn.changed = [slot for slot in WISHES if state.wishes[slot] != before[slot]]
     replaced = {slot: before[slot] for slot in turn.changed if any(m.slot == slot for m in mentions)}
     # Through a run of impossible tries, what to go back to is the last thing that worked.
     state.previous = replaced | state.previous if talk.blocked else replaced

@@ -4,9 +4,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from policy.dialogue.state import State
-from policy.dialogue.wishes import NO_WISH, SHOWING_SLOTS, Wish, exactly, minutes
+from policy.dialogue.wishes import NO_WISH, Wish, exactly, minutes
 from policy.language.age_ratings import apart, with_stricter
 from policy.language.meaning import Intent, Meaning, Mention
+from policy.schema.slots import SHOWING_SLOTS
 
 
 def undo_the_impossible(state: State, meaning: Meaning, mentions: list[Mention]) -> None:

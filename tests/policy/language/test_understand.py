@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from policy.language.interpret import SPAN_SLOTS, interpret
-from policy.language.meaning import SLOTS, Intent
+from policy.language.meaning import Intent
 from policy.language.names import NAME_SLOTS, names_in
 from policy.language.stock_messages import stock_acts
 from policy.language.tagged import Span, Tagged
 from policy.language.understand import Understander
 from policy.model.storage import SHIPPED, ModelError
+from policy.schema.slots import WISHES
 from policy.training.tagger_text import random_context
 
 PIECES = (
@@ -22,7 +23,7 @@ PIECES = (
     ": . / - , ' ? me my kids more less tickets Heat AMC 👍 §"
 )
 TEXTS = st.text(max_size=60) | st.lists(st.sampled_from(PIECES.split()), max_size=9).map(" ".join)
-ASKED = st.sampled_from(("", "confirm", "change", *SLOTS))
+ASKED = st.sampled_from(("", "confirm", "change", *WISHES))
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def test_no_text_raises_and_spans_never_overlap(understander, context, text, ask
     edges = [0, *(edge for span in tagged.spans for edge in (span.start, span.end)), len(text)]
     assert tagged.text == text
     assert edges == sorted(edges)
-    assert all(mention.slot in SLOTS for mention in interpret(tagged, context).mentions)
+    assert all(mention.slot in WISHES for mention in interpret(tagged, context).mentions)
 
 
 @settings(derandomize=True, deadline=None, max_examples=500)

@@ -3,6 +3,7 @@ from policy.env.browser import InProcessBrowser
 from policy.env.pages import true_labels
 from policy.pages.corrections import corrected
 from policy.pages.reading import Reading
+from policy.schema.money import Money
 from policy.schema.order import Order
 from policy.schema.showing import Showing
 from tests.support.marked import TODAY, Pages, marked, read
@@ -54,7 +55,7 @@ def test_a_count_that_was_typed_but_not_sent_is_not_on_the_checkout():
     def missing(page, tickets):
         reading = Reading(page, true_labels(browser, page), read("").directory, TODAY)
         return values_missing(
-            reading, Order(Showing("Heat", "Roxy", "", "2027-06-09", "19:00"), tickets, "$9.00")
+            reading, Order(Showing("Heat", "Roxy", "", "2027-06-09", "19:00"), tickets, Money.parse("$9.00"))
         )
 
     page = browser.observe()
