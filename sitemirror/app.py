@@ -26,6 +26,7 @@ def create_app(settings: SiteSettings | None = None) -> flask.Flask:
     # Commands that judge which orders are still to come must go by this clock.
     cinema.database.set_note("timezone", cinema.settings.timezone)
     cinema.database.set_note("clock_offset", str(cinema.settings.clock_offset))
+    cinema.database.set_note("old_currency", cinema.layout.currency, replace=False)
 
     app = flask.Flask("sitemirror")
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, SEND_FILE_MAX_AGE_DEFAULT=DAY)

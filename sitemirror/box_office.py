@@ -73,8 +73,10 @@ class BoxOffice:
             day=showing.day,
             time=showing.time,
             format=showing.format,
+            screen=showing.screen,
             tickets=tickets,
             price=showing.price,
+            currency=showing.currency,
             placed=self.now.astimezone(dt.UTC),
             starts=dt.datetime.combine(showing.day, showing.time, zone).astimezone(dt.UTC),
         )

@@ -46,7 +46,8 @@ class Buying:
             return address
         if not purchase:
             return CheckoutPage(showing, self.count, address)
-        if self.fields.get("price") != f"{showing.price:.2f}":
+        shown = self.fields.get("price"), self.fields.get("currency", showing.currency)
+        if shown != (f"{showing.price:.2f}", showing.currency):
             return CheckoutPage(showing, self.count, address, "price_changed")
         return self._sell(listed)
 

@@ -12,6 +12,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, Protocol
 
+from sitemirror.money import DOLLARS
+
 STANDARD = "standard"
 FILM_FACTS = ("genre", "rating", "runtime", "director", "cast", "released", "score", "synopsis")
 # Spelled out, because strftime would follow the machine's locale.
@@ -71,11 +73,18 @@ class Showing(NamedTuple):
     format: str
     price: Decimal
     seats: int  # all that are for sale in a catalogue; those still unsold on a page
+    screen: str = ""
+    child_price: Decimal | None = None
+    senior_price: Decimal | None = None
+    student_price: Decimal | None = None
+    access: tuple[str, ...] = ()
+    currency: str = DOLLARS
 
     @property
     def id(self) -> str:
         clock = f"{self.time.hour:02}{self.time.minute:02}"
-        return f"{self.film.id}.{self.theatre.id}.{self.day}.{clock}.{self.format}"
+        screen = f".{identify(self.screen)}" if self.screen else ""
+        return f"{self.film.id}.{self.theatre.id}.{self.day}.{clock}.{self.format}{screen}"
 
 
 class Programme:

@@ -30,7 +30,9 @@ class Cinema:
             raise SiteError(str(error)) from None
         self.database = Database(settings.database_url)
         self.database.migrate()
-        self.ledger = SqlLedger(self.database)
+        # Rows from before currencies were stored were sold under the sign of the site's layout.
+        self._old_currency = self.database.note("old_currency", self.layout.currency)
+        self.ledger = SqlLedger(self.database, self._old_currency)
         self.editions = Editions(self.database)
         self._current: tuple[Edition | None, Site] | None = None
 
@@ -82,7 +84,9 @@ class Cinema:
         self.database.engine.dispose()
 
     def _catalogue(self, edition: Edition | None) -> Catalogue:
-        return SqlCatalogue(self.database, edition) if edition else DemoCatalogue(self._today)
+        if edition:
+            return SqlCatalogue(self.database, edition, self._old_currency)
+        return DemoCatalogue(self._today, self.layout.currency)
 
     def _today(self) -> dt.date:
         return self.settings.now().date()

@@ -16,6 +16,7 @@ from sitemirror.catalogue import (
     fold,
     identify,
 )
+from sitemirror.money import DOLLARS
 
 DAYS = 14
 SPECTACLES = frozenset({"Action", "Science Fiction", "Adventure"})
@@ -28,7 +29,7 @@ LATE_SHOW = 23 * 60 + 45  # of the first film at the first theatre, as in the fi
 class DemoCatalogue(GeneratedCatalogue):
     """Its theatres keep the site's own time zone, so that today's example works wherever it runs."""
 
-    def __init__(self, today: Callable[[], dt.date]) -> None:
+    def __init__(self, today: Callable[[], dt.date], currency: str = DOLLARS) -> None:
         data = tomllib.loads((files("sitemirror") / "data" / "demo.toml").read_text("utf-8"))
         films = [Film(identify(film["title"]), **film) for film in data["films"]]
         theatres = [
@@ -37,6 +38,7 @@ class DemoCatalogue(GeneratedCatalogue):
         programme = Programme(films, theatres)
         super().__init__(programme)
         self._today = today
+        self._currency = currency
         self._rank = {
             id: rank for ids in (programme.films, programme.theatres) for rank, id in enumerate(ids)
         }
@@ -71,6 +73,7 @@ class DemoCatalogue(GeneratedCatalogue):
                 format,
                 base + SURCHARGES[format] - (2 if minute < MATINEE_ENDS else 0),
                 seats=240 if house % 2 == 0 else 90,
+                currency=self._currency,
             )
             for minute, format in slots
         ]

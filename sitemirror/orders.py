@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Protocol
 
+from sitemirror.money import DOLLARS, digits
+
 
 @dataclass(frozen=True, slots=True)
 class Order:
@@ -22,8 +24,10 @@ class Order:
     day: dt.date
     time: dt.time
     format: str
+    screen: str
     tickets: int
     price: Decimal
+    currency: str
     placed: dt.datetime
     starts: dt.datetime
     cancelled: bool = False
@@ -42,8 +46,10 @@ class Order:
             "time": f"{self.time:%H:%M}",
             "format": self.format,
             "tickets": self.tickets,
-            "total": f"{self.total:.2f}",
+            "total": digits(self.total, self.currency),
         }
+        if self.currency != DOLLARS:
+            fields["currency"] = self.currency
         return fields | {"cancelled": True} if self.cancelled else fields
 
 

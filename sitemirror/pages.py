@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from sitemirror.addresses import Address
@@ -103,8 +102,9 @@ class CheckoutPage:
     problem: Problem | None = None
 
     @property
-    def total(self) -> Decimal:
-        return self.showing.price * self.count
+    def fields(self) -> Address:
+        """The purchase form's, with the price that the customer was shown."""
+        return self.address.but(price=f"{self.showing.price:.2f}", currency=self.showing.currency)
 
 
 @dataclass(frozen=True, slots=True)

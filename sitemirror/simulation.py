@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from random import Random
 
 from sitemirror.catalogue import (
@@ -17,6 +16,7 @@ from sitemirror.catalogue import (
 )
 from sitemirror.layouts import Layout, layout_named, random_layout
 from sitemirror.layouts.named import PAPER
+from sitemirror.money import from_cents
 from sitemirror.orders import MemoryLedger
 from sitemirror.pools import THEATRES_A_CITY, film_pool, series, theatre_pool
 from sitemirror.site import Site
@@ -59,7 +59,7 @@ def draw_site(
     if crowded:
         size = Size(dice.randint(3, 6), dice.randint(12, 24), size.days, times=3, widest_run=24)
     programme = Programme(_draw_films(dice, size, unseen_films), _draw_theatres(dice, size.theatres))
-    catalogue = DrawnCatalogue(programme, dice, now.date(), size, trouble)
+    catalogue = DrawnCatalogue(programme, dice, now.date(), size, trouble, layout.currency)
     return Site(catalogue, MemoryLedger(), layout, lambda: now, annotate=annotate, chance=dice)
 
 
@@ -108,10 +108,13 @@ def _draw_theatres(dice: Random, count: int) -> list[Theatre]:
 
 
 class DrawnCatalogue(GeneratedCatalogue):
-    def __init__(self, programme: Programme, dice: Random, today: dt.date, size: Size, trouble: bool) -> None:
+    def __init__(
+        self, programme: Programme, dice: Random, today: dt.date, size: Size, trouble: bool, currency: str
+    ) -> None:
         super().__init__(programme)
         self._seed = dice.getrandbits(64)
         self._days = [today + dt.timedelta(ahead) for ahead in range(size.days)]
+        self._currency = currency
         self._most_times = size.times
         self._trouble = dice.choice((0.05, 0.1, 0.2)) if trouble else 0
         self._formats = () if size.plain else dice.choice(FORMAT_SETS)
@@ -166,5 +169,7 @@ class DrawnCatalogue(GeneratedCatalogue):
             seats = 0 if luck < self._trouble / 2 else 1 + int(draw() * 4)
             seats = seats if luck < self._trouble else 30 + int(draw() * 200)
             start = dt.time(*divmod(minute, 60))
-            showings.append(Showing(film, theatre, day, start, format, Decimal(cents).scaleb(-2), seats))
+            showings.append(
+                Showing(film, theatre, day, start, format, from_cents(cents), seats, currency=self._currency)
+            )
         return showings

@@ -26,6 +26,7 @@ ROUTES = {
     ("schedule", "none", "none"): 1,
     ("schedule", "schedule", "none"): 1,
 }
+MONEY = (*[("USD", "sign")] * 4, *[("GBP", "sign")] * 2, ("USD", "bare"), ("USD", "code"))
 FACT_STYLES = ("definitions", "table", "captioned", "inline", "joined", "bare")
 
 
@@ -147,7 +148,7 @@ def _wording(dice: Dice) -> Choices:
         "tab_format": dice.one(date_format, dice.choice(FORMATS["tab"])),
         "relative_days": dice.one("none", "none", "none", "beside", "instead"),
         "time_format": dice.choice(FORMATS["time"]),
-        "money_format": dice.choice(FORMATS["money"]),
+        **dict(zip(("currency", "money_format"), dice.choice(MONEY), strict=True)),
         "runtime_format": dice.choice(FORMATS["runtime"]),
         "separator": dice.choice(FORMATS["separator"]),
     }

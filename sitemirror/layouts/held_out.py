@@ -51,7 +51,7 @@ ORCHARD = Layout(
     date_format="{weekday}, {dth} {month}, {yyyy}",
     tab_format="{weekday} {dth} {mon}",
     time_format="{h}.{mm} {pm}",
-    money_format="£{}",
+    currency="GBP",
     runtime_format="{total} minutes",
 )
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from sitemirror.money import DOLLARS, MoneyFormat
+
 FactStyle = Literal["definitions", "table", "captioned", "inline", "joined", "bare"]
 
 
@@ -74,7 +76,8 @@ class Layout:
     tab_format: str = "{wd} {mon} {d}"
     relative_days: Literal["none", "beside", "instead"] = "none"  # "Today" and "Tomorrow" in tabs
     time_format: str = "{h}:{mm} {pm}"
-    money_format: str = "${}"
+    money_format: MoneyFormat = "sign"
+    currency: str = DOLLARS  # of made-up showings; listings name their own
     runtime_format: str = "{hours} hr {minutes} min"
     separator: str = " · "
 

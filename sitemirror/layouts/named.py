@@ -45,7 +45,7 @@ ARTHOUSE = Layout(
     date_format="{weekday} {d} {month} {yyyy}",
     tab_format="{weekday} {d} {month}",
     time_format="{HH}:{mm}",
-    money_format="£{}",
+    currency="GBP",
     runtime_format="{total} mins",
     footer_lines=2,
     newsletter=True,
@@ -200,7 +200,7 @@ HARBOUR = Layout(
     date_format="{wd} {dd}-{mon}-{yyyy}",
     tab_format="{wd} {dd}-{mon}-{yyyy}",
     time_format="{HH}:{mm}",
-    money_format="£{}",
+    currency="GBP",
     runtime_format="{hours}h {minutes}m",
 )
 
@@ -232,7 +232,7 @@ QUAYSIDE = Layout(
     date_format="{weekday}, {dth} {mon} {yyyy}",
     tab_format="{wd}, {dth} {month}",
     time_format="{HH}.{mm}",
-    money_format="£{}",
+    currency="GBP",
     runtime_format="{hours}hr {minutes}mins",
 )
 
@@ -249,7 +249,7 @@ MERIDIAN = Layout(
     date_format="{weekday} {dd} {mon} {yyyy}",
     tab_format="{weekday}, {d} {mon}",
     time_format="{HH}:{mm}",
-    money_format="€{}",
+    currency="EUR",
     runtime_format="{total} mins",
 )
 

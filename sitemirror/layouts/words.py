@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from sitemirror.catalogue import MONTHS, STANDARD, WEEKDAYS, Film, Showing
 from sitemirror.layouts.layout import Layout
+from sitemirror.money import write_money
 from sitemirror.orders import Order
 from sitemirror.pages import OrderPage
 
@@ -65,8 +66,8 @@ class Words:
     def time(self, time: dt.time) -> str:
         return _write_time(self.layout.time_format, time)
 
-    def money(self, amount: Decimal) -> str:
-        return self.layout.money_format.format(f"{amount:.2f}")
+    def money(self, amount: Decimal, currency: str) -> str:
+        return write_money(amount, currency, self.layout.money_format)
 
     def format(self, format: str) -> str:
         if format == STANDARD:
@@ -83,7 +84,7 @@ class Words:
 
     def order(self, order: Order) -> dict[str, str]:
         place = {"movie": order.movie, "theatre": order.theatre, "city": order.city}
-        return place | self._screening(order) | self.amounts(order.price, order.tickets)
+        return place | self._screening(order) | self.amounts(order, order.tickets)
 
     def change(self, page: OrderPage) -> str:
         """What new listings did to the order's showing, if anything."""
@@ -94,15 +95,16 @@ class Words:
             "This showing is no longer listed. Please ask the theatre, or cancel." if page.withdrawn else ""
         )
 
-    def amounts(self, price: Decimal, count: int) -> dict[str, str]:
-        return {"count": str(count), "tickets": self.tickets(count), "total": self.money(price * count)}
+    def amounts(self, what: Showing | Order, count: int) -> dict[str, str]:
+        total = self.money(what.price * count, what.currency)
+        return {"count": str(count), "tickets": self.tickets(count), "total": total}
 
     def _screening(self, what: Showing | Order) -> dict[str, str]:
         return {
             "date": self.date(what.day),
             "time": self.time(what.time),
             "format": self.format(what.format),
-            "price": self.money(what.price),
+            "price": self.money(what.price, what.currency),
         }
 
     def fact(self, film: Film, name: str) -> str:

@@ -10,6 +10,7 @@ from werkzeug import Response
 from sitemirror.catalogue import fold
 from sitemirror.cinema import Cinema
 from sitemirror.listings import TOO_LARGE, ListingsError, read_stream
+from sitemirror.money import write_money
 from sitemirror.orders import Order
 from sitemirror.settings import SiteError
 from sitemirror.store.catalogue import Edition
@@ -23,7 +24,7 @@ class Views:
 
     def context(self) -> dict[str, object]:
         live = self.cinema.editions.live()
-        return {"live": live, "running_out": self.cinema.running_out(live)}
+        return {"live": live, "running_out": self.cinema.running_out(live), "money": write_money}
 
     def listings(self) -> str:
         return flask.render_template("staff/listings.html")

@@ -3,13 +3,13 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from sitemirror.catalogue import Film, Programme, Showing, Theatre
+from sitemirror.money import from_cents
 from sitemirror.store import schema
 from sitemirror.store.database import Database
 
@@ -30,9 +30,10 @@ class Edition:
 class SqlCatalogue:
     """An edition never changes, so its films and theatres are read once."""
 
-    def __init__(self, database: Database, edition: Edition) -> None:
+    def __init__(self, database: Database, edition: Edition, old_currency: str) -> None:
         self.database = database
         self.edition = edition
+        self._old_currency = old_currency
         self._last_days: dict[str, int] = {}
         self._numbers: dict[str, int] = {}
         self._films = self._load(schema.films, Film)
@@ -69,18 +70,26 @@ class SqlCatalogue:
             first=first.toordinal(),
             last=last.toordinal(),
         )
-        return [
-            Showing(
-                self._films[film],
-                self._theatres[theatre],
-                dt.date.fromordinal(day),
-                dt.time(*divmod(minute, 60)),
-                format,
-                Decimal(cents).scaleb(-2),
-                seats,
-            )
-            for _, film, day, theatre, minute, format, cents, seats in rows
-        ]
+        return [self._showing(row) for row in rows]
+
+    def _showing(self, row: Sequence[Any]) -> Showing:
+        _, film, day, theatre, minute, format, screen, cents, seats, *reduced, access, currency = row
+        child, senior, student = (None if one is None else from_cents(one) for one in reduced)
+        return Showing(
+            self._films[film],
+            self._theatres[theatre],
+            dt.date.fromordinal(day),
+            dt.time(*divmod(minute, 60)),
+            format,
+            from_cents(cents),
+            seats,
+            screen,
+            child,
+            senior,
+            student,
+            tuple(access.split(",")) if access else (),
+            currency or self._old_currency,
+        )
 
     def _load(self, table: sa.Table, kind: type[Subject]) -> list[Subject]:
         subjects = []

@@ -10,12 +10,13 @@ import sqlalchemy as sa
 from sitemirror.bulk import without_collections
 from sitemirror.catalogue import Film, Theatre
 from sitemirror.listings import Listings
+from sitemirror.money import to_cents
 from sitemirror.store import schema
 from sitemirror.store.catalogue import Edition
 from sitemirror.store.database import Database
 from sitemirror.store.schema import editions
 
-Row = tuple[int | str, ...]
+Row = tuple[int | str | None, ...]
 # SQLite has one writer and no queue, so an import writes in batches and lets orders in between them.
 BATCH = 20_000
 PAUSE = 0.05  # seconds
@@ -99,15 +100,21 @@ class Editions:
         showings = sorted(
             (
                 id,
-                films[f.id],
-                day.toordinal(),
-                theatres[t.id],
-                at.hour * 60 + at.minute,
-                format,
-                int(price * 100),
-                seats,
+                films[one.film.id],
+                one.day.toordinal(),
+                theatres[one.theatre.id],
+                one.time.hour * 60 + one.time.minute,
+                one.format,
+                one.screen,
+                to_cents(one.price),
+                one.seats,
+                None if one.child_price is None else to_cents(one.child_price),
+                None if one.senior_price is None else to_cents(one.senior_price),
+                None if one.student_price is None else to_cents(one.student_price),
+                ",".join(one.access),
+                one.currency,
             )
-            for f, t, day, at, format, price, seats, *_ in listings.showings
+            for one in listings.showings
         )
         last_days = {(row[1], row[3]): row[2] for row in showings}
         self._insert(schema.showings, showings)

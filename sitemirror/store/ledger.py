@@ -3,11 +3,11 @@
 import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from decimal import Decimal
 
 import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 
+from sitemirror.money import from_cents, to_cents
 from sitemirror.orders import CodeTakenError, Order, SeatsGoneError
 from sitemirror.store.database import Database
 from sitemirror.store.schema import orders, sales
@@ -17,8 +17,9 @@ SOLD = sa.select(sales).where(sales.c.showing.in_(sa.bindparam("showings", expan
 
 
 class SqlLedger:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, old_currency: str) -> None:
         self.database = database
+        self._old_currency = old_currency
 
     def sold(self, showings: Sequence[str]) -> Mapping[str, int]:
         with self.database.read() as connection:
@@ -30,7 +31,7 @@ class SqlLedger:
 
     def place(self, order: Order, seats: int) -> Order:
         values = asdict(order)
-        values["cents"] = int(values.pop("price") * 100)
+        values["cents"] = to_cents(values.pop("price"))
         try:
             with self.database.write() as connection:
                 # The order goes in first, so that its twin waits on the key instead of on the seats.
@@ -83,9 +84,10 @@ class SqlLedger:
     def _where(self, condition: sa.ColumnElement[bool]) -> list[Order]:
         with self.database.read() as connection:
             rows = connection.execute(sa.select(orders).where(condition).order_by(orders.c.id)).mappings()
-            return [_order(row) for row in rows]
+            return [_order(row, self._old_currency) for row in rows]
 
 
-def _order(row: sa.RowMapping) -> Order:
+def _order(row: sa.RowMapping, old_currency: str) -> Order:
     values = {name: value for name, value in row.items() if name not in ("id", "cents")}
-    return Order(price=Decimal(row["cents"]).scaleb(-2), **values)
+    values["currency"] = row["currency"] or old_currency
+    return Order(price=from_cents(row["cents"]), **values)

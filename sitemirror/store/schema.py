@@ -60,7 +60,7 @@ theatres = sa.Table(
     "site_theatres",
     metadata,
     *_keys("edition", "number"),
-    *_required(sa.Text, "id", "name", "city", "address", "timezone"),
+    *_required(sa.Text, "id", "name", "city", "address", "timezone", "postcode"),
     *_required(sa.Integer, "last_day"),
 )
 # Days are ordinals, and films and theatres go by their numbers: these tables are the big ones.
@@ -68,8 +68,10 @@ showings = sa.Table(
     "site_showings",
     metadata,
     *_keys("edition", "film", "day", "theatre", "minute"),
-    sa.Column("format", sa.Text, primary_key=True),
+    *[sa.Column(name, sa.Text, primary_key=True) for name in ("format", "screen")],
     *_required(sa.Integer, "cents", "seats"),
+    *[sa.Column(f"{kind}_cents", sa.Integer) for kind in ("child", "senior", "student")],
+    *_required(sa.Text, "access", "currency"),
     sa.Index("site_showings_by_theatre", "edition", "theatre", "day", "film"),
     sqlite_with_rowid=False,
 )
@@ -87,7 +89,7 @@ orders = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     *[sa.Column(name, sa.Text, nullable=False, unique=True) for name in ("code", "token", "key")],
-    *_required(sa.Text, "showing", "movie", "theatre", "city", "format"),
+    *_required(sa.Text, "showing", "movie", "theatre", "city", "format", "screen", "currency"),
     *_required(sa.Date, "day"),
     *_required(sa.Time, "time"),
     *_required(sa.Integer, "tickets", "cents"),

@@ -69,7 +69,7 @@ def test_checkout_and_order_pages_state_the_whole_order(layout):
         "date": words.date(showing.day),
         "time": words.time(showing.time),
         "tickets": "3",
-        "total": words.money(showing.price * 3),
+        "total": words.money(showing.price * 3, layout.currency),
     }
     checkout = Visitor(site).checkout(showing, 3)
     order = Visitor(site).open(*checkout.form("/checkout"))

@@ -29,9 +29,8 @@ def count_page(out: HtmlWriter, page: CountPage) -> Html:
 
 
 def checkout_page(out: HtmlWriter, page: CheckoutPage) -> Html:
-    values = out.words.showing(page.showing) | out.words.amounts(page.showing.price, page.count)
+    values = out.words.showing(page.showing) | out.words.amounts(page.showing, page.count)
     button = out.button("primary", out.say("purchase", "purchase", **values))
-    fields = page.address.but(price=f"{page.showing.price:.2f}")
     return out.block(
         "sheet",
         out.heading(0, out.say("checkout_title")),
@@ -39,7 +38,7 @@ def checkout_page(out: HtmlWriter, page: CheckoutPage) -> Html:
         _summary(out, values),
         _recount(out, page) if out.layout.recount else NOTHING,
         # Posting to the checkout's own address keeps a refusal's page fit to reload.
-        out.form("buy", "post", fields, button, action=str(page.address)),
+        out.form("buy", "post", page.fields, button, action=str(page.address)),
         _way_back(out, page.showing),
     )
 

@@ -96,7 +96,9 @@ def picker(out: HtmlWriter, showings: Sequence[Showing], stated: Sequence[Axis])
 def _cell(out: HtmlWriter, showing: Showing, role: str) -> Text:
     if role == "format":
         return value_on(out, "format", showing)
-    return Text(out.words.money(showing.price) if role == "price" else str(showing.seats), role)
+    return Text(
+        out.words.money(showing.price, showing.currency) if role == "price" else str(showing.seats), role
+    )
 
 
 def _time(out: HtmlWriter, showing: Showing) -> Text:
@@ -114,7 +116,7 @@ def _extras(out: HtmlWriter, showing: Showing) -> list[Text]:
     if out.layout.formats == "beside" or (out.layout.formats == "heading" and out.layout.dates == "grid"):
         extras.append(value_on(out, "format", showing))
     if out.layout.prices:
-        extras.append(Text(out.words.money(showing.price), "price"))
+        extras.append(Text(out.words.money(showing.price, showing.currency), "price"))
     if out.layout.seats and 0 < showing.seats <= FEW_SEATS:
         extras.append(out.say("seats", seats=showing.seats))
     return extras
