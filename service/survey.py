@@ -17,7 +17,8 @@ from redis import Redis, RedisError
 from policy.assistant import Assistant, Json
 from service.settings import Settings
 from worker.client import BrowserPool
-from worker.page import Action, Browser, Form, Page, page_from_json, page_to_json
+from worker.page import Action, Browser, Page, Permit, page_from_json, page_to_json
+from worker.site_rules import NO_RULES, SiteRules
 
 
 class _UnrecordedError(Exception):
@@ -34,11 +35,17 @@ class _Tape:
     def observe(self) -> Page:
         return self._page(f"observe {self._at}", lambda live: live.observe())
 
-    def act(self, action: Action, permit: Form | None = None) -> Page:
+    def act(self, action: Action, permit: Permit | None = None) -> Page:
         return self._page(f"{action} {self._at}", lambda live: live.act(action, permit))
 
     def open(self, url: str) -> Page:
         return self._page(f"open {url}", lambda live: live.open(url))
+
+    def rules(self) -> SiteRules:
+        return self._live.rules() if self._live else NO_RULES
+
+    def robots(self) -> str:
+        return self._live.robots() if self._live else ""
 
     def _page(self, call: str, make: Callable[[Browser], Page]) -> Page:
         if self._live:

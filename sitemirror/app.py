@@ -51,7 +51,7 @@ def _page(_path: str = "") -> Response:
     asked = flask.request
     request = Request(asked.method, asked.path, asked.args, asked.form, asked.cookies)
     answer = _cinema().site().handle(request)
-    response = flask.Response(answer.html, answer.status)
+    response = flask.Response(answer.html, answer.status, content_type=answer.content_type)
     if answer.location:
         response.location = answer.location
     for name, value in answer.cookies.items():

@@ -51,7 +51,9 @@ class Cinema:
         """On the listings that are on sale now, whichever process imported them."""
         edition, current = self.editions.live(), self._current
         if not current or current[0] != edition:
-            site = Site(self._catalogue(edition), self.ledger, self.layout, self.settings.now)
+            site = Site(
+                self._catalogue(edition), self.ledger, self.layout, self.settings.now, edition=repr(edition)
+            )
             current = self._current = (edition, site)
         return current[1]
 

@@ -19,3 +19,4 @@ class Response:
     html: str = ""
     location: str = ""  # of a redirect, from the site's root
     cookies: Mapping[str, str] = field(default_factory=dict)  # to set
+    content_type: str = "text/html; charset=utf-8"

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from random import Random, SystemRandom
 
-from sitemirror import addresses
+from sitemirror import addresses, request_rules
 from sitemirror.addresses import Address
 from sitemirror.box_office import BoxOffice, Clock
 from sitemirror.browsing import Browsing
@@ -30,12 +30,14 @@ class Site:
         *,
         annotate: bool = False,
         chance: Random | None = None,
+        edition: str = "",
     ) -> None:
         """`annotate` marks each element's true roles, for training. `chance` draws keys and codes."""
         self.catalogue = catalogue
         self.ledger = ledger
         self.layout = layout
         self._clock = clock
+        self._edition = edition
         self._chance = chance or SystemRandom()
         self._render = renderer_for(layout, annotate)
 
@@ -44,6 +46,9 @@ class Site:
             back = {**request.query, **request.form}.get("back", "")
             return Response(303, location=back if _is_local(back) else "/", cookies={COOKIE: "seen"})
         office = self._office()
+        if request.path == request_rules.PATH:
+            rules = request_rules.published(office.programme.theatres.values(), office.now, self._edition)
+            return Response(200, rules, content_type="application/json")
         query = {name: request.query[name] for name in KEPT_PARAMETERS if request.query.get(name)}
         address = Address(request.path, query)
         steps = request.path.removeprefix("/").split("/")

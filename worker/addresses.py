@@ -1,12 +1,14 @@
 """Web addresses, as pages give them."""
 
 from functools import lru_cache
-from http.client import HTTPConnection, HTTPSConnection
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urljoin, urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_NAT64 = ip_network("64:ff9b::/96")
 
 
+@lru_cache(maxsize=4096)
 def origin_of(url: str) -> str:
     """`scheme://host:port`, or nothing where the address is no web address."""
     try:
@@ -28,9 +30,20 @@ def resolve(base: str, href: str) -> str:
         return href
 
 
-def connection_to(url: str, timeout_s: float) -> tuple[HTTPConnection, str]:
-    """A connection that uses no proxy, follows no redirect and repeats nothing, and the path to ask."""
-    parts = urlsplit(url)
-    connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-    path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-    return connect(parts.hostname or "", parts.port, timeout=timeout_s), path
+def is_public(address: str) -> bool:
+    """Whether an IP address is one of the open internet's, also where IPv6 wraps an IPv4 one."""
+    ip = ip_address(address)
+    if isinstance(ip, IPv6Address):
+        if ip.is_site_local:
+            return False
+        ip = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour or ip
+    return ip.is_global and not (ip.is_multicast or ip.is_reserved)
+
+
+def looks_private(url: str) -> bool:
+    """By its spelling alone. What a name resolves to is checked when it is connected to."""
+    host = (urlsplit(url).hostname or "").removesuffix(".")
+    try:
+        return not is_public(host)
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".internal"))

@@ -15,8 +15,9 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from worker import messages
-from worker.messages import Beat, Message, Picture, PictureOrder, Session, Step, StepResult
-from worker.page import Action, BrowserUnavailableError, Form, Page, page_from_json
+from worker.messages import Beat, Message, Picture, PictureOrder, RobotsOrder, Session, Step, StepResult
+from worker.page import Action, BrowserUnavailableError, Page, Permit, page_from_json
+from worker.site_rules import NO_RULES, SiteRules
 
 __all__ = ["BrowserPool", "BrowsersBusyError", "Picture", "Readiness", "RemoteBrowser", "SupersededError"]
 
@@ -52,6 +53,7 @@ class Readiness:
     site: bool  # as the workers see it
     contexts: int
     capacity: int
+    listings_version: str = ""  # as the site publishes it
 
     @property
     def ready(self) -> bool:
@@ -72,15 +74,21 @@ class BrowserPool:
         )
         self._claim = self._redis.register_script(_CLAIM)
         self._celery = messages.celery_app(redis_url)
+        self._published = "", NO_RULES  # with their digest
+        self._beats_read_at = 0.0
 
     def browser(
-        self, conversation: str, epoch: int, session: Mapping[str, Any] | None = None
+        self,
+        conversation: str,
+        epoch: int,
+        session: Mapping[str, Any] | None = None,
+        rules: SiteRules | None = None,
     ) -> "RemoteBrowser":
         """Costs nothing: a context is taken at the first call that needs one."""
         stored = Session.model_validate(session or {})
         if stored.version > messages.SESSION_VERSION:
             raise ValueError(f"the browser session has format version {stored.version}: upgrade Usher")
-        return RemoteBrowser(self, conversation, epoch, stored)
+        return RemoteBrowser(self, conversation, epoch, stored, rules or NO_RULES)
 
     def release(self, conversation: str) -> None:
         """Give its context back now. An idle one is taken back in time anyway, so this never raises."""
@@ -96,7 +104,24 @@ class BrowserPool:
         except RedisError:
             return Readiness(redis=False, workers=0, site=False, contexts=0, capacity=0)
         contexts, capacity = sum(beat.tabs for beat in beats), sum(beat.capacity for beat in beats)
-        return Readiness(True, len(beats), any(beat.site_up for beat in beats), contexts, capacity)
+        site_up, version = any(beat.site_up for beat in beats), self._published[1].listings_version
+        return Readiness(True, len(beats), site_up, contexts, capacity, version)
+
+    def published_rules(self) -> SiteRules:
+        """The site's own, as the workers last saw them."""
+        if time.monotonic() - self._beats_read_at > messages.BEAT_EVERY_S:
+            with suppress(RedisError):
+                self._beats()
+        return self._published[1]
+
+    def robots(self) -> str:
+        order = RobotsOrder(id=uuid.uuid4().hex)
+        try:
+            if not (beats := self._beats()):
+                raise BrowserUnavailableError("no worker is running")
+            return self._call(messages.ROBOTS_TASK, beats[0].worker, order.id, order, _STEP_LIMIT_S).decode()
+        except (_WorkerLostError, *_BROKER_ERRORS) as error:
+            raise BrowserUnavailableError(str(error)) from error
 
     def picture(self, scene: str, whole_page: bool = False) -> Picture | None:
         """Have any worker draw a scene, of any age. None where none can spare the time now."""
@@ -185,7 +210,17 @@ class BrowserPool:
             if beat is None:  # one that was only slow signs in again with its next beat
                 self._redis.srem(messages.WORKERS_KEY, worker)
                 self._redis.expire(messages.queue_name(worker), _CLAIM_KEPT_S)
-        return [Beat.model_validate_json(beat) for beat in beats if beat]
+        live = [Beat.model_validate_json(beat) for beat in beats if beat]
+        self._note_rules({beat.rules for beat in live if beat.site_up})
+        return live
+
+    def _note_rules(self, digests: set[str]) -> None:
+        """Workers notice a change one by one, so the known rules stand until none has them."""
+        if digests and self._published[0] not in digests:
+            digest = min(digests)
+            if text := cast(bytes | None, self._redis.get(messages.rules_key(digest))):
+                self._published = digest, SiteRules.loads(text)
+        self._beats_read_at = time.monotonic()
 
 
 class RemoteBrowser:
@@ -195,8 +230,11 @@ class RemoteBrowser:
     used, highlighted (empty where it used none). `BrowserPool.picture` draws either, now or later.
     """
 
-    def __init__(self, pool: BrowserPool, conversation: str, epoch: int, session: Session) -> None:
+    def __init__(
+        self, pool: BrowserPool, conversation: str, epoch: int, session: Session, rules: SiteRules
+    ) -> None:
         self._pool, self._conversation, self._epoch, self._session = pool, conversation, epoch, session
+        self._given, self._given_json = rules, "" if rules == NO_RULES else rules.dumps()
         self.scene = ""
         self.used_scene = ""
 
@@ -207,13 +245,19 @@ class RemoteBrowser:
     def observe(self) -> Page:
         return self._step()
 
-    def act(self, action: Action, permit: Form | None = None) -> Page:
+    def act(self, action: Action, permit: Permit | None = None) -> Page:
         return self._step(action=action, permit=permit)
 
     def open(self, url: str) -> Page:
         return self._step(url=url)
 
-    def _step(self, action: Action | None = None, permit: Form | None = None, url: str = "") -> Page:
+    def rules(self) -> SiteRules:
+        return self._given.joined(self._pool.published_rules())
+
+    def robots(self) -> str:
+        return self._pool.robots()
+
+    def _step(self, action: Action | None = None, permit: Permit | None = None, url: str = "") -> Page:
         step = Step(
             id=uuid.uuid4().hex,
             conversation=self._conversation,
@@ -221,6 +265,7 @@ class RemoteBrowser:
             action=action,
             permit=permit,
             url=url,
+            rules=self._given_json,
         )
         result = self._pool.run(step, self._epoch)
         self._session, self.scene, self.used_scene = result.session, result.scene, result.used_scene

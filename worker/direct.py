@@ -17,23 +17,32 @@ from worker.chromium.devtools import BrowserLostError
 from worker.chromium.instance import Chromium
 from worker.chromium.tab import Tab
 from worker.loop import Loop, background_loop
-from worker.page import Action, BrowserUnavailableError, Form, Page
+from worker.page import Action, BrowserUnavailableError, Page, Permit
+from worker.site import Site
+from worker.site_rules import NO_RULES, SiteRules
 
 _STEP_LIMIT_S = 60
 
 
 class DirectBrowser:
-    def __init__(self, loop: Loop, tab: Tab) -> None:
-        self._loop, self._tab = loop, tab
+    def __init__(self, loop: Loop, tab: Tab, site: Site) -> None:
+        self._loop, self._tab, self._site = loop, tab, site
 
     def observe(self) -> Page:
         return self._run(self._tab.observe())
 
-    def act(self, action: Action, permit: Form | None = None) -> Page:
+    def act(self, action: Action, permit: Permit | None = None) -> Page:
         return self._run(self._tab.act(action, permit))
 
     def open(self, url: str) -> Page:
         return self._run(self._tab.open(url))
+
+    def rules(self) -> SiteRules:
+        self._loop.run(self._site.refresh())
+        return self._tab.rules
+
+    def robots(self) -> str:
+        return self._loop.run(self._site.robots())
 
     def _run(self, step: Coroutine[Any, Any, Page]) -> Page:
         try:
@@ -47,11 +56,14 @@ class DirectChromium:
         self._loop, self._chromium = loop, chromium
 
     @contextmanager
-    def browser(self) -> Iterator[DirectBrowser]:
+    def browser(self, rules: SiteRules | None = None) -> Iterator[DirectBrowser]:
         """A fresh context."""
+        site = self._chromium.gate.site
+        self._loop.run(site.refresh(at_once=True))
         tab = self._loop.run(self._chromium.new_tab())
+        tab.visitor.given = rules or NO_RULES
         try:
-            yield DirectBrowser(self._loop, tab)
+            yield DirectBrowser(self._loop, tab, site)
         finally:
             self._loop.run(tab.close())
 
@@ -59,7 +71,7 @@ class DirectChromium:
 @contextmanager
 def chromium_for(site_url: str) -> Iterator[DirectChromium]:
     with background_loop() as loop, loop.within(async_playwright()) as playwright:
-        chromium = loop.run(Chromium.launch(playwright, site_url))
+        chromium = loop.run(Chromium.launch(playwright, Site(site_url)))
         try:
             yield DirectChromium(loop, chromium)
         finally:

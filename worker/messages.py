@@ -5,11 +5,12 @@ from typing import Any, Literal
 from celery import Celery
 from pydantic import BaseModel, ConfigDict
 
-from worker.page import Action, Form
+from worker.page import Action, Permit
 
 STEP_TASK = "worker.step"
 PICTURE_TASK = "worker.picture"
 RELEASE_TASK = "worker.release"
+ROBOTS_TASK = "worker.robots"
 
 WORKERS_KEY = "usher:workers"
 BEAT_EVERY_S = 0.5
@@ -37,6 +38,7 @@ class Beat(Message):
     capacity: int
     tabs: int
     site_up: bool
+    rules: str = ""  # a digest of those that the site publishes
 
 
 class Step(Message):
@@ -46,8 +48,9 @@ class Step(Message):
     conversation: str
     session: Session
     action: Action | None = None
-    permit: Form | None = None
+    permit: Permit | None = None
     url: str = ""
+    rules: str = ""  # the given ones, as JSON
 
 
 class StepResult(Message):
@@ -57,6 +60,10 @@ class StepResult(Message):
     session: Session = Session()
     scene: str = ""
     used_scene: str = ""
+
+
+class RobotsOrder(Message):
+    id: str
 
 
 class PictureOrder(Message):
@@ -85,6 +92,10 @@ class Picture(Message):
 
 def beat_key(worker: str) -> str:
     return f"usher:beat:{worker}"
+
+
+def rules_key(digest: str) -> str:
+    return f"usher:rules:{digest}"
 
 
 def queue_name(worker: str) -> str:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple, Protocol
 
+from worker.site_rules import SiteRules
+
 Kind = Literal["text", "link", "button", "field", "select", "choice"]
 Verb = Literal["click", "type", "select", "back", "home"]
 Fault = Literal["", "stale", "blocked", "failed"]
@@ -47,6 +49,14 @@ class Form:
 
 
 @dataclass(frozen=True, slots=True)
+class Permit:
+    """Lets one request out: one that the site's rules give this effect, or with no such rule, the form."""
+
+    effect: Literal["purchase", "cancellation"]
+    form: Form | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     snapshot: str  # a digest of the address and the elements, so equal pages have equal ones
     url: str
@@ -56,6 +66,9 @@ class Page:
     status: int = 200
     # Why the action did nothing: the page had changed, a request had no permit, or it was impossible.
     fault: Fault = ""
+    # The permitted request left in this step. Then there is no fault, and `status` and `url` tell of
+    # any failure since; status 0 is no answer, or a redirect away from the site.
+    sent: bool = False
 
     @property
     def text(self) -> str:
@@ -70,6 +83,13 @@ class Action:
     snapshot: str = ""
     element: int = -1  # index in that snapshot's elements
     text: str = ""  # what to type, or the text of the option to select
+    secret: bool = False  # the text is personal: pictures mask it, and logs never hold it
+
+    def __repr__(self) -> str:
+        text = "<secret>" if self.secret else self.text
+        return (
+            f"Action(verb={self.verb!r}, snapshot={self.snapshot!r}, element={self.element}, text={text!r})"
+        )
 
 
 class BrowserUnavailableError(Exception):
@@ -82,11 +102,22 @@ class Browser(Protocol):
     def observe(self) -> Page:
         """The page now; at first the home page, or where a stored session left off."""
 
-    def act(self, action: Action, permit: Form | None = None) -> Page:
-        """Do it and return the page that follows. Only GETs and the permitted form leave the browser."""
+    def act(self, action: Action, permit: Permit | None = None) -> Page:
+        """Do it and return the page that follows. `admission.admit` says which requests leave."""
 
     def open(self, url: str) -> Page:
         """GET an address of the site: for the crawl, and to reopen a checkout after a crash."""
+
+    def rules(self) -> SiteRules:
+        """Those that this browser was given, joined with those that the site publishes."""
+
+    def robots(self) -> str:
+        """The text of the site's robots.txt, or nothing."""
+
+
+def unanswered(url: str, status: int = 0) -> Page:
+    """What follows a permitted request where there is no page to show."""
+    return Page(digest(url, ()), url, "", (), status=status, sent=True)
 
 
 def digest(url: str, elements: Iterable[Element]) -> str:
@@ -120,6 +151,7 @@ def page_to_json(page: Page) -> dict[str, Any]:
         "forms": [form_to_json(form) for form in page.forms],
         "status": page.status,
         "fault": page.fault,
+        **({"sent": True} if page.sent else {}),
     }
 
 
@@ -129,7 +161,8 @@ def page_from_json(data: Mapping[str, Any]) -> Page:
         for each in data["elements"]
     )
     forms = tuple(form_from_json(form) for form in data["forms"])
-    return Page(data["snapshot"], data["url"], data["title"], elements, forms, data["status"], data["fault"])
+    outcome = data["status"], data["fault"], data.get("sent", False)
+    return Page(data["snapshot"], data["url"], data["title"], elements, forms, *outcome)
 
 
 _DEFAULTS = tuple((name, Element._field_defaults.get(name)) for name in Element._fields)

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from worker.addresses import origin_of
+from worker.admission import is_on_site
 from worker.page import Action, Fault, Page
+from worker.site_rules import SiteRules
 
 _MAX_TRAIL = 20
 _ACCEPTED_TEXT = {
@@ -13,7 +14,7 @@ _ACCEPTED_TEXT = {
 }
 
 
-def refusal(page: Page, action: Action) -> Fault:
+def refusal(page: Page, action: Action, home: str, rules: SiteRules) -> Fault:
     """Why this action on an element cannot be tried, if so."""
     if action.snapshot != page.snapshot:
         return "stale"
@@ -26,7 +27,7 @@ def refusal(page: Page, action: Action) -> Fault:
     if action.verb == "select":
         return "" if action.text in element.options else "failed"
     leaves = element.href and not element.href.lower().startswith("javascript:")
-    return "blocked" if leaves and origin_of(element.href) != origin_of(page.url) else ""
+    return "blocked" if leaves and not is_on_site(element.href, home, rules) else ""
 
 
 def presses_enter(page: Page, index: int) -> bool:

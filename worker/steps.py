@@ -14,8 +14,9 @@ from worker.chromium.devtools import BrowserLostError, CommandError
 from worker.chromium.screenshots import Screenshots
 from worker.chromium.snapshot import Scene
 from worker.chromium.tab import Tab
-from worker.messages import PictureOrder, Session, Step, StepResult
+from worker.messages import PictureOrder, RobotsOrder, Session, Step, StepResult
 from worker.page import BrowserUnavailableError, Page, page_to_json
+from worker.site_rules import NO_RULES, SiteRules
 from worker.tabs import NoRoomError, Tabs, TabSlot
 
 logger = logging.getLogger(__name__)
@@ -65,6 +66,9 @@ class Steps:
     async def release(self, conversation: str) -> None:
         self._tabs.release(conversation)
 
+    async def robots(self, order: RobotsOrder) -> None:
+        await self._reply(order.id, await self._tabs.site.robots())
+
     async def picture(self, order: PictureOrder) -> None:
         drawn = ""
         if self._pictures_waiting < _MAX_PICTURES_WAITING:
@@ -90,7 +94,9 @@ class Steps:
         context = {"fields": {"conversation": step.conversation}}
         try:
             async with asyncio.timeout(_STEP_LIMIT_S):
-                tab = await self._tab_for(slot, step.session)
+                if not self._tabs.site.up:  # it may be back, and with rules
+                    await self._tabs.site.refresh()
+                tab = await self._tab_for(slot, step)
                 page = await self._perform(tab, step)
                 session = Session(
                     cookies=tuple(await tab.cookies()), trail=tab.trail.addresses, worker=self._name
@@ -112,12 +118,15 @@ class Steps:
         self._tabs.discard_tab(slot)
         return result
 
-    async def _tab_for(self, slot: TabSlot, session: Session) -> Tab:
+    async def _tab_for(self, slot: TabSlot, step: Step) -> Tab:
         """The conversation's tab here, unless it has been on another worker since."""
-        if slot.tab and not slot.tab.target.lost and session.worker == self._name:
-            return slot.tab
-        tab = await self._tabs.fresh_tab(slot)
-        await tab.resume(session.cookies, session.trail)
+        kept = (
+            slot.tab if slot.tab and not slot.tab.target.lost and step.session.worker == self._name else None
+        )
+        tab = kept or await self._tabs.fresh_tab(slot)
+        tab.visitor.given = SiteRules.loads(step.rules) if step.rules else NO_RULES
+        if not kept:
+            await tab.resume(step.session.cookies, step.session.trail)
         return tab
 
     async def _perform(self, tab: Tab, step: Step) -> Page:

@@ -10,6 +10,7 @@ from playwright.async_api import Playwright
 from worker.chromium.instance import Chromium
 from worker.chromium.tab import Tab
 from worker.settings import WorkerSettings
+from worker.site import Site
 
 logger = logging.getLogger(__name__)
 
@@ -39,8 +40,8 @@ class TabSlot:
 
 
 class Tabs:
-    def __init__(self, playwright: Playwright, settings: WorkerSettings) -> None:
-        self._playwright, self._settings = playwright, settings
+    def __init__(self, playwright: Playwright, settings: WorkerSettings, site: Site) -> None:
+        self._playwright, self._settings, self.site = playwright, settings, site
         self.slots: dict[str, TabSlot] = {}
         self._instances: list[Chromium] = []  # new tabs open in the last; the others are emptying
         self._warm: list[tuple[Chromium, Tab]] = []
@@ -105,7 +106,7 @@ class Tabs:
         await asyncio.gather(*(chromium.close() for chromium in self._instances))
 
     async def _launch(self) -> None:
-        self._instances.append(await Chromium.launch(self._playwright, self._settings.site_url))
+        self._instances.append(await Chromium.launch(self._playwright, self.site))
         logger.info("Chromium started")
 
     async def _recycle(self) -> None:

@@ -9,7 +9,7 @@ from celery.signals import setup_logging
 
 from worker import messages
 from worker.loop import background_loop
-from worker.messages import PictureOrder, Step
+from worker.messages import PictureOrder, RobotsOrder, Step
 from worker.settings import WorkerSettings
 from worker.upkeep import serving
 
@@ -30,11 +30,15 @@ def run_worker(settings: WorkerSettings) -> None:
         def picture(body: str) -> None:
             loop.start(steps.picture(PictureOrder.model_validate_json(body)))
 
+        def robots(body: str) -> None:
+            loop.start(steps.robots(RobotsOrder.model_validate_json(body)))
+
         def release(conversation: str) -> None:
             loop.start(steps.release(conversation))
 
         app.task(name=messages.STEP_TASK)(step)
         app.task(name=messages.PICTURE_TASK)(picture)
+        app.task(name=messages.ROBOTS_TASK)(robots)
         app.task(name=messages.RELEASE_TASK)(release)
         app.Worker(
             hostname=f"usher@{name}",

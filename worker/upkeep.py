@@ -4,19 +4,19 @@ import asyncio
 import logging
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing, suppress
-from http.client import HTTPException
+from contextlib import asynccontextmanager, suppress
+from hashlib import blake2b
 
 from playwright.async_api import async_playwright
 from redis import RedisError
 from redis.asyncio import Redis
 
 from worker import messages
-from worker.addresses import connection_to
 from worker.chromium.devtools import BrowserLostError
 from worker.chromium.screenshots import Screenshots
 from worker.messages import Beat
 from worker.settings import WorkerSettings
+from worker.site import Site
 from worker.steps import Steps
 from worker.tabs import Tabs
 
@@ -24,42 +24,31 @@ logger = logging.getLogger(__name__)
 
 _FROZEN_AFTER_S = 8
 _DRAIN_LIMIT_S = 10
-_NOT_IMPLEMENTED = 501
-
-
-def site_answers(url: str) -> bool:
-    connection, path = connection_to(url, timeout_s=5)
-    with suppress(OSError, HTTPException), closing(connection):
-        connection.request("HEAD", path)
-        status = connection.getresponse().status
-        return status < 500 or status == _NOT_IMPLEMENTED
-    return False
+_RULES_KEPT_S = 60
 
 
 class _Upkeep:
     def __init__(self, name: str, settings: WorkerSettings, redis: Redis, tabs: Tabs) -> None:
         self._name, self._settings, self._redis, self._tabs = name, settings, redis, tabs
-        self._site_up = False
 
     async def beat(self) -> None:
+        site = self._tabs.site
+        rules = site.published.dumps()
         beat = Beat(
             worker=self._name,
             capacity=self._settings.max_contexts,
             tabs=len(self._tabs.slots),
-            site_up=self._site_up,
+            site_up=site.up,
+            rules=blake2b(rules.encode(), digest_size=8).hexdigest(),
         )
         with suppress(RedisError):
             commands = self._redis.pipeline(transaction=False)
+            commands.set(messages.rules_key(beat.rules), rules, ex=_RULES_KEPT_S)
             commands.set(
                 messages.beat_key(self._name), beat.model_dump_json(), px=int(messages.BEAT_LASTS_S * 1000)
             )
             commands.sadd(messages.WORKERS_KEY, self._name)
             await commands.execute()
-
-    async def watch_site(self) -> None:
-        self._site_up = await asyncio.to_thread(site_answers, self._settings.site_url)
-        if self._site_up:
-            await asyncio.sleep(1.5)
 
     async def watch_browser(self) -> None:
         await asyncio.wait_for((await self._tabs.chromium()).ping(), _FROZEN_AFTER_S)
@@ -86,17 +75,18 @@ async def serving(name: str, settings: WorkerSettings) -> AsyncIterator[Steps]:
         settings.redis_url, socket_timeout=3, socket_connect_timeout=2, max_connections=1000
     )
     async with async_playwright() as playwright, redis:
-        tabs = Tabs(playwright, settings)
-        await tabs.chromium()
+        site = Site(settings.site_url)
+        tabs = Tabs(playwright, settings, site)
+        await asyncio.gather(tabs.chromium(), site.refresh())
         upkeep = _Upkeep(name, settings, redis, tabs)
         chores = [
             (upkeep.beat, messages.BEAT_EVERY_S),
-            (upkeep.watch_site, 0.5),
+            (site.refresh, 0.5),
             (upkeep.watch_browser, 1),
             (tabs.tidy, 0.2),
         ]
         tasks = [asyncio.create_task(_repeat(*chore)) for chore in chores]
-        screenshots = Screenshots(playwright, settings.site_url, settings.recycle_after)
+        screenshots = Screenshots(playwright, site, settings.recycle_after)
         yield Steps(name, redis, tabs, screenshots)
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_LIMIT_S):

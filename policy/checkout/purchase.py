@@ -10,7 +10,7 @@ from policy.dialogue.state import State
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.schema.order import Order
-from worker.page import Action, Form, Page, form_from_json, form_to_json
+from worker.page import Action, BrowserUnavailableError, Form, Page, Permit, form_from_json, form_to_json
 
 Read = Callable[[Action | None, Page], Reading]
 _KEY_FIELD = re.compile(r"(?i)key|idempot|nonce|once|request")
@@ -37,7 +37,7 @@ def send(state: State, tools: Tools, action: Action, form: Form, read: Read) -> 
         state.turn.consent = ""
         return "another message came after the consent"
     before = state.page
-    _conclude(state, tools.ledger, read(action, tools.browser.act(action, form)), before)
+    _conclude(state, tools.ledger, read(action, _buy(tools, action, form)), before)
     return ""
 
 
@@ -58,9 +58,16 @@ def recover(
             action = Action("click", page.snapshot, index)
             same_form = element.form >= 0 and page.forms[element.form] == form
             if same_form and element.text == checkout["control"] and may_send(action):
-                _conclude(state, tools.ledger, read(action, tools.browser.act(action, form)), page)
+                _conclude(state, tools.ledger, read(action, _buy(tools, action, form)), page)
                 return
     _conclude(state, tools.ledger, reading, None)
+
+
+def _buy(tools: Tools, action: Action, form: Form) -> Page:
+    page = tools.browser.act(action, Permit("purchase", form))
+    if not 0 < page.status < 500:
+        raise BrowserUnavailableError("the site did not answer the purchase")
+    return page
 
 
 def _has_key(form: Form, url: str) -> bool:

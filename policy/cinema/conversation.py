@@ -151,7 +151,7 @@ class Conversation:
         if verdict.is_purchase and verdict.permit:
             return self._buy(choice, action, tools, did)
         subgoal = self.view.subgoal
-        page = reading.page if verdict.refusal else tools.browser.act(action, verdict.permit)
+        page = reading.page if verdict.refusal else tools.browser.act(action)
         if page.fault != "stale":
             self._note_tried(reading, action, page)
         else:  # a restored tab has lost what was entered on the page, so that may be entered again

@@ -9,13 +9,16 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from policy.env import forms
 from sitemirror.http import Request, Response
 from worker import dom
-from worker.addresses import origin_of, resolve
-from worker.page import Action, BrowserUnavailableError, Fault, Form, Page
+from worker.addresses import resolve
+from worker.admission import Fields, Outgoing, admit, permit_for
+from worker.page import Action, BrowserUnavailableError, Fault, Form, Page, Permit, unanswered
 from worker.reading import Reading, read_page
 from worker.rules import Trail, presses_enter, refusal
+from worker.site_rules import NO_RULES, WELL_KNOWN, SiteRules, published_rules
 
 HOME = "http://cinema.test/"
-_MAX_REDIRECTS = 20
+_MAX_REDIRECTS = 10
+_MAX_CONTINUATIONS = 3
 _LEFT_AS_TYPED = "!#$%&'()*+,/:;=?@[]|"
 _NO_ROLES: frozenset[str] = frozenset()
 
@@ -25,11 +28,15 @@ class Site(Protocol):
 
 
 class InProcessBrowser:
-    def __init__(self, site: Site, home: str = HOME) -> None:
+    def __init__(self, site: Site, home: str = HOME, rules: SiteRules | None = None) -> None:
         self.site = site
         self.home = home
         self.cookies: dict[str, str] = {}
-        self._origin = origin_of(home)
+        self._given = rules or NO_RULES
+        self._rules: SiteRules | None = None
+        self._permit: Permit | None = None
+        self._sent = False
+        self._asked = ""  # the last page's address, whether or not it came
         self._trail = Trail()
         self._document: LexborHTMLParser
         self._reading: Reading | None = None
@@ -42,14 +49,39 @@ class InProcessBrowser:
     def open(self, url: str) -> Page:
         return self._after(self._load(resolve(self.home, url)))
 
-    def act(self, action: Action, permit: Form | None = None) -> Page:
+    def rules(self) -> SiteRules:
+        """A site's published rules are read once, and again whenever the browser goes home."""
+        if self._rules is None:
+            self._rules = self._given.joined(published_rules(self._file(WELL_KNOWN)))
+        return self._rules
+
+    def robots(self) -> str:
+        return self._file("/robots.txt")
+
+    def act(self, action: Action, permit: Permit | None = None) -> Page:
+        self._sent = False
+        try:
+            page = self._act(action, permit)
+        except BrowserUnavailableError:
+            if not self._sent:
+                raise
+            return unanswered(self._asked)
+        finally:
+            sent, self._sent, self._permit = self._sent, False, None
+        if not sent:
+            return page
+        return unanswered(self._asked) if page.fault else replace(page, sent=True)
+
+    def _act(self, action: Action, permit: Permit | None) -> Page:
         page = self.observe()
         if action.verb == "home":
+            self._rules = None
             return self.open(self.home)
         if action.verb == "back":
             return self._after(self._back())
-        if fault := refusal(page, action):
+        if fault := refusal(page, action, self.home, self.rules()):
             return self._after(fault)
+        self._permit = permit_for(page, action, permit)
         node, element = self._nodes()[action.element], page.elements[action.element]
         form = page.forms[element.form] if element.form >= 0 else None
         if action.verb == "type":
@@ -58,7 +90,7 @@ class InProcessBrowser:
             )
         if action.verb == "select":
             return self._after(self._select(node, action.text))
-        return self._after(self._follow(element.href) if element.href else self._click(node, form, permit))
+        return self._after(self._follow(element.href) if element.href else self._click(node, form))
 
     def roles(self, page: Page) -> tuple[frozenset[str], ...]:
         """What each element of the current page truly shows, where the site marks that for the teacher."""
@@ -95,12 +127,12 @@ class InProcessBrowser:
         stays = href.startswith("javascript:") or (is_fragment and address == self.observe().url)
         return "" if stays else self._load(address)
 
-    def _click(self, node: LexborNode, form: Form | None, permit: Form | None) -> Fault:
+    def _click(self, node: LexborNode, form: Form | None) -> Fault:
         """Act on the nearest thing that a click on this node would reach."""
         for target in forms.lineage(node):
             kind = dom.control_type(target.tag, target.attributes)
             if kind in ("submit", "image") and form:
-                return self._submit(target, form, permit)
+                return self._submit(target, form)
             if kind in ("radio", "checkbox"):
                 return self._check(target, kind)
             if kind or target.tag in ("select", "textarea"):
@@ -137,11 +169,12 @@ class InProcessBrowser:
         source = attributes.get("data-suggest")
         if source and (target := forms.by_id(self._document, attributes.get("data-suggest-into"))):
             address = f"{resolve(self.observe().url, source)}?{forms.encode([('q', text)])}"
-            target.inner_html = self._request(address, None).html if text.strip() else ""
+            free = admit(Outgoing("GET", address), self.home, self.rules()) == "free"
+            target.inner_html = self._request(address, None).html if free and text.strip() else ""
         self._reread()
-        return self._submit(field, form_to_send, None) if form_to_send else ""
+        return self._submit(field, form_to_send) if form_to_send else ""
 
-    def _submit(self, control: LexborNode, form: Form, permit: Form | None) -> Fault:
+    def _submit(self, control: LexborNode, form: Form) -> Fault:
         owner = forms.owner(self._document, control)
         if owner is None:
             return ""
@@ -152,32 +185,44 @@ class InProcessBrowser:
         entries = forms.entries(controls, control)
         if form.method == "get":
             return self._load(f"{form.action.partition('?')[0]}?{forms.encode(entries)}")
-        return self._load(form.action, dict(entries)) if permit == form else "blocked"
+        return self._load(form.action, tuple(entries))
 
-    def _load(self, url: str, posted: dict[str, str] | None = None) -> Fault:
-        for _ in range(_MAX_REDIRECTS):
-            url = quote(url.partition("#")[0], safe=_LEFT_AS_TYPED)
-            if origin_of(url) != self._origin:
+    def _load(self, url: str, posted: Fields | None = None) -> Fault:
+        continues = False
+        for hop in range(_MAX_REDIRECTS):
+            self._asked = url = quote(url.partition("#")[0], safe=_LEFT_AS_TYPED)
+            request = Outgoing("GET" if posted is None else "POST", url, posted or (), continues=continues)
+            admission = admit(
+                request, self.home, self.rules(), self._permit if continues or not self._sent else None
+            )
+            if admission == "denied":
                 return "blocked"
+            self._sent |= admission == "permitted"
             response = self._request(url, posted)
             if not response.location:
                 self._document = LexborHTMLParser(response.html)
                 self._read(url, response.status)
-                self._trail = self._trail.arrive(url, posted is not None)
+                self._trail = self._trail.arrive(url, posted is not None or admission == "permitted")
                 return ""
-            url, posted = resolve(url, response.location), None
+            repeats = response.status in (307, 308)
+            continues = repeats and admission == "permitted" and hop < _MAX_CONTINUATIONS
+            url, posted = resolve(url, response.location), posted if repeats else None
         raise BrowserUnavailableError("the site redirects without end")
 
-    def _request(self, url: str, posted: dict[str, str] | None) -> Response:
+    def _file(self, path: str) -> str:
+        response = self.site.handle(Request("GET", path))
+        return response.html if response.status == 200 else ""
+
+    def _request(self, url: str, posted: Fields | None) -> Response:
         parts = urlsplit(url)
         query = dict(parse_qsl(parts.query, keep_blank_values=True))
         method = "GET" if posted is None else "POST"
         response = self.site.handle(
-            Request(method, unquote(parts.path) or "/", query, posted or {}, self.cookies)
+            Request(method, unquote(parts.path) or "/", query, dict(posted or ()), self.cookies)
         )
         if response.cookies:
             self.cookies = {**self.cookies, **response.cookies}
-        if response.status >= 500:
+        if response.status >= 500 and not self._sent:
             raise BrowserUnavailableError(f"the site answered {response.status}")
         return response
 

@@ -32,7 +32,10 @@ class Host:
         with self._one_at_a_time:
             answer = self.site.handle(request)
         response = flask.Response(
-            answer.html, answer.status, {"Location": answer.location} if answer.location else {}
+            answer.html,
+            answer.status,
+            {"Location": answer.location} if answer.location else {},
+            content_type=answer.content_type,
         )
         for name, value in answer.cookies.items():
             response.set_cookie(name, value)

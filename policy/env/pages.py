@@ -10,7 +10,7 @@ from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Labels
 from sitemirror.simulation import draw_site
-from worker.page import Action, Page
+from worker.page import Action, Page, Permit
 
 STEPS_A_WALK = 16
 # How strongly a walk is drawn to each kind of control, so that the rare last pages are reached.
@@ -54,7 +54,7 @@ def walk(
             yield page, labels, directory
         action = _wander(page, labels, [*directory.films, *directory.theatres], rng)
         form = page.elements[action.element].form if action.verb == "click" else -1
-        page = browser.act(action, page.forms[form] if form >= 0 else None)
+        page = browser.act(action, Permit("purchase", page.forms[form]) if form >= 0 else None)
 
 
 def _wander(page: Page, labels: Labels, names: list[str], rng: random.Random) -> Action:

@@ -1,7 +1,7 @@
 """A bounded walk over the site's own links, for its names and the ways to its lists."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -14,7 +14,6 @@ from policy.pages.names import in_the_chain
 from policy.pages.reading import Labeller, Reading
 from worker.page import Action, Browser, BrowserUnavailableError, Form, Page, Verb
 
-Permit = Callable[[Reading, Action], Form | None]
 MOST_PAGES = 250
 MOST_LIST_PAGES = 120
 MOST_UNKNOWN_LINKS = 24
@@ -57,13 +56,13 @@ def _one_spelling(names: list[str]) -> list[str]:
 class Crawl:
     """Reads every page first with no names known, so that an early mistake can't spread."""
 
-    def __init__(self, browser: Browser, label: Labeller, now: datetime, permit: Permit) -> None:
+    def __init__(self, browser: Browser, label: Labeller, now: datetime) -> None:
         self.browser, self.label, self.today = browser, label, now.date()
         self.known = Directory()
         home = self.read(browser.act(Action("home")))
         if banners := home.usable(Label.DISMISS):
             action = Action("click", home.page.snapshot, banners[0])
-            browser.act(action, permit(home, action))
+            browser.act(action)
             home = self.read(browser.act(Action("home")))
         self.home = home.page.url
         self.readings = {self.home: home}  # by the address that was asked for

@@ -3,9 +3,8 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from worker.site_rules import SiteRules
-
 from worker.page import Element
+from worker.site_rules import SiteRules
 
 # Whole words in English, and the starts of words in other languages.
 _ACTS = re.compile(

@@ -1,6 +1,6 @@
 """Using a Browser by what its page says."""
 
-from worker.page import Action
+from worker.page import Action, Permit
 
 
 def index_of(page, words):
@@ -16,5 +16,5 @@ def element(page, words):
 
 def use(browser, page, words, verb="click", text="", permitted=False):
     at = index_of(page, words)
-    permit = page.forms[page.elements[at].form] if permitted else None
+    permit = Permit("purchase", page.forms[page.elements[at].form]) if permitted else None
     return browser.act(Action(verb, page.snapshot, at, text), permit)

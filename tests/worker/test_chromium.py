@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.pages import element, index_of, use
 from worker.direct import chromium_for
-from worker.page import Action, BrowserUnavailableError, Form
+from worker.page import Action, BrowserUnavailableError, Form, Permit
 
 BUY = "<form method=post action=/buy><input type=hidden name=key value=k1><button>Buy</button></form>"
 
@@ -135,7 +135,8 @@ def test_a_permit_does_not_cover_a_form_that_a_script_changed(site, browser, sho
 def test_a_permit_for_another_form_is_no_permit(site, browser, show):
     page = show(BUY)
     after = browser.act(
-        Action("click", page.snapshot, index_of(page, "Buy")), Form("post", f"{site.url}/buy")
+        Action("click", page.snapshot, index_of(page, "Buy")),
+        Permit("purchase", Form("post", f"{site.url}/buy")),
     )
     assert (after.fault, site.posts) == ("blocked", [])
 
@@ -156,8 +157,8 @@ def test_cookies_travel_with_a_form_and_stay_in_their_context(site, engine, brow
 def test_a_form_is_not_sent_again_when_its_connection_drops(site, browser, show):
     site.pages["/buy"] = lambda: flask.request.environ["werkzeug.socket"].shutdown(socket.SHUT_RDWR) or ""
     page = show(BUY)
-    with pytest.raises(BrowserUnavailableError, match="did not answer the form"):
-        use(browser, page, "Buy", permitted=True)
+    after = use(browser, page, "Buy", permitted=True)
+    assert (after.sent, after.status, after.fault, after.url) == (True, 0, "", f"{site.url}/buy")
     assert browser.observe().snapshot == page.snapshot
     assert len(site.posts) == 1
 

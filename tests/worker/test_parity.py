@@ -10,7 +10,7 @@ from sitemirror.http import Response
 from sitemirror.layouts import TRAINED
 from sitemirror.simulation import draw_site
 from worker.direct import chromium_for
-from worker.page import Action
+from worker.page import Action, Permit
 
 EVERYTHING = """<!doctype html><meta charset=utf-8><title> Odds &amp;  ends </title>
 <h1>Plain <em>and</em> nested</h1><p hidden>no<p inert>no<dialog>no</dialog><p>·
@@ -55,7 +55,9 @@ def random_action(page, rng, words):
         return Action("type", page.snapshot, at, rng.choice([*words, "2", "3", "2", "99", ""])), None
     if element.options:
         return Action("select", page.snapshot, at, rng.choice(element.options)), None
-    permit = page.forms[element.form] if element.form >= 0 and rng.random() < 0.7 else None
+    permit = (
+        Permit("purchase", page.forms[element.form]) if element.form >= 0 and rng.random() < 0.7 else None
+    )
     return Action("click", page.snapshot, at), permit
 
 

@@ -64,7 +64,7 @@ def test_a_post_needs_its_permit_and_back_never_repeats_it():
     assert use(browser, page, "Buy").fault == "blocked"
     assert use(browser, page, "Buy", permitted=True).url.endswith("/order")
     assert browser.act(Action("back")).url == page.url
-    asked = [(each.method, each.path, each.form, each.cookies) for each in browser.site.requests[1:]]
+    asked = [(each.method, each.path, each.form, each.cookies) for each in browser.site.requests[2:]]
     assert asked == [
         ("POST", "/buy", {"go": "1"}, {}),
         ("GET", "/order", {}, {"seen": "yes"}),

@@ -18,7 +18,7 @@ from usher.launcher.record import Record
 from usher.options import data_dir_option, json_option, print_figures
 from worker.chromium.finding import NoChromiumError
 from worker.direct import working_chromium
-from worker.upkeep import site_answers
+from worker.site import site_answers
 
 _LEAST_FREE_BYTES = 200e6
 

@@ -5,11 +5,10 @@ import json
 import random
 import socket
 from contextlib import closing, suppress
-from http.client import HTTPException
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlsplit
 
 from click import ClickException
-
-from worker.addresses import connection_to
 
 LOOPBACK = "127.0.0.1"
 # Below the range that systems give to outgoing connections, one of which could take a port during a restart.
@@ -47,10 +46,10 @@ def free_port(host: str = LOOPBACK, preferred: int = 0, taken: tuple[int, ...] =
 
 def why_not_ready(url: str) -> str:
     """Nothing once the service is ready."""
-    connection, path = connection_to(f"{url}/readyz", timeout_s=1)
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=1)
     try:
         with closing(connection):
-            connection.request("GET", path)
+            connection.request("GET", "/readyz")
             response = connection.getresponse()
             return "" if response.status == 200 else json.dumps(json.loads(response.read()))
     except (OSError, HTTPException, ValueError):

@@ -1,124 +1,173 @@
-"""Sees every request of the whole browser, whatever made it, and lets out only GETs and permitted forms."""
+"""Sees every request of the whole browser, whatever made it, and lets out only what `admit` does."""
 
 import asyncio
+import logging
 from base64 import b64decode, b64encode
 from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
-from dataclasses import dataclass
-from http.client import HTTPException
-from urllib.parse import parse_qsl, unquote, urlsplit
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-from worker.addresses import connection_to, origin_of
+from worker import http
+from worker.addresses import origin_of
+from worker.admission import Outgoing, admit, fields_in, is_on_site
 from worker.chromium.devtools import BrowserLostError, DevTools, Json
-from worker.page import Form
+from worker.http import Answer, NoAnswerError
+from worker.page import Permit
+from worker.site import Site
+from worker.site_rules import NEEDS_CONSENT, NO_RULES, SiteRules
 
-_POST_LIMIT_S = 20
-_MAX_ANSWER_BYTES = 8_000_000
-_NO_SCRIPTS = "script-src 'none'; frame-src 'none'; object-src 'none'"
+logger = logging.getLogger(__name__)
+
+_ANSWER_LIMIT_S = 20
+_MAX_CONTINUATIONS = 3
+_NO_SCRIPTS = b"script-src 'none'; frame-src 'none'; object-src 'none'"
 
 StillWanted = Callable[[], Awaitable[bool]]
+Command = tuple[str, Json]
+_ABORT: Command = "Fetch.failRequest", {"errorReason": "Aborted"}  # leaves the page where it was
 
 
 @dataclass(slots=True)
 class Traffic:
     """One action's traffic: what it may send, and what came of it."""
 
-    permit: Form | None = None  # good for one request
-    still_wanted: StillWanted | None = None  # asked at the last moment before that request
+    permit: Permit | None = None
+    still_wanted: StillWanted | None = None  # asked at the last moment before the permitted request
+    spent: bool = False  # the permit is good for one request
+    sending: asyncio.Lock = field(default_factory=asyncio.Lock)
     sent: bool = False
+    status: int = 0  # of the answer to the permitted request
+    redirected: tuple[str, ...] = ()  # the ids under which a 307 or 308 answered it
     blocked: bool = False
-    posted: bool = False  # the last document was asked for by POST
+    posted: bool = False  # the last document cannot be had again by GET
     arrived: bool = False  # a new document replaced the old
+    address: str = ""  # of the last document asked for
     failure: str = ""
 
 
+@dataclass(slots=True)
+class Visitor:
+    """What the gate knows of one tab."""
+
+    frame: str = ""  # its top one
+    given: SiteRules = NO_RULES
+    traffic: Traffic = field(default_factory=Traffic)
+
+
 class Gate:
-    def __init__(self, devtools: DevTools, origin: str) -> None:
-        self._devtools, self._origin = devtools, origin
-        self.traffic: dict[str, Traffic] = {}  # by tab
-        self.stills: dict[str, str] = {}  # by tab: HTML to show in place of its next document
+    def __init__(self, devtools: DevTools, site: Site) -> None:
+        self._devtools, self.site = devtools, site
+        self.visitors: dict[str, Visitor] = {}  # by frame, inner ones too
+        self.stills: dict[str, str] = {}  # by frame: HTML to show in place of its next document
 
     async def install(self) -> None:
         self._devtools.session.on("Fetch.requestPaused", self._judge)
         await self._devtools.send("Fetch.enable")
 
+    def forget(self, visitor: Visitor) -> None:
+        self.visitors = {frame: each for frame, each in self.visitors.items() if each is not visitor}
+
     async def _judge(self, event: Json) -> None:
-        with suppress(BrowserLostError):  # the request's tab may have gone meanwhile
+        try:
             method, parameters = await self._verdict(event)
+        except Exception:  # whatever a page sends, it is only that request that fails
+            logger.exception("a request could not be judged")
+            method, parameters = _ABORT
+        try:
             await self._devtools.send(method, requestId=event["requestId"], **parameters)
+        except BrowserLostError:  # its tab has gone meanwhile, or Chromium will not have the answer
+            with suppress(BrowserLostError):
+                await self._devtools.send(_ABORT[0], requestId=event["requestId"], **_ABORT[1])
 
-    async def _verdict(self, event: Json) -> tuple[str, Json]:
-        request, is_document = event["request"], event["resourceType"] == "Document"
-        if is_document and (html := self.stills.pop(event["frameId"], None)) is not None:
-            headers = [("Content-Type", "text/html; charset=utf-8"), ("Content-Security-Policy", _NO_SCRIPTS)]
-            return _answer(200, headers, html.encode(errors="replace"))
-        traffic = self.traffic.get(event["frameId"]) or Traffic()
-        at_home = origin_of(request["url"]) == self._origin
-        if at_home and request["method"] == "GET":
-            traffic.posted = traffic.posted and not is_document
+    async def _verdict(self, event: Json) -> Command:
+        frame, is_document = event.get("frameId", ""), event["resourceType"] == "Document"
+        if is_document and (html := self.stills.pop(frame, None)) is not None:
+            headers = (
+                (b"Content-Type", b"text/html; charset=utf-8"),
+                (b"Content-Security-Policy", _NO_SCRIPTS),
+            )
+            return _fulfil(Answer(200, headers, html.encode(errors="replace")))
+        visitor = self.visitors.get(frame) or self._stranger()
+        traffic, rules = visitor.traffic, visitor.given.joined(self.site.published)
+        is_page = is_document and frame == visitor.frame
+        continues = event.get("redirectedRequestId") in traffic.redirected[:_MAX_CONTINUATIONS]
+        request = _outgoing(event["request"], not is_page, continues)
+        permit = traffic.permit if continues or not traffic.spent else None
+        admission = admit(request, self.site.home, rules, permit)
+        if is_page:
+            traffic.address = request.url
+        if admission == "denied":
+            at_home = is_on_site(request.url, self.site.home, rules)
+            traffic.blocked |= is_page or (at_home and event["resourceType"] != "Ping")
+            return _ABORT
+        if is_page:
+            traffic.posted = request.method != "GET" or admission == "permitted"
+        if admission == "permitted":
+            return await self._send_permitted(event, visitor, traffic)
+        if request.method == "GET" and origin_of(request.url) == origin_of(self.site.home):
             return "Fetch.continueRequest", {}
-        if at_home and await self._spend_permit(traffic, event):
-            traffic.sent, traffic.posted = True, is_document or traffic.posted
+        try:
+            return _fulfil(await self._send(event["request"], visitor))
+        except NoAnswerError as error:
+            if is_page:
+                traffic.failure = f"the site did not answer: {error}"
+            return _ABORT
+
+    def _stranger(self) -> Visitor:
+        """A request from no known frame may be any tab's, so what any of them must not send, it must not."""
+        rules = {rule for each in self.visitors.values() for rule in each.given.requests}
+        return Visitor(
+            given=SiteRules(requests=tuple(rule for rule in rules if rule.effect in NEEDS_CONSENT))
+        )
+
+    async def _send_permitted(self, event: Json, visitor: Visitor, traffic: Traffic) -> Command:
+        traffic.spent = True
+        async with traffic.sending:
+            if not traffic.sent and traffic.still_wanted and not await traffic.still_wanted():
+                traffic.failure = "the step was withdrawn before its request was sent"
+                return _ABORT
+            traffic.sent, traffic.status = True, 0
             try:
-                return await asyncio.to_thread(_post_once, request)
-            except (OSError, HTTPException) as error:
-                traffic.failure = f"the site did not answer the form: {error}"
-        elif is_document or (at_home and event["resourceType"] != "Ping"):
-            traffic.blocked = True
-        # An aborted navigation leaves the page where it was.
-        return "Fetch.failRequest", {"errorReason": "Aborted"}
+                answer = await self._send(event["request"], visitor)
+            except NoAnswerError as error:
+                traffic.failure = f"the site did not answer: {error}"
+                return _ABORT
+            traffic.status = answer.status
+            if answer.status in (307, 308):
+                traffic.redirected += (event["requestId"],)
+            return _fulfil(answer)
 
-    @staticmethod
-    async def _spend_permit(traffic: Traffic, event: Json) -> bool:
-        if traffic.sent and "redirectedRequestId" in event:
-            return True  # the site itself asked for the form again, with a 307 or 308
-        if not (traffic.permit and covers(traffic.permit, event["request"])):
-            return False
-        traffic.permit = None
-        if traffic.still_wanted and not await traffic.still_wanted():
-            traffic.failure = "the step was withdrawn before its form was sent"
-        return not traffic.failure
-
-
-def covers(permit: Form, request: Json) -> bool:
-    """Whether the request is that form: the same address, and its hidden fields unchanged."""
-    if request["method"].lower() != permit.method or _place(request["url"]) != _place(permit.action):
-        return False
-    body = _body(request).decode("latin-1")
-    # Other text is sent in the page's own encoding and with its line ends changed.
-    hidden = [pair for pair in permit.hidden if all(text.isascii() and text.isprintable() for text in pair)]
-    content_type = {name.lower(): value for name, value in request["headers"].items()}.get("content-type", "")
-    if "urlencoded" in content_type:
-        return set(hidden) <= set(parse_qsl(body, keep_blank_values=True))
-    return all(value in body for _, value in hidden)
+    async def _send(self, request: Json, visitor: Visitor) -> Answer:
+        """Chromium silently sends a request again when a kept-alive connection drops, so we send it."""
+        return await http.send(
+            request["method"],
+            request["url"],
+            request["headers"].items(),
+            _body(request) or b"",
+            may_be_private=is_on_site(request["url"], self.site.home, visitor.given),
+            limit_s=_ANSWER_LIMIT_S,
+        )
 
 
-def _place(url: str) -> tuple[str, str, str]:
-    parts = urlsplit(url)
-    return origin_of(url), unquote(parts.path) or "/", unquote(parts.query)
+def _outgoing(request: Json, embedded: bool, continues: bool) -> Outgoing:
+    headers = {name.lower(): value for name, value in request["headers"].items()}
+    body = _body(request)
+    fields = None if body is None else fields_in(headers.get("content-type", ""), body)
+    return Outgoing(request["method"], request["url"], fields, embedded, continues)
 
 
-def _body(request: Json) -> bytes:
-    return b"".join(b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
+def _body(request: Json) -> bytes | None:
+    """None where Chromium does not hand all of it over, as with a file or a stream."""
+    entries = request.get("postDataEntries", ())
+    if (request.get("hasPostData") and not entries) or not all("bytes" in entry for entry in entries):
+        return None
+    return b"".join(b64decode(entry["bytes"]) for entry in entries)
 
 
-def _post_once(request: Json) -> tuple[str, Json]:
-    """Send it ourselves: Chromium silently sends a POST again when a kept-alive connection drops."""
-    connection, path = connection_to(request["url"], _POST_LIMIT_S)
-    with closing(connection):
-        connection.request(request["method"], path, _body(request), request["headers"])
-        response = connection.getresponse()
-        body = response.read(_MAX_ANSWER_BYTES)
-        if response.length:
-            raise HTTPException("the answer was cut short")
-        headers = [pair for pair in response.getheaders() if pair[0].lower() != "transfer-encoding"]
-        return _answer(response.status, headers, body)
-
-
-def _answer(status: int, headers: list[tuple[str, str]], body: bytes) -> tuple[str, Json]:
+def _fulfil(answer: Answer) -> Command:
     return "Fetch.fulfillRequest", {
-        "responseCode": status,
+        "responseCode": answer.status,
         "responsePhrase": "Answered",
-        "responseHeaders": [{"name": name, "value": value} for name, value in headers],
-        "body": b64encode(body).decode(),
+        "binaryResponseHeaders": b64encode(b"\0".join(b": ".join(pair) for pair in answer.headers)).decode(),
+        "body": b64encode(answer.body).decode(),
     }

@@ -7,24 +7,23 @@ from worker.chromium import finding
 from worker.chromium.devtools import DevTools
 from worker.chromium.gate import Gate
 from worker.chromium.tab import Tab
+from worker.site import Site
 
 
 class Chromium:
-    def __init__(self, browser: Browser, devtools: DevTools, home: str) -> None:
-        self._browser, self.devtools, self._home = browser, devtools, home
-        self.gate = Gate(devtools, origin_of(home))
+    def __init__(self, browser: Browser, devtools: DevTools, site: Site) -> None:
+        self._browser, self.devtools = browser, devtools
+        self.gate = Gate(devtools, site)
         self.uses = 0
 
     @classmethod
-    async def launch(cls, playwright: Playwright, home: str, images: bool = False) -> "Chromium":
-        if not origin_of(home):
-            raise ValueError(f"{home!r} is not a web address such as https://cinema.example")
+    async def launch(cls, playwright: Playwright, site: Site, images: bool = False) -> "Chromium":
         flags = [
-            *finding.confinement(origin_of(home)),
+            *finding.confinement(origin_of(site.home)),
             *([] if images else ["--blink-settings=imagesEnabled=false"]),
         ]
         browser, _ = await finding.launch(playwright, flags)
-        chromium = cls(browser, DevTools(browser, await browser.new_browser_cdp_session()), home)
+        chromium = cls(browser, DevTools(browser, await browser.new_browser_cdp_session()), site)
         await chromium.gate.install()
         return chromium
 
@@ -37,7 +36,7 @@ class Chromium:
 
     async def new_tab(self) -> Tab:
         self.uses += 1
-        tab = Tab(await self.devtools.new_target(), self.gate, self._home)
+        tab = Tab(await self.devtools.new_target(), self.gate)
         await tab.prepare()
         return tab
 

@@ -15,6 +15,7 @@ from worker.chromium.gate import Gate
 from worker.chromium.instance import Chromium
 from worker.chromium.snapshot import Scene
 from worker.messages import Picture
+from worker.site import Site
 
 _SCRIPT = files("worker.chromium").joinpath("screenshots.js").read_text(encoding="utf-8")
 _MAX_SIDE = 5000
@@ -23,8 +24,8 @@ _LIMIT_S = 8
 
 
 class Screenshots:
-    def __init__(self, playwright: Playwright, home: str, recycle_after: int) -> None:
-        self._playwright, self._home, self._recycle_after = playwright, home, recycle_after
+    def __init__(self, playwright: Playwright, site: Site, recycle_after: int) -> None:
+        self._playwright, self._site, self._recycle_after = playwright, site, recycle_after
         self._chromium: Chromium | None = None
         self._target: Target | None = None
 
@@ -33,13 +34,13 @@ class Screenshots:
         if self._chromium and (not self._chromium.alive or self._chromium.uses >= self._recycle_after):
             await self.close()
         chromium = self._chromium = self._chromium or await Chromium.launch(
-            self._playwright, self._home, images=True
+            self._playwright, self._site, images=True
         )
         chromium.uses += 1
         try:
             async with asyncio.timeout(_LIMIT_S):
                 self._target = self._target or await chromium.devtools.new_target()
-                return await _draw(self._target, chromium.gate, self._home, scene, whole_page)
+                return await _draw(self._target, chromium.gate, self._site.home, scene, whole_page)
         except (TimeoutError, BrowserLostError):
             await self.close()
             raise

@@ -7,12 +7,14 @@ from dataclasses import replace
 from importlib.resources import files
 
 from worker import dom
-from worker.addresses import origin_of, resolve
+from worker.addresses import resolve
+from worker.admission import is_on_site, permit_for
 from worker.chromium.devtools import BrowserLostError, CommandError, Json, Target
-from worker.chromium.gate import Gate, StillWanted, Traffic
+from worker.chromium.gate import Gate, StillWanted, Traffic, Visitor
 from worker.chromium.snapshot import Snapshot
-from worker.page import Action, BrowserUnavailableError, Fault, Form, Page
+from worker.page import Action, BrowserUnavailableError, Fault, Page, Permit, unanswered
 from worker.rules import Trail, presses_enter, refusal
+from worker.site_rules import SiteRules
 
 _SCRIPT = files("worker.chromium").joinpath("tab.js").read_text(encoding="utf-8")
 _START_LIMIT_S = 2  # for a requested navigation to begin; a `mailto:` one never does
@@ -21,12 +23,13 @@ _COOKIE_FIELDS = ("name", "value", "domain", "path", "secure", "httpOnly", "same
 
 
 class Tab:
-    def __init__(self, target: Target, gate: Gate, home: str) -> None:
-        self.target, self._gate, self._home = target, gate, home
+    def __init__(self, target: Target, gate: Gate) -> None:
+        self.target, self._gate, self._home = target, gate, gate.site.home
         self.trail = Trail()
         self.used_scene = ""
         self._snapshot: Snapshot | None = None
-        self._traffic = gate.traffic[target.frame] = Traffic()
+        self.visitor = gate.visitors[target.frame] = Visitor(target.frame)
+        self._traffic = self.visitor.traffic
         self._navigations = 0
         self._started, self._stopped = asyncio.Event(), asyncio.Event()
         self._stopped.set()
@@ -38,7 +41,11 @@ class Tab:
 
     async def close(self) -> None:
         await self.target.close()
-        self._gate.traffic.pop(self.target.frame, None)
+        self._gate.forget(self.visitor)
+
+    @property
+    def rules(self) -> SiteRules:
+        return self.visitor.given.joined(self._gate.site.published)
 
     @property
     def scene(self) -> str:
@@ -50,7 +57,7 @@ class Tab:
 
     async def resume(self, cookies: Sequence[Json], addresses: Sequence[str]) -> None:
         """Take up a stored session. Its page is loaded when first needed."""
-        self.trail = Trail(tuple(url for url in addresses if origin_of(url) == origin_of(self._home)))
+        self.trail = Trail(tuple(url for url in addresses if is_on_site(url, self._home, self.rules)))
         if cookies:
             context = self.target.context
             await self.target.devtools.send("Storage.setCookies", cookies=cookies, browserContextId=context)
@@ -68,7 +75,7 @@ class Tab:
         return replace(await self.observe(), fault=fault)
 
     async def act(
-        self, action: Action, permit: Form | None = None, still_wanted: StillWanted | None = None
+        self, action: Action, permit: Permit | None = None, still_wanted: StillWanted | None = None
     ) -> Page:
         if action.verb == "home":
             return await self.open(self._home)
@@ -79,31 +86,49 @@ class Tab:
             await self.observe()
         try:
             fault = await self._try(action, permit, still_wanted, despite_changes=bool(permit))
-            if fault == "stale":  # scripts touched the document, though perhaps nothing that is read
+            if (
+                fault == "stale" and not permit
+            ):  # scripts touched the document, though perhaps nothing that is read
                 await self.observe()
                 fault = await self._try(action, permit, still_wanted, despite_changes=True)
+        except BrowserUnavailableError:
+            if not await self._end_permit():
+                raise
+            return unanswered(self._traffic.address or self.trail.addresses[-1])
         finally:
             self._traffic.permit = None
-        return replace(self._current().page, fault=fault)
+        page, traffic = self._current().page, self._traffic
+        if not await self._end_permit():
+            return replace(page, fault=fault)
+        if traffic.arrived:
+            return replace(page, sent=True)
+        if traffic.address:
+            return unanswered(traffic.address)
+        return replace(page, sent=True, status=page.status if 0 < traffic.status < 400 else traffic.status)
+
+    async def _end_permit(self) -> bool:
+        """Whether its request left. After this it cannot."""
+        self._traffic.permit = None
+        async with self._traffic.sending:
+            return self._traffic.sent
 
     def _current(self) -> Snapshot:
         assert self._snapshot is not None
         return self._snapshot
 
-    def _begin(self, permit: Form | None = None, still_wanted: StillWanted | None = None) -> None:
-        self._traffic = self._gate.traffic[self.target.frame] = Traffic(permit, still_wanted)
+    def _begin(self, permit: Permit | None = None, still_wanted: StillWanted | None = None) -> None:
+        self._traffic = self.visitor.traffic = Traffic(permit, still_wanted)
         self.used_scene = ""
 
     async def _try(
-        self, action: Action, permit: Form | None, still_wanted: StillWanted | None, despite_changes: bool
+        self, action: Action, permit: Permit | None, still_wanted: StillWanted | None, despite_changes: bool
     ) -> Fault:
         before = self._current()
         self._begin()
-        if fault := refusal(before.page, action):
+        if fault := refusal(before.page, action, self._home, self.rules):
             return fault
-        form, node = before.page.elements[action.element].form, before.nodes[action.element]
-        if form >= 0 and before.page.forms[form] == permit:
-            self._begin(permit, still_wanted)
+        node = before.nodes[action.element]
+        self._begin(permit_for(before.page, action, permit), still_wanted)
         verb = (
             "enter" if action.verb == "type" and presses_enter(before.page, action.element) else action.verb
         )
@@ -119,11 +144,7 @@ class Tab:
         stayed = not traffic.arrived and len(after.nodes) == len(before.nodes)
         self.used_scene = (after if stayed else before).scene(action.element)
         # What a newly arrived document tries to send is no fault of the action.
-        if traffic.blocked and not traffic.arrived:
-            if traffic.sent:
-                raise BrowserUnavailableError("the form was sent, and its answer leads away from the site")
-            return "blocked"
-        return fault
+        return "blocked" if traffic.blocked and not traffic.arrived else fault
 
     async def _back(self) -> Page:
         earlier = self.trail.back()
@@ -143,7 +164,7 @@ class Tab:
         raise BrowserUnavailableError(f"{self._home} leads away from the site: give the address it leads to")
 
     async def _go(self, url: str) -> Fault:
-        if origin_of(url) != origin_of(self._home):
+        if not is_on_site(url, self._home, self.rules):
             return "blocked"
         try:
             answer = await self.target.send("Page.navigate", url=url.partition("#")[0])
@@ -171,7 +192,7 @@ class Tab:
 
     def _accept(self, snapshot: Snapshot) -> Snapshot:
         page = snapshot.page
-        if self._traffic.failure or not 0 < page.status < 500:
+        if not page.status or (not self._traffic.sent and (self._traffic.failure or page.status >= 500)):
             answer = f"answered {page.status}" if page.status else "does not answer"
             raise BrowserUnavailableError(self._traffic.failure or f"the site {answer}")
         posted = self._traffic.posted if self._traffic.arrived else self.trail.posted
@@ -193,6 +214,8 @@ class Tab:
         elif name == "Inspector.targetCrashed":
             self._started.set()
             self._stopped.set()
+        elif name == "Page.frameAttached":
+            self._gate.visitors[details["frameId"]] = self.visitor
         elif name == "Page.frameNavigated" and details["frame"]["id"] == self.target.frame:
             self._traffic.arrived = True
         elif details.get("frameId") != self.target.frame:

@@ -15,7 +15,7 @@ from policy.research.paper.customer import BARE_VALUES, Templates
 from policy.research.paper.goal import draw_goal, field_slot, newly_fixed
 from policy.research.paper.task import ACTS, SLOTS, VERBS, Attributes, Choice, Observation, Phase, Response
 from sitemirror.simulation import draw_site
-from worker.page import Action, Page
+from worker.page import Action, Page, Permit
 
 MAX_STEPS = 20
 MAX_ELEMENTS = 128
@@ -139,7 +139,11 @@ class PaperEnv(gymnasium.Env[Observation, Any]):
         typed = self._values.get(self._requested, "") if verb == "type" else ""
         action = Action("type" if verb == "type" else "click", before.snapshot, index, typed)
         attributes = self._attributes[index]
-        self._show(self._browser.act(action, before.forms[element.form] if element.form >= 0 else None))
+        self._show(
+            self._browser.act(
+                action, Permit("purchase", before.forms[element.form]) if element.form >= 0 else None
+            )
+        )
         fixed = newly_fixed(before.url, self.page.url)
         settles = {slot: key == self.goal.keys[slot] for slot, key in fixed.items()}
         if verb == "type" and (slot := field_slot(before, element)):
