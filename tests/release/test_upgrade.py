@@ -1,4 +1,7 @@
-"""`usher up` on the data folder of a release that was cut off with conversations at every stage."""
+"""`usher up` on the data folder of a release that was cut off with conversations at every stage.
+
+Its site and its worker also serve an assistant that was written for that release.
+"""
 
 import re
 import socket
@@ -9,6 +12,10 @@ from contextlib import closing, suppress
 import pytest
 import requests
 
+from service.console.accounts import Accounts
+from tests.release import released_assistant
+from tests.service.console.staff import PASSWORD, Staff
+from tests.service.local import LocalService
 from tests.support import listings
 from tests.support.chat import Chat
 from tests.support.instance import Instance
@@ -104,3 +111,22 @@ def test_an_operator_signs_in_and_reads_the_conversations(upgraded, facts):
         assert (
             f"{known['tickets']} tickets for Jaws" in http.get(f"{console}/conversations/{known['id']}").text
         )
+
+
+def test_an_assistant_with_only_the_released_methods_is_served(upgraded, tmp_path):
+    addresses = {"redis_url": upgraded.redis_url, "site_url": upgraded.site_url}
+    local = LocalService(released_assistant.load, data_dir=tmp_path, assistant="kiosk", **addresses)
+    with closing(local), Chat(local.url) as chat:
+        assert "Marquee" in chat.wait_for(type="bot")["text"]
+        assert chat.say("Confirm").text == "Say tickets."
+        assert chat.say("tickets").act("confirm")["order"] == released_assistant.ORDER
+        code = chat.say("Confirm").act("booked")["order"]["code"]
+        assert code in codes(upgraded, {"movie": "Jaws"})
+        assert local.http.get("/readyz").status_code == 200
+
+        Accounts(local.services.store.database).add("ada", PASSWORD)
+        ada = Staff(local).sign_in("ada")
+        for path in ("/console/", f"/console/conversations/{chat.id}", "/console/teach", "/console/models"):
+            assert ada.text(path, "body")
+        ada.do(f"/console/conversations/{chat.id}/hold")
+        assert "Say tickets." in ada.text(f"/console/conversations/{chat.id}", "body")

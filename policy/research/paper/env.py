@@ -155,3 +155,6 @@ class PaperEnv(gymnasium.Env[Observation, Any]):
         if orders := self._site.orders():
             self.ordered, self.success = True, self.goal.is_met_by(orders[0])
         return SLOT_REWARD * gained + SUCCESS_REWARD * self.success
+
+
+gymnasium.register("usher/Paper-v0", f"{__name__}:PaperEnv")
