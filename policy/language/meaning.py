@@ -7,8 +7,13 @@ from enum import StrEnum
 from typing import Literal
 
 FILM_FACTS = ("rating", "runtime", "genre", "director", "cast", "score", "synopsis", "released")
-# "code" also covers "did it go through?"; "other" is a fact that no listing holds, such as parking.
-FACTS = (*FILM_FACTS, "price", "address", "code", "other")
+# What the cinema's own pages may answer. "refunds" is any question about cancelling or exchanging, and
+# cancels nothing; "age_rules" is who gets in, with whom and with what ID; "arrival" is when to be there.
+HOUSE_FACTS = ("parking", "access", "food", "refunds", "age_rules", "arrival")
+# "price" also covers discounts, and with a `party` it asks about that kind of ticket. "code" also covers
+# "did it go through?"; "ends" is when the showing is over; "seating" is which seats they have and whether
+# those are together; "other" is any further fact about the film or the house.
+FACTS = (*FILM_FACTS, "price", "address", "code", "other", *HOUSE_FACTS, "ends", "seating")
 
 
 class Intent(StrEnum):
@@ -24,10 +29,10 @@ class Intent(StrEnum):
     WHEN = "when"  # which showtimes?
     WHICH_DAYS = "which_days"
     WHAT_ABOUT = "what_about"  # "what about Y?", "and Y?"
-    NEAR_ME = "near_me"
+    NEAR_ME = "near_me"  # also "the nearest"; where a place is named, there is a mention of `near`
     THAT_ONE = "that_one"  # points at what was just named: "that one", "let's see it"
     THERE = "there"  # points at the theatre last named
-    CHANGE = "change"  # wants a change without giving the new value
+    CHANGE = "change"  # wants a change; the new value may be missing
     CANCEL = "cancel"  # drop the order under way, or undo a finished one
     KEEP = "keep"  # "leave it as it was"; with CANCEL, "never mind"
     RESTART = "restart"
@@ -38,9 +43,27 @@ class Intent(StrEnum):
     BYE = "bye"
     HELP = "help"
     SMALL_TALK = "small_talk"
-    OUT_OF_SCOPE = "out_of_scope"  # popcorn, seat numbers, taxis
+    OUT_OF_SCOPE = "out_of_scope"  # taxis, the weather, gift cards
     PAYMENT = "payment"  # how to pay or collect
     HUMAN = "human"
+    # Ways to choose. Each comes with BROWSE when it is about films, with BOOK when they want the tickets,
+    # with WHEN or WHERE, with COMPARE, or alone ("the cheapest one"), about whatever was last offered.
+    BEST = "best"  # "anything good?", "the top rated"
+    CHEAPEST = "cheapest"  # also "is there a cheaper one?"
+    SOONEST = "soonest"  # "what starts soon?"; "the earliest" is a time with `pick`
+    SHORTEST = "shortest"
+    LONGEST = "longest"
+    SURPRISE = "surprise"  # "pick a film for me"
+    # "Which is better, A or B?": one `movie` or `theatre` mention holds all those named, if any are.
+    # The measure is BEST, CHEAPEST, SHORTEST, LONGEST, NEWEST, NEAR_ME or a fact in `asks`, if one is given.
+    COMPARE = "compare"
+    UNDO = "undo"  # take back the last change; it never drops or cancels an order
+    SAME = "same"  # an order like the last one, but for the mentions: "the same on Tuesday"
+    LOOKING = "looking"  # not buying now: "just checking prices", "I'll get them at the door"
+    # Speaks of an order as placed: "my booking", "the tickets I bought". Alone, it reads the order back or
+    # asks how it stands. With CANCEL the mentions say which order; with CHANGE, what it should become.
+    # A customer may leave it unsaid ("cancel it", "make that Sunday"), or say it of an order under way.
+    MY_ORDER = "my_order"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +77,9 @@ class Mention:
     text: str = ""  # as typed
     # Every reading that fits: names as the site spells them, ISO dates, "07:15" and "19:15" for
     # "715", "standard" or "imax" or "3d", "3", a lower-case genre, an age rating such as "PG".
+    # `policy.schema.slots` gives the values of the other slots.
     values: tuple[str, ...] = ()
-    between: tuple[str, str] | None = None  # times, both ends included
+    between: tuple[str, str] | None = None  # times, both ends included; it wraps if it ends before it starts
     pick: Literal["", "earliest", "latest", "nearest"] = ""  # "nearest" goes with values: "around 7"
     anything: bool = False  # "any theatre is fine"
     shift: int = 0  # "one more" ticket is 1; an "earlier" show or "the day before" is -1
@@ -64,13 +88,19 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Guest:
-    """Some of the party. The total comes beside them, as a mention of `tickets`."""
+    """Some of the party. The mention of `tickets` beside them says what they are to the order.
+
+    With a total they are the whole party, or part of it where they sum to less ("4 tickets, 1 a child").
+    With a `shift` they join or leave ("one for my niece too", "drop the child's"). With no such mention they
+    say what some of the tickets are ("one is a student"), or whose price is asked. A party of which no kind
+    or age is known ("me and my wife") is only a count.
+    """
 
     count: int = 1
     # "adult", "child", "senior" or "student"; one of `Lexicon.ticket_types`; other words for a kind of
-    # ticket, as typed; or nothing, where only the age is known.
+    # ticket, as typed; or nothing, where only the age is known or nothing is ("my niece").
     kind: str = ""
-    age: int | None = None
+    age: int | None = None  # "under 3" is 2, and "over 65" is 65
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +118,8 @@ class Meaning:
     acknowledges: bool = False
     party: tuple[Guest, ...] = ()  # who the tickets are for, where the message says
     then: "Meaning | None" = None  # a second order in the same message
+    # The values that later ones replaced: Friday, in "move my Friday tickets to Sunday".
+    replaced: tuple[Mention, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Every slot, declared once. Tracking, replies, the network's inputs and its acts all follow from this table."""
+"""Every slot, declared once. Tracking, replies, the network's inputs and its acts follow from this table."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,7 +6,18 @@ from typing import Literal
 
 # Each kind has one parser in `policy.language`.
 Kind = Literal[
-    "name", "date", "time", "count", "format", "genre", "choice", "seats", "email", "person", "phone"
+    "name",
+    "date",
+    "time",
+    "count",
+    "format",
+    "genre",
+    "choice",
+    "seats",
+    "email",
+    "person",
+    "phone",
+    "text",
 ]
 
 
@@ -85,7 +96,29 @@ _TABLE = (
         "How many shall I book",
     ),
     Slot("genre", "genre", "What kind of film would you like?", "I don't see any {words} films right now."),
+    # Seat names such as "F7", a row as "row F", or "front", "middle", "back", "aisle", "wheelchair".
     Slot("seats", "seats", "Where would you like to sit?", "I can't find {words} on the seat map."),
+    # What the showing must offer. A wheelchair place is a wish for seats.
+    Slot(
+        "access",
+        "choice",
+        "Do you need captions or audio description?",
+        "I don't see any showings with {words}.",
+        words={
+            "captions": r"caption\w*|sub ?titl\w*|subs|subbed|[co]c|deaf|hearing|hoh",
+            "audio description": r"descri\w+|narrat\w+|ad|blind|sight\w*|visual\w*|vision",
+        },
+    ),
+    # An actor or a director, as typed: it may be a surname alone, or mistyped.
+    Slot("person", "text", "Which actor or director?", "I don't see any films with {words} right now."),
+    # A postcode in capitals, or a landmark or district as typed. A town is a `city`.
+    Slot("near", "text", "What is your postcode?", "I don't know where {words} is.", standing=True),
+    # When the showing must be over: `between`, from "04:00" to that time, which may be past midnight.
+    Slot("ends", "time", "When does it need to be over?", "I can't make a time out of {words}."),
+    # The age in years of the youngest viewer, whom the film must suit. It says nothing of the count.
+    Slot("age", "count", "How old is the youngest?", "I can't make an age out of {words}."),
+    # Of a placed order, in capitals.
+    Slot("code", "text", "What is the order's code?", "I don't have an order {words} in this conversation."),
     Slot(
         "email",
         "email",
