@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -108,7 +108,9 @@ class Settings(BaseModel):
         return self.max_connections + SPARE_SOCKETS + HTTP_THREADS
 
     def now(self) -> datetime:
-        return datetime.now(self.timezone or get_localzone()) + timedelta(seconds=self.clock_offset)
+        # Added in UTC: a local time plus seconds is an hour off across daylight saving.
+        moment = datetime.now(UTC) + timedelta(seconds=self.clock_offset)
+        return moment.astimezone(self.timezone or get_localzone())
 
     def public_site_address(self, url: str) -> str:
         """An address on the site, as a customer's device reaches it."""

@@ -1,4 +1,4 @@
-"""Conversations and lessons on their way out, with contact details masked."""
+"""Conversations and lessons on their way out, with contact details and order links masked."""
 
 import csv
 import io
@@ -13,7 +13,7 @@ from policy.assistant import Json
 from policy.teaching.lessons import Lesson
 from service.console.digests import SPOKEN, read_log
 from service.console.figures import Selection
-from service.console.masking import mask_contacts, mask_json, spreadsheet_cell
+from service.console.masking import mask_contacts, mask_json, masked_log, spreadsheet_cell
 from service.console.records import FORMAT, FORMAT_VERSION, ConversationRecord, TeachingRecord
 from service.console.tables import ERRORS, digests, lessons, teachings, turn_ratings
 from service.store.database import Database
@@ -93,7 +93,7 @@ def _csv_row(connection: Connection, conversation_id: str) -> Json | None:
     row = connection.execute(query.where(conversations.c.id == conversation_id)).mappings().first()
     if row is None:
         return None
-    spoken = [event for event in read_log(connection, conversation_id) if event.type in SPOKEN]
+    spoken = [event for event in masked_log(read_log(connection, conversation_id)) if event.type in SPOKEN]
     return {
         **row,
         "id": conversation_id,
@@ -101,7 +101,7 @@ def _csv_row(connection: Connection, conversation_id: str) -> Json | None:
         "latency": row["latency"] and round(row["latency"], 3),
         "errors": " ".join(name for name in ERRORS if row[name]),
         "wishes": mask_contacts(", ".join(f"{slot}: {value}" for slot, value in row["wishes"].items())),
-        "transcript": "\n".join(f"{event.type}: {mask_contacts(event.payload['text'])}" for event in spoken),
+        "transcript": "\n".join(f"{event.type}: {event.payload['text']}" for event in spoken),
     }
 
 

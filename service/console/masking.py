@@ -1,10 +1,15 @@
-"""Makes text safe to leave the service: no contact details, and no formulas in a spreadsheet."""
+"""Makes text safe to leave the service: no contact details, order links or spreadsheet formulas."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote_plus, unquote_plus
 
+from service.console.order_keys import mask_keys, mask_keys_in_addresses, order_secrets
 from service.redaction import mask_emails
+from service.store.records import Event
 
 _DIGEST = r"\b(?=\d*[a-f])[0-9a-f]{16,}\b"
 _ISO_DATE = r"(?:19|20)\d\d-[01]\d-[0-3]\d(?:T\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:[-+]\d\d:\d\d)?)?(?!\d)"
@@ -16,7 +21,9 @@ _ADDRESS = re.compile(r"(https?://[^/\s]+)(\S*)")
 _SLUG = re.compile(r"(?=.*[a-zA-Z])[\w.:~-]+", re.ASCII)
 SHORTEST_LONE_SLUG = 20
 # Values under these keys tie records together, and a run of digits in them is no phone number.
-_KEYS_OF_IDENTIFIERS = frozenset({"id", "reply_to", "snapshot", "dialogue", "origin"})
+_KEYS_OF_IDENTIFIERS = frozenset(
+    {"id", "message_id", "reply_to", "snapshot", "dialogue", "origin", "frame", "used_frame"}
+)
 
 
 def mask_contacts(text: str) -> str:
@@ -25,8 +32,10 @@ def mask_contacts(text: str) -> str:
     return _NUMBERS.sub(lambda found: found[0] if found.lastgroup else re.sub(r"\d", "*", found[0]), text)
 
 
+@lru_cache(maxsize=2**14)  # each state of a conversation repeats most of the last one
 def _mask_stored(text: str) -> str:
     """Leaves a site's names whole, so that an exported state can still be opened and learnt from."""
+    text = mask_keys_in_addresses(text)
     if len(text) >= SHORTEST_LONE_SLUG and _SLUG.fullmatch(text):
         return text
     if address := _ADDRESS.fullmatch(text):
@@ -42,16 +51,31 @@ def _mask_quoted(piece: str) -> str:
     return piece if masked == typed else quote_plus(masked, safe="*")
 
 
-def mask_json(value: Any, key: str = "") -> Any:
-    if isinstance(value, str):
+def mask_json(value: Any, secrets: Sequence[str] | None = None) -> Any:
+    """`secrets` are the `order_secrets` of the whole that this is a part of."""
+    hidden = order_secrets(value) if secrets is None else secrets
+
+    def mask(value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            return {mask(name, ""): mask(inner, name) for name, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [mask(inner, key if key == "hidden" else "") for inner in value]
+        if not isinstance(value, str):
+            return value
+        for secret in hidden:
+            value = value.replace(secret, "*" * len(secret))
         if key in _KEYS_OF_IDENTIFIERS:
             return value
-        return mask_contacts(value) if key == "text" else _mask_stored(value)
-    if isinstance(value, dict):
-        return {_mask_stored(name): mask_json(inner, name) for name, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [mask_json(inner) for inner in value]
-    return value
+        if key == "text":
+            return mask_contacts(mask_keys_in_addresses(value))
+        return _mask_stored(mask_keys(value) if key == "hidden" else value)
+
+    return mask(value, "")
+
+
+def masked_log(log: Sequence[Event]) -> list[Event]:
+    payloads = mask_json([event.payload for event in log])
+    return [replace(event, payload=payload) for event, payload in zip(log, payloads, strict=True)]
 
 
 def spreadsheet_cell(value: object) -> object:

@@ -87,7 +87,7 @@ class Answering:
                 seconds = time.time() - turn.at
                 metrics.TURN_SECONDS.observe(seconds)
                 logger.info("turn answered", extra={"fields": {"seconds": round(seconds, 3)}})
-        elif self._purchase_is_open():
+        elif leased.recovery.comes_first():
             leased.step(None)
         elif unheard:
             leased.hear(turn, turn.text)
@@ -95,11 +95,6 @@ class Answering:
             with leased.edit() as edit:
                 if not leased.bot_is_due:  # it may just have been handed back
                     edit.finish(turn)
-
-    def _purchase_is_open(self) -> bool:
-        """One that went out is seen to its end before anything else, even if the bot may not tell of it."""
-        leased = self._leased
-        return leased.snapshot.owes_reply and leased.ledger().went_out(unsettled=not leased.bot_is_due)
 
     def _wait_out(self, error: Exception, turns: list[PendingMessage]) -> None:
         leased, turn = self._leased, turns[0]
@@ -122,4 +117,4 @@ class Answering:
         """Work that nobody awaits gives way to a newer message, which may need no browser."""
         leased = self._leased
         heard = leased.greeted and (not turn.text or turn.seq <= leased.snapshot.heard_seq)
-        return turn.message_id is None and heard and not leased.ledger().went_out()
+        return turn.message_id is None and heard and not leased.recovery.must_go_on()

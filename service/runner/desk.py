@@ -11,6 +11,7 @@ from service.assistants import NotReadyError
 from service.redaction import mask_cards
 from service.runner import entries
 from service.runner.leased import InterruptedStepError, LeasedConversation, Resources
+from service.runner.recovery import next_need
 from service.runner.runner import Runner
 from service.store.log import Edit
 from service.store.records import Conversation, Entry, LeaseLostError, PendingMessage
@@ -50,9 +51,8 @@ class Desk:
         """Hand back. The bot speaks if a message or an action on the page still awaits its reply."""
         with self._log.edit(conversation_id) as edit:
             _check_holder(edit.conversation, operator)
-            # An unknown outcome stands until someone says that they have looked into it.
-            if edit.conversation.source != "wizard" and edit.conversation.needs_help != "unknown_outcome":
-                edit.set(needs_help="")
+            if edit.conversation.source != "wizard":
+                edit.set(needs_help=next_need(edit.conversation.needs_help, ""))
             _hand_back(edit)
         self._runner.wake(conversation_id)
 

@@ -19,11 +19,6 @@ STILL_WORKING = Reply("Sorry, this is taking longer than usual. I'm still on it,
 FAILED = Reply(
     "Sorry, something went wrong on our side and I couldn't do that. Please try again in a moment."
 )
-OUTCOME_UNKNOWN = Reply(
-    "Sorry, I can't tell whether your order went through, so please don't book it again yet. "
-    "I've marked it for our staff to check.",
-    ({"act": "handoff"},),
-)
 
 
 def notice(kind: str, **values: object) -> Entry:

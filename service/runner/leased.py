@@ -10,6 +10,7 @@ from service import metrics
 from service.assistants import Assistants
 from service.redaction import mask_emails
 from service.runner import entries
+from service.runner.recovery import Recovery, next_need
 from service.settings import Settings
 from service.store import Store
 from service.store.ledger import SqlLedger
@@ -53,6 +54,10 @@ class LeasedConversation:
     @property
     def bot_is_due(self) -> bool:
         return self.conversation.bot_may_act and self.snapshot.owes_reply
+
+    @property
+    def recovery(self) -> Recovery:
+        return Recovery(self.ledger(), self.snapshot, self.conversation.bot_may_act)
 
     def refresh(self) -> None:
         self.conversation = self._log.get(self.id)
@@ -141,22 +146,21 @@ class LeasedConversation:
 
     def apologise(self, turn: PendingMessage) -> None:
         """End a turn that cannot be finished."""
-        unsure = self.ledger().went_out()
-        reply = self._with_staff_news(entries.OUTCOME_UNKNOWN if unsure else entries.FAILED, "")
+        apology, reason = self.recovery.apology()
+        reply = self._with_staff_news(apology, "")
         with self.edit() as edit:
-            self._call_for_help(edit, "unknown_outcome" if unsure else "stuck")
+            self._call_for_help(edit, reason)
             self._say(edit, reply, turn)
         metrics.FAILED_TURNS.inc()
 
     def _operator_has_answered(self) -> bool:
-        """Whether one wrote after the last message. A purchase that has gone out is still seen to its end."""
-        if not self.conversation.operator_spoke_last or self.ledger().went_out():
+        """Whether one wrote after the last message."""
+        if not self.conversation.operator_spoke_last or self.recovery.must_go_on():
             return False
         return any(event.type == "operator" for event in self._log.events(self.id, self.snapshot.heard_seq))
 
     def _call_for_help(self, edit: Edit, reason: str) -> None:
-        if edit.conversation.needs_help != "unknown_outcome":  # the gravest reason stays
-            edit.set(needs_help=reason)
+        edit.set(needs_help=next_need(edit.conversation.needs_help, reason))
         metrics.HELP_CALLS.labels(reason).inc()
 
     @contextmanager

@@ -53,9 +53,8 @@ def blueprint(services: Services) -> Blueprint:
 
     @pages.get(f"/conversations/<conversation_id>/tickets/{SEQ}.ics")
     def calendar(conversation_id: str, seq: int) -> Response:
-        act, booked_at = booking(conversation_id, seq)
         headers = {**PRIVATE, "Content-Disposition": 'attachment; filename="ticket.ics"'}
-        text = tickets.calendar(act["order"], act.get("url", ""), booked_at)
+        text = tickets.calendar(*booking(conversation_id, seq))
         return Response(text, mimetype="text/calendar", headers=headers)
 
     @pages.get(f"/conversations/<conversation_id>/tickets/{SEQ}.svg")

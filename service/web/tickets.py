@@ -1,13 +1,16 @@
 """A booked order as a calendar file and as a QR code."""
 
 import io
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import segno
+from babel.numbers import format_currency
+from icalendar import Calendar, Event
 
 from policy.assistant import Json
 
-LINE_OCTETS = 75
+USUAL_MINUTES = 120  # where the site gives no running time
 
 
 def qr_code(url: str) -> bytes:
@@ -17,39 +20,21 @@ def qr_code(url: str) -> bytes:
     return drawing.getvalue()
 
 
-def calendar(order: Json, url: str, booked_at: float) -> str:
-    """The start has no zone: it is the time on the theatre's own clock, wherever the customer is now."""
-    start = datetime.fromisoformat(f"{order['date']}T{order['time']}")
+def calendar(act: Json, booked_at: float) -> bytes:
+    """With no `timezone`, the start is the time on the theatre's own clock, wherever the customer is."""
+    order = act["order"]
+    local = datetime.fromisoformat(f"{order['date']}T{order['time']}")
+    start = local.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) if (zone := act.get("timezone")) else local
     tickets = f"{order['tickets']} ticket{'s' * (order['tickets'] != 1)}"
-    details = f"Order {order['code']}: {tickets}, ${order['total']}. Show the code at the box office."
-    lines = [
-        "BEGIN:VCALENDAR",
-        "VERSION:2.0",
-        "PRODID:-//Usher//Tickets//EN",
-        "BEGIN:VEVENT",
-        f"UID:{_escaped(order['code'])}-{start:%Y%m%dT%H%M}@usher",
-        f"DTSTAMP:{datetime.fromtimestamp(booked_at, UTC):%Y%m%dT%H%M%SZ}",
-        f"DTSTART:{start:%Y%m%dT%H%M%S}",
-        "DURATION:PT2H",
-        f"SUMMARY:{_escaped(order['movie'])}",
-        f"LOCATION:{_escaped(', '.join(filter(None, (order['theatre'], order.get('city')))))}",
-        f"DESCRIPTION:{_escaped(f'{details} {url}'.strip())}",
-        "END:VEVENT",
-        "END:VCALENDAR",
-    ]
-    return "".join(f"{_folded(line)}\r\n" for line in lines)
-
-
-def _escaped(text: str) -> str:
-    for special in "\\;,":
-        text = text.replace(special, f"\\{special}")
-    return "\\n".join(text.splitlines())
-
-
-def _folded(line: str) -> str:
-    parts = [""]
-    for character in line:
-        if len((parts[-1] + character).encode()) > LINE_OCTETS:
-            parts.append(" ")
-        parts[-1] += character
-    return "\r\n".join(parts)
+    seats = f" ({', '.join(order['seats'])})" if order.get("seats") else ""
+    total = format_currency(order["total"], order.get("currency", "USD"), locale="en_US")
+    event = Event.new(
+        uid=f"{order['code']}@usher",
+        stamp=datetime.fromtimestamp(booked_at, UTC),
+        start=start,
+        end=start + timedelta(minutes=act.get("minutes") or USUAL_MINUTES),
+        summary=order["movie"],
+        location=", ".join(filter(None, (order.get("theatre"), order.get("city")))),
+        description=f"Order {order['code']}: {tickets}{seats}, {total}. {act.get('url', '')}".strip(),
+    )
+    return bytes(Calendar.new(prodid="-//Usher//Tickets//EN", uid=event.uid, subcomponents=[event]).to_ical())

@@ -1,8 +1,18 @@
 """The whole product: Chromium on the chat page, gunicorn, the trained policy, Redis, Celery, the site."""
 
+import json
+import re
+
 import requests
 from playwright.sync_api import expect
 
+from policy.assistant import Choice
+from policy.dialogue.storage import load_state
+from policy.teaching.lessons import Lesson
+from service.console import exports
+from service.console.digests import Digester
+from service.settings import Settings
+from service.store import open_store
 from tests.service.npm import serious_faults
 from tests.support import listings
 from tests.support.chat import Chat
@@ -42,3 +52,27 @@ def test_pictures_open_only_to_their_own_conversation(instance, chat):
 
             assert wait_until(lambda: get(chat.token)).content.startswith(b"\xff\xd8")
             assert (get("").status_code, get(other.token).status_code) == (401, 404)
+
+
+def test_no_address_in_an_export_leads_to_the_order(instance, chat):
+    chat.say(listings.WISH)
+    booked = chat.say("Confirm").act("booked")
+    chat.say(f"thanks, I have saved {booked['url']}")
+    store = open_store(Settings(data_dir=instance.data_dir))
+    steps = [event.seq for event in store.log.events(chat.id) if event.type == "decision"]
+    states = [store.log.snapshot(chat.id, before=seq).dialogue for seq in steps]
+    taught = [Lesson("cinema", "picked", state, Choice(("bye",))) for state in states]
+    lessons = list(exports.lesson_lines(taught))
+    Digester(store, None).catch_up()
+    written = (*exports.json_lines(store.database, [chat.id]), *exports.csv_lines(store.database, [chat.id]))
+    store.close()
+
+    def opening(text):
+        addresses = set(re.findall(re.escape(instance.site_url) + r'[^\s"\\]*', text))
+        likely = {f"{instance.site_url}/orders/{word}" for word in re.findall("[0-9a-f]{32}", text)}
+        pages = {address: requests.get(address, timeout=60).text for address in addresses | likely}
+        return [address for address, page in pages.items() if booked["order"]["code"] in page]
+
+    assert len(opening(json.dumps(states))) > 1  # the order's page, and the checkout's
+    assert opening("".join([*written, *lessons])) == []
+    assert all(load_state(json.loads(line)["state"]) for line in lessons)

@@ -1,4 +1,6 @@
+import time
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -40,3 +42,11 @@ def test_a_bad_value_is_refused_by_name(name, value):
 def test_site_addresses_are_given_as_customers_reach_them():
     settings = Settings(site_url="http://site:8001", site_public_url="https://tickets.example")
     assert settings.public_site_address("http://site:8001/o/A?k=1") == "https://tickets.example/o/A?k=1"
+
+
+@pytest.mark.parametrize("month", [1, 7])
+def test_a_set_clock_is_right_on_both_sides_of_daylight_saving(month):
+    zone = ZoneInfo("America/Los_Angeles")
+    wanted = datetime(2031, month, 5, 13, 10, tzinfo=zone)
+    now = Settings(timezone=zone, clock_offset=wanted.timestamp() - time.time()).now()
+    assert abs(now - wanted) < timedelta(minutes=1)

@@ -18,7 +18,7 @@ from service.console.digests import Digester
 from service.console.figures import MEASURES, PERIODS, Figures, Period, Selection, Summary, failures, measure
 from service.console.imports import import_logs
 from service.console.lessons import Lessons
-from service.console.masking import mask_contacts
+from service.console.masking import masked_log
 from service.console.tables import ERRORS
 from service.settings import Settings
 from service.store import Store
@@ -64,7 +64,7 @@ def with_selection(command: Callable[..., None]) -> Callable[..., None]:
 @option("--csv", "as_csv", is_flag=True, help="One row a conversation; the default for a .csv file.")
 @with_selection
 def export(store: Store, selection: Selection, file: Path, as_csv: bool) -> None:
-    """Write conversations to FILE (- for standard output) as JSON Lines, with contact details masked."""
+    """Write conversations to FILE (- for standard output) as JSON Lines, masked."""
     ids = exports.selected(store.database, selection)
     lines = exports.csv_lines if as_csv or file.suffix.lower() == ".csv" else exports.json_lines
     _write(file, lines(store.database, ids))
@@ -190,8 +190,8 @@ def _write_report(store: Store, selection: Selection, figures: Figures, folder: 
     )
     episodes = []
     for conversation_id, errors in failures(store.database, selection).items():
-        lines = transcript.lines(store.log.events(conversation_id))
-        steps = [Step(line.kind, mask_contacts(line.text), line.by) for line in lines]
+        lines = transcript.lines(masked_log(store.log.events(conversation_id)))
+        steps = [Step(line.kind, line.text, line.by) for line in lines]
         episodes.append(Episode(conversation_id, steps, tags=errors))
     report.episodes(episodes)
     return report.write(folder)

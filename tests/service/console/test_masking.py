@@ -1,4 +1,8 @@
+import base64
+import json
+import random
 import re
+import uuid
 
 import pytest
 from hypothesis import given, settings
@@ -69,3 +73,24 @@ def test_identifiers_stay_but_nested_text_does_not():
 def test_no_cell_can_start_a_formula(text):
     assert not re.search(r'(^|[;\t\n])[\s"]*[=+\-@]', spreadsheet_cell(text))
     assert spreadsheet_cell(text).replace("'", "") == text
+
+
+def test_keys_of_any_common_make_are_masked_wherever_they_stand():
+    rng = random.Random(0)
+    for _ in range(300):
+        raw = rng.randbytes(16)
+        for key in (raw.hex(), str(uuid.UUID(bytes=raw)), base64.urlsafe_b64encode(raw).decode()[:22]):
+            state = {
+                "trail": {f"https://shop.test/pay?next=%2Fo%2F{key}&k={key}": 1},
+                "forms": [{"action": f"/cart/{key}/", "hidden": [["once", key]]}],
+                "text": f"Here it is: https://shop.test/o/{key}.",
+            }
+            assert key not in json.dumps(mask_json(state))
+
+
+@pytest.mark.parametrize("place", ["booking/17", "t/K7Q2MX", "show?id=42", "order/K7Q2MX/onlyletters/"])
+def test_an_orders_address_is_masked_whatever_its_shape(place):
+    booked = {"act": "booked", "order": {"code": "K7Q2MX"}, "url": f"https://shop.test/{place}"}
+    log = [{"href": f"http://inside:81/{place}/cancel"}, {"text": f"See shop.test/{place}"}, booked]
+    masked = json.dumps(mask_json(log))
+    assert place not in masked and ("K7Q2MX" in masked) == ("K7Q2MX" not in place)
