@@ -50,6 +50,7 @@ class Services:
         self.changes.start()
         self.runner.start()
         repeat("models", self.assistants.keep_fresh, 1, self.stopped)
+        repeat("wizards", self.desk.end_deserted_wizard_chats, 60, self.stopped)
         repeat("holds", self.desk.release_lapsed, 2, self.stopped)
 
     def stop(self, seconds: float = DRAIN_SECONDS) -> None:

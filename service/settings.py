@@ -21,6 +21,8 @@ from pydantic import (
 )
 from tzlocal import get_localzone
 
+from worker.addresses import origin_of
+
 # Beyond the connection limit: sockets of operators and of clients being refused, then plain HTTP.
 SPARE_SOCKETS = 32
 HTTP_THREADS = 32
@@ -113,8 +115,8 @@ class Settings(BaseModel):
         return moment.astimezone(self.timezone or get_localzone())
 
     def public_site_address(self, url: str) -> str:
-        """An address on the site, as a customer's device reaches it."""
-        if not self.site_public_url:
+        """An address on the site, as a customer's device reaches it. Another origin's stays as it is."""
+        if not self.site_public_url or (self.site_url and origin_of(url) != origin_of(self.site_url)):
             return url
         public = urlsplit(self.site_public_url)
         return urlsplit(url)._replace(scheme=public.scheme, netloc=public.netloc).geturl()

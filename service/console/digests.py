@@ -30,6 +30,7 @@ def figures_of(conversation: Conversation, log: Sequence[Event], zone: tzinfo | 
     needs = {decision["needs_help"] for decision in decisions} - {""}
     flags = {
         "booked": conversation.booked,
+        "linked": "link" in acts,
         "handed_off": bool(needs) or "handoff" in acts,
         "helped": conversation.helped,
         "misunderstanding": "not_understood" in acts,

@@ -31,6 +31,7 @@ CSV_COLUMNS = (
     "errors",
     "wishes",
     "transcript",
+    "linked",
 )
 
 

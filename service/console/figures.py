@@ -25,6 +25,7 @@ QUIET_SECONDS = 15 * 60  # until a conversation counts as over
 MEASURES = {
     "success": ("Task success", ".0%"),
     "booked": ("Booked", ".0%"),
+    "linked": ("Given a link", ".0%"),
     "turns": ("Turns", ".1f"),
     "latency": ("Latency (s)", ".2f"),
     "handed_off": ("Handed off", ".0%"),
@@ -34,11 +35,12 @@ MEASURES = {
 }
 
 _D = digests.c
+_CAME_TO_NOTHING = (_D.booked == 0) & (_D.linked == 0)
 _SUMS: dict[str, ColumnElement[Any]] = {
     "conversations": func.count(),
     "goals": func.count(_D.achieved),
-    **{name: func.sum(_D[name]) for name in ("achieved", "booked", "handed_off", "helped", "not_understood")},
-    **{name: func.sum(_D[name]) for name in (*ERRORS, "turns", "latency", "rating")},
+    **{name: func.sum(_D[name]) for name in ("achieved", "booked", "linked", "handed_off", "helped")},
+    **{name: func.sum(_D[name]) for name in (*ERRORS, "not_understood", "turns", "latency", "rating")},
     **{f"{name}_squares": func.sum(_D[name] * _D[name]) for name in ("turns", "latency", "rating")},
     **{f"{name}_count": func.count(_D[name]) for name in ("latency", "rating")},
 }
@@ -65,6 +67,7 @@ class Summary:
     conversations: int
     success: Estimate  # of those that had a goal card
     booked: Estimate
+    linked: Estimate
     turns: Estimate
     latency: Estimate
     handed_off: Estimate
@@ -91,7 +94,7 @@ class Figures:
     by_source: dict[str, Summary]
     by_model: dict[str, Summary]
     by_period: dict[str, Summary]  # under each period's first day
-    drop_off: dict[str, Estimate]  # the share of all conversations that ended there with no booking
+    drop_off: dict[str, Estimate]  # the share of all conversations that ended there with no booking or link
     turn_ratings: list[TurnRatings]
 
 
@@ -123,7 +126,7 @@ def measure(
 
 def failures(database: Database, selection: Selection, count: int = 25) -> dict[str, list[str]]:
     """The latest conversations that missed their goal, or had an error and no booking, with their errors."""
-    failed = (_D.achieved == 0) | ((_D.booked == 0) & or_(*(_D[name] == 1 for name in ERRORS)))
+    failed = (_D.achieved == 0) | (_CAME_TO_NOTHING & or_(*(_D[name] == 1 for name in ERRORS)))
     query = select(digests).where(failed, *selection.conditions()).order_by(_D.updated_at.desc()).limit(count)
     with database.read() as connection:
         rows = connection.execute(query).mappings()
@@ -157,6 +160,7 @@ def _summary(rows: Iterable[Any]) -> Summary:
         count,
         success=proportion(sums["achieved"], sums["goals"]),
         booked=proportion(sums["booked"], count),
+        linked=proportion(sums["linked"], count),
         turns=average("turns"),
         latency=average("latency"),
         handed_off=proportion(sums["handed_off"], count),
@@ -173,7 +177,7 @@ def _within(estimate: Estimate, least: float, most: float) -> Estimate:
 
 
 def _drop_off(connection: Connection, where: Sequence[ColumnElement[bool]]) -> Counter[str]:
-    over = (_D.booked == 0) & (_D.updated_at < time.time() - QUIET_SECONDS)
+    over = _CAME_TO_NOTHING & (_D.updated_at < time.time() - QUIET_SECONDS)
     query = select(_D.stage, func.count()).where(over, *where).group_by(_D.stage)
     return Counter(dict(connection.execute(query).all()))
 

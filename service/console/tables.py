@@ -165,6 +165,9 @@ participations = Table(
     _part_of("studies.code", "study", index=True),
 )
 
+# Conversations that were erased on request, so that an import does not bring them back.
+erasures = Table("erasures", metadata, Column("conversation", String(64), primary_key=True))
+
 # The next two are worked out from the log, so that no page has to read many conversations' events.
 digests = Table(
     "digests",
@@ -184,6 +187,7 @@ digests = Table(
     Column("latency", Double),  # the mean, in seconds, of the turns that the bot answered
     Column("rating", Integer),
     *(_required(name, Integer) for name in ERRORS),
+    _required("linked", Integer, server_default="0"),
 )
 # With every figure in it, grouping reads this index in order and never the table.
 Index("digests_by_group", *digests.c[1:])

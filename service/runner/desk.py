@@ -19,6 +19,7 @@ from service.validation import RefusedError, checked_text
 from worker.page import Action, BrowserUnavailableError
 
 HOLD_SECONDS = 120.0
+DESERTED_SECONDS = 15 * 60
 WAIT_SECONDS = 20.0
 POLL_SECONDS = 0.03
 
@@ -62,6 +63,17 @@ class Desk:
                 if (until := edit.conversation.held_until) and until < time.time():
                     _hand_back(edit)
             self._runner.wake(conversation_id)
+
+    def end_wizard_chat(self, conversation_id: str) -> None:
+        """For good, whoever holds it. Any other conversation is left as it is."""
+        with self._log.edit(conversation_id) as edit:
+            if edit.conversation.hides_goal:
+                edit.set(needs_help="", holder="", held_until=None)
+                edit.append(entries.notice("ended"))
+
+    def end_deserted_wizard_chats(self) -> None:
+        for conversation_id in self._log.awaiting_wizard_since(time.time() - DESERTED_SECONDS):
+            self.end_wizard_chat(conversation_id)
 
     def say(self, conversation_id: str, operator: str, text: str) -> None:
         text = self._checked(text)

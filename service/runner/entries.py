@@ -36,7 +36,12 @@ def bot(reply: Reply) -> Entry:
 
 
 def public_act(act: Json, settings: Settings) -> Json:
-    return {**act, "url": settings.public_site_address(act["url"])} if act.get("url") else act
+    """With its addresses as the customer's device reaches them."""
+    addresses = ("url", "terms")
+    public: Json = {name: settings.public_site_address(act[name]) for name in addresses if act.get(name)}
+    if "order" in act:
+        public["order"] = public_act(act["order"], settings)
+    return act | public
 
 
 def page(shown: Page, action: str, frame: str, has_used: bool, settings: Settings) -> Entry:

@@ -269,3 +269,9 @@ class Log:
         query = select(conversations.c.id).where(conversations.c.held_until < time.time())
         with self._database.read() as connection:
             return list(connection.scalars(query))
+
+    def awaiting_wizard_since(self, moment: float) -> list[str]:
+        query = select(conversations.c.id).filter_by(source="wizard", holder="")
+        waiting = query.where(conversations.c.needs_help > "", conversations.c.updated_at < moment)
+        with self._database.read() as connection:
+            return list(connection.scalars(waiting))

@@ -118,6 +118,28 @@ frames = Table(
     Column("scenes", LargeBinary, nullable=False),  # packed; a worker draws them when someone looks
 )
 
+# Personal details. Everything else of a conversation holds only their placeholders.
+details = Table("details", metadata, _conversation(), Column("history", JSON, nullable=False))
+
+# Orders whose customers are to hear of it, should staff move, remove or cancel them.
+watched_orders = Table(
+    "watched_orders",
+    metadata,
+    _conversation(),
+    Column("code", Text, primary_key=True),
+    Column("url", Text, nullable=False),  # as the workers reach it
+    Column("told", JSON, nullable=False),  # its state and showing, as the customer last heard them
+    Column("checked_at", Double, nullable=False, index=True),
+)
+
+# One row, which readiness writes to.
+write_checks = Table(
+    "write_checks",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("filler", LargeBinary, nullable=False),
+)
+
 secrets = Table(
     "secrets",
     metadata,

@@ -23,6 +23,7 @@ class ChatChannel:
         self._socketio.on_event("disconnect", self._disconnect, NAMESPACE)
         self._socketio.on_event("say", acknowledged(self._say), NAMESPACE)
         self._socketio.on_event("rate", acknowledged(self._rate), NAMESPACE)
+        self._socketio.on_event("finish", acknowledged(self._finish), NAMESPACE)
         self._socketio.server.on("*", _unknown, NAMESPACE)
 
     def _connect(self, auth: Any) -> None:
@@ -63,6 +64,9 @@ class ChatChannel:
     def _rate(self, rating: dict[str, Any]) -> None:
         self._services.runner.rate(self._followers[sid()].conversation_id, rating.get("stars"))
 
+    def _finish(self, _: dict[str, Any]) -> None:
+        self._services.desk.end_wizard_chat(self._followers[sid()].conversation_id)
+
 
 def _credentials(auth: Any) -> tuple[str, int]:
     if auth is None:
@@ -75,4 +79,4 @@ def _credentials(auth: Any) -> tuple[str, int]:
 
 
 def _unknown(*_: Any) -> dict[str, Any]:
-    return {"ok": False, "error": "The events are `say` and `rate`.", "reason": "malformed"}
+    return {"ok": False, "error": "The events are `say`, `rate` and `finish`.", "reason": "malformed"}

@@ -65,6 +65,8 @@ class ScriptedDialogue:
             return self._click(tools.browser)
         if self.state["agreed"] and self._buy(tools.ledger):
             return self._say("booked", REPLIES["booked"])
+        if text in self.assistant.replies:
+            return self._say("echo", self.assistant.replies[text])
         token = "confirm" if text in ("yes", CONFIRM) else KEYWORDS.get(text, "echo")
         return self._say(token, REPLIES.get(token, Reply(f"{self.assistant.voice} {text}")))
 
@@ -133,6 +135,7 @@ class ScriptedAssistant:
         self.gate, self.paused = threading.Event(), threading.Event()
         self.gate.set()
         self.outage = None
+        self.replies = {}  # a test's own, by the message that gets them
 
     def pause(self):
         self.paused.set()

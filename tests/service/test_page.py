@@ -9,21 +9,8 @@ from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from policy.assistant import GoalCard
+from tests.service.chat_page import conversation_of, open_chat, say
 from tests.service.npm import npm_file, serious_faults
-
-
-def say(page, text):
-    page.get_by_label("Message", exact=True).fill(text)
-    page.keyboard.press("Enter")
-
-
-def open_chat(page, url):
-    page.goto(url)
-    expect(page.locator(".bot .bubble")).to_have_count(1)
-
-
-def conversation_of(service, page):
-    return service.log.find(page.evaluate("JSON.parse(localStorage['usher.token'])"))
 
 
 @pytest.fixture

@@ -42,6 +42,7 @@ def test_a_bad_value_is_refused_by_name(name, value):
 def test_site_addresses_are_given_as_customers_reach_them():
     settings = Settings(site_url="http://site:8001", site_public_url="https://tickets.example")
     assert settings.public_site_address("http://site:8001/o/A?k=1") == "https://tickets.example/o/A?k=1"
+    assert settings.public_site_address("https://other.example/buy") == "https://other.example/buy"
 
 
 @pytest.mark.parametrize("month", [1, 7])

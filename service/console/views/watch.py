@@ -11,7 +11,6 @@ from service.console.context import console
 from service.console.errors import ConsoleError
 from service.console.views import choosing
 from service.console.views.common import done, number, operator
-from service.runner import entries
 from service.runner.desk import DeskError
 from service.web.pages import SEQ
 from worker.messages import Picture
@@ -95,11 +94,9 @@ def resolve(conversation_id: str) -> Response:
     with console().log.edit(conversation_id) as edit:
         if edit.conversation.holder not in ("", operator()):
             raise ConsoleError(f"{edit.conversation.holder} holds this conversation.")
-        edit.set(needs_help="")
-        if edit.conversation.source == "wizard" and edit.conversation.needs_help:
-            edit.append(entries.notice("ended"))
-    if edit.conversation.source == "wizard" and edit.conversation.holder:
-        console().desk.release(conversation_id, operator())
+        if edit.conversation.source != "wizard":
+            edit.set(needs_help="")
+    console().desk.end_wizard_chat(conversation_id)
     return done()
 
 

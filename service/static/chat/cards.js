@@ -1,86 +1,72 @@
 import { element, link } from "./dom.js";
+import { orderDetails } from "./order.js";
+import { seatMap } from "./seats.js";
 
-const FORMATS = { imax: "IMAX", "3d": "3D" };
+/** The acts that ask for consent, each with its heading and the text of the button beside Confirm. */
+export const SUMMARIES = {
+  confirm: ["Check your order", "Change"],
+  confirm_change: ["Check your new order", "Change"],
+  confirm_cancel: ["Cancel this order?", "No, keep it"],
+};
+const TICKET_HEADINGS = { moved: "Your ticket · moved", removed: "Showing withdrawn", cancelled: "Cancelled" };
+const TICKET_NOTES = {
+  practice: "This is not a ticket: no seats were sold.",
+  removed: "This showing will not take place.",
+  cancelled: "This order was cancelled, and its code no longer admits anyone.",
+};
+const HOW = "Show this code at the box office. The order's page says how to pay.";
 
-const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-function day(date) {
-  const parts = { weekday: "short", month: "short", day: "numeric", timeZone: "UTC" };
-  return new Date(`${date}T00:00Z`).toLocaleDateString("en-US", parts);
+function card(kind, heading, act, ...rest) {
+  const body = element("div", { class: "body" }, ...orderDetails(act));
+  return element("article", { class: `card ${kind}` }, element("h2", {}, heading), body, ...rest);
 }
 
-function clock(time) {
-  const [hour, minute] = time.split(":");
-  return `${hour % 12 || 12}:${minute} ${hour < 12 ? "am" : "pm"}`;
-}
-
-function facts(pairs) {
-  const rows = pairs.map(([name, value]) =>
-    element("div", {}, element("dt", {}, name), element("dd", {}, String(value))),
-  );
-  return element("dl", {}, ...rows);
-}
-
-/** A cinema order has a layout of its own; any other domain's fields are listed as they come. */
-function details(order) {
-  if (!order.movie) {
-    const fields = Object.entries(order).filter(([name, value]) => name !== "code" && value !== "");
-    return [facts(fields.map(([name, value]) => [capital(name.replaceAll("_", " ")), value]))];
-  }
-  return [
-    element("p", { class: "film" }, order.movie),
-    element("p", { class: "place" }, [order.theatre, order.city].filter(Boolean).join(" · ")),
-    facts([
-      ["Date", day(order.date)],
-      ["Time", clock(order.time)],
-      ["Format", FORMATS[order.format] ?? capital(order.format ?? "")],
-      ["Tickets", order.tickets],
-    ]),
-    element("p", { class: "total" }, element("span", {}, "Total"), element("strong", {}, `$${order.total}`)),
-  ];
-}
-
-export function summaryCard(order, say) {
+export function summaryCard(act, say) {
+  const [heading, other] = SUMMARIES[act.act];
   const button = (text, kind) => element("button", { type: "button", class: kind, onclick: () => say(text) }, text);
-  return element(
-    "article",
-    { class: "card summary" },
-    element("h2", {}, "Check your order"),
-    element("div", { class: "body" }, ...details(order)),
-    element("div", { class: "actions" }, button("Change", "button"), button("Confirm", "button primary")),
+  const note = act.replaces ? `This replaces order ${act.replaces}.` : act.order.code && `Order ${act.order.code}`;
+  return card(
+    "summary",
+    heading,
+    act,
+    note && element("p", { class: "note" }, note),
+    act.seat_map?.length && seatMap(act.seat_map, act.order, say),
+    element("div", { class: "actions" }, button(other, "button"), button("Confirm", "button primary")),
   );
 }
 
-/** `fetchFile` takes an extension, and gives this ticket's file of that kind. */
-export function ticketCard({ order, url, practice }, fetchFile) {
-  const how = practice ? "This is not a ticket: no seats were sold." : "Show this code at the box office to collect and pay for your tickets.";
+export function linkCard(act) {
+  const button = link(act.url, { class: "button primary" }, "Book on the cinema's site");
+  if (!button || !URL.canParse(act.url)) return null;
+  const note = element("p", { class: "note" }, `Nothing is booked yet. This opens ${new URL(act.url).host}.`);
+  return card("link", "Finish your booking", act, note, element("div", { class: "actions" }, button));
+}
+
+/** `fetchFile` takes an extension, and gives this ticket's file of that kind. `state` is what became of it. */
+export function ticketCard(act, fetchFile, state = "") {
+  const { order, url, practice } = act;
+  const isVoid = ["removed", "cancelled"].includes(state);
   const words = element(
     "div",
     {},
     element("p", { class: "label" }, order.movie ? "Order code" : "Reference"),
     element("p", { class: "code" }, order.code),
-    order.movie && element("p", { class: "how" }, how),
+    order.movie && element("p", { class: "how" }, TICKET_NOTES[practice ? "practice" : state] ?? HOW),
   );
   const stub = element("div", { class: "stub" }, words);
-  const card = element(
-    "article",
-    { class: "card ticket" },
-    element("h2", {}, order.movie ? "Your ticket" : "Your booking"),
-    element("div", { class: "body" }, ...details(order)),
-    stub,
-  );
-  if (!order.movie || practice) return card;
+  const heading = TICKET_HEADINGS[state] ?? (order.movie ? "Your ticket" : "Your booking");
+  const ticket = card(isVoid ? "ticket void" : "ticket", heading, act, stub);
+  if (!order.movie || practice || isVoid) return ticket;
 
   if (url) {
-    const code = element("img", { alt: "QR code that opens the order page", width: 104, height: 104 });
+    const code = element("img", { alt: "QR code that opens the order page", width: 104, height: 104, class: "awaited" });
     stub.append(code);
-    fetchFile("svg").then((file) => (code.src = URL.createObjectURL(file)), () => code.remove());
+    fetchFile("svg").then((file) => Object.assign(code, { src: URL.createObjectURL(file), className: "" }));
   }
-  const calendar = element("a", { class: "button", download: `ticket-${order.code}.ics` }, "Add to calendar");
-  fetchFile("ics").then((file) => (calendar.href = URL.createObjectURL(file)), () => calendar.remove());
-  const actions = element("div", { class: "actions" }, calendar, link(url, { class: "button" }, "View order"));
-  card.append(actions);
-  return card;
+  const calendar = element("a", { class: "button awaited", download: `ticket-${order.code}.ics` }, "Add to calendar");
+  fetchFile("ics").then((file) => Object.assign(calendar, { href: URL.createObjectURL(file), className: "button" }));
+  ticket.append(element("div", { class: "actions" }, calendar, link(url, { class: "button" }, "View order")));
+  return ticket;
 }
 
 export class RatingCard {

@@ -1,25 +1,10 @@
-const TOKEN = "usher.token";
-const OUTBOX = "usher.outbox";
+import { pause } from "./dom.js";
+import { forgetMessage, forgetToken, keepMessage, keepToken, storedMessages, storedToken } from "./storage.js";
+
 const ACK_MS = 8000;
 const RETRY_MS = 3000;
+const LONGEST_RETRY_MS = 20000;
 const PASSING = ["too_fast", "unavailable"];
-
-// Storage may be forbidden, as in some embedded frames. The chat then lasts until a reload.
-function recall(name) {
-  try {
-    return JSON.parse(localStorage.getItem(name));
-  } catch {
-    return null;
-  }
-}
-
-function remember(name, value) {
-  try {
-    localStorage.setItem(name, JSON.stringify(value));
-  } catch {
-    // see above
-  }
-}
 
 function newId() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
@@ -29,7 +14,7 @@ function newId() {
 /** One conversation, across dropped connections and reloads. A message is resent until it is stored. */
 export class Connection {
   outbox = [];
-  #token = recall(TOKEN);
+  #token = storedToken();
   #after = 0;
   #sending = false;
   #listener;
@@ -38,9 +23,12 @@ export class Connection {
   constructor(listener) {
     this.#listener = listener;
     const invited = new URLSearchParams(location.hash.slice(1)).get("token");
-    if (invited) history.replaceState(null, "", location.pathname);
-    this.#token = invited ?? this.#token;
-    this.outbox = (recall(OUTBOX) ?? []).filter((message) => message.token === this.#token || !message.token);
+    if (invited !== null) {
+      history.replaceState(null, "", location.pathname);
+      this.#token = invited;
+      if (invited) keepToken(invited, true);
+    }
+    this.outbox = storedMessages(this.#token);
 
     this.#socket = io("/chat", {
       transports: ["websocket"],
@@ -56,12 +44,17 @@ export class Connection {
   }
 
   say(text) {
-    this.#setOutbox([...this.outbox, { id: newId(), text, seen: this.#after, token: this.#token }]);
+    this.#setOutbox([...this.outbox, { id: newId(), text, seen: this.#after, token: this.#token, at: Date.now() }]);
     this.#flush();
   }
 
   rate(stars) {
     this.#socket.emit("rate", { stars });
+  }
+
+  /** A study's participant has finished. */
+  finish() {
+    return this.#socket.timeout(ACK_MS).emitWithAck("finish", {}).catch(() => null);
   }
 
   /** A picture or a file of this conversation. */
@@ -71,16 +64,31 @@ export class Connection {
     return response.blob();
   }
 
+  /** The same, tried until it arrives. */
+  async fetchPatiently(path) {
+    for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
+      const file = await this.fetch(path).catch(() => null);
+      if (file) return file;
+      await pause(wait);
+    }
+  }
+
   startOver() {
-    remember(TOKEN, null);
-    remember(OUTBOX, []);
+    this.#forget();
+    history.replaceState(null, "", "#token="); // none, whatever another tab has stored
     location.reload();
+  }
+
+  #forget() {
+    forgetToken(this.#token);
+    this.#token = null;
+    this.#setOutbox([]);
   }
 
   #opened(conversation) {
     const { token } = conversation;
+    keepToken(token, token !== this.#token);
     this.#token = token;
-    remember(TOKEN, token);
     this.#setOutbox(this.outbox.map((message) => ({ ...message, token })));
     this.#listener.opened(conversation);
   }
@@ -100,15 +108,16 @@ export class Connection {
 
   #refused(error) {
     if (error.data?.reason !== "unknown_token") return this.#dropped(error.data ? error.message : "");
-    if (this.#after) return this.startOver();
-    this.#token = null;
-    this.#setOutbox([]);
+    this.#forget();
+    if (this.#after) return location.reload();
+    this.#token = storedToken(); // a newer chat, if another tab has begun one
     this.#socket.connect();
   }
 
   #setOutbox(messages) {
+    this.outbox.filter(({ id }) => !messages.some((each) => each.id === id)).forEach(forgetMessage);
+    messages.forEach(keepMessage);
     this.outbox = messages;
-    remember(OUTBOX, messages);
     this.#listener.outbox(messages);
   }
 
@@ -131,7 +140,7 @@ export class Connection {
       this.#setOutbox(this.outbox.map((each) => (each.id === id ? { ...each, stored: true } : each)));
     } else if (PASSING.includes(ack.reason)) {
       this.#listener.refused(ack.error, "");
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await pause(RETRY_MS);
     } else {
       this.#setOutbox(this.outbox.filter((each) => each.id !== id));
       this.#listener.refused(ack.error, text);

@@ -1,4 +1,5 @@
 export const byId = (id) => document.getElementById(id);
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Children that are strings become text nodes, so nothing anyone typed is ever read as markup. */
 export function element(tag, attributes = {}, ...children) {

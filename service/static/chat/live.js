@@ -1,11 +1,9 @@
-import { byId, element } from "./dom.js";
+import { byId, element, pause } from "./dom.js";
 
 const STEP_MS = 700;
 const RETRY_MS = 2500;
 const MAX_BEHIND = 3;
 const MAX_RETRIES = 4;
-
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Plays the bot's steps, each with the element it used highlighted, and rests on the page it reached. */
 export class LivePage {

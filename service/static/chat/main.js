@@ -1,6 +1,7 @@
 import { Connection } from "./connection.js";
 import { byId, element } from "./dom.js";
 import { LivePage } from "./live.js";
+import { keepDraft, storedDraft } from "./storage.js";
 import { Transcript } from "./transcript.js";
 
 const input = byId("message");
@@ -14,7 +15,7 @@ let withPerson = false;
 const transcript = new Transcript({
   say,
   rate: (stars) => connection.rate(stars),
-  ticketFile: (seq, extension) => connection.fetch(`/conversations/${conversationId}/tickets/${seq}.${extension}`),
+  ticketFile: (seq, extension) => connection.fetchPatiently(`/conversations/${conversationId}/tickets/${seq}.${extension}`),
 });
 const live = byId("live") && new LivePage((path) => connection.fetch(path));
 
@@ -33,13 +34,14 @@ const connection = new Connection({
   },
   refused(why, text) {
     showProblem(why);
-    input.value ||= text;
+    setDraft(input.value || text);
   },
   outbox: (messages) => transcript.showOutbox(messages),
   event(event) {
     const isLive = event.seq > replayedUpTo;
     transcript.add(event);
     if (event.type === "page") live?.add(event, isLive);
+    if (isLive && event.acts?.some(({ order }) => order)) watch(false); // on a phone, its card needs the room
     if (event.type === "user") live?.newTurn();
     if (event.type === "user" && isLive) showProblem("");
     if (["joined", "left"].includes(event.kind)) withPerson = event.kind === "joined";
@@ -49,6 +51,17 @@ const connection = new Connection({
   },
 });
 transcript.showOutbox(connection.outbox);
+input.value ||= storedDraft();
+input.addEventListener("input", () => keepDraft(input.value));
+
+function setDraft(text) {
+  input.value = text;
+  keepDraft(text);
+}
+
+function watch(isOn) {
+  byId("show-live")?.setAttribute("aria-pressed", document.body.classList.toggle("watching", isOn));
+}
 
 function say(text) {
   connection.say(text);
@@ -79,7 +92,7 @@ byId("composer").addEventListener("submit", (submission) => {
   if ([...text].length > input.dataset.limit) {
     showProblem(`That message is too long: the limit is ${input.dataset.limit} characters.`);
   } else if (text) {
-    input.value = "";
+    setDraft("");
     say(text);
   }
 });
@@ -90,13 +103,16 @@ byId("new-chat").addEventListener("click", () => {
   if (transcript.hasMessages || isStudy) byId("start-over").showModal();
   else connection.startOver();
 });
-byId("start-over").addEventListener("submit", ({ submitter }) => {
-  if (submitter.value === "new") connection.startOver();
+byId("start-over").addEventListener("submit", async ({ submitter }) => {
+  if (submitter.value !== "new") return;
+  if (isOnline && !byId("goal").hidden) await connection.finish();
+  connection.startOver();
 });
-byId("give-up").addEventListener("click", () => transcript.askForRating());
-byId("show-live")?.addEventListener("click", ({ currentTarget }) => {
-  currentTarget.setAttribute("aria-pressed", document.body.classList.toggle("watching"));
+byId("give-up").addEventListener("click", () => {
+  connection.finish();
+  transcript.askForRating();
 });
+byId("show-live")?.addEventListener("click", () => watch());
 addEventListener("hashchange", () => location.reload());
 addEventListener("keydown", ({ key }) => {
   if (isEmbedded && key === "Escape" && !byId("start-over").open) parent.postMessage("usher:close", "*");

@@ -1,7 +1,7 @@
-import { RatingCard, summaryCard, ticketCard } from "./cards.js";
+import { linkCard, RatingCard, SUMMARIES, summaryCard, ticketCard } from "./cards.js";
 import { byId, element, withLinks } from "./dom.js";
 
-const CARD_BUTTONS = ["Confirm", "Change"];
+const ORDER_NEWS = { order_moved: "moved", order_removed: "removed", order_cancelled: "cancelled" };
 const NEAR_END_PX = 80;
 
 function bubble(kind, speaker, ...content) {
@@ -15,6 +15,7 @@ export class Transcript {
   #choices = byId("choices");
   #scroller = byId("scroller");
   #unanswered = new Set();
+  #tickets = new Map(); // by order code
   #following = true;
   #actions;
   #rating;
@@ -55,6 +56,7 @@ export class Transcript {
         break;
       case "notice":
         this.#list.append(element("li", { class: "notice" }, event.text));
+        if (event.kind in ORDER_NEWS) this.#revise(event.order, ORDER_NEWS[event.kind]);
         if (event.kind === "ended") {
           this.#withdrawOffers();
           this.askForRating();
@@ -90,26 +92,40 @@ export class Transcript {
   }
 
   #addReply({ seq, text, acts, choices }) {
-    const { say, ticketFile } = this.#actions;
-    const named = (name) => acts.filter(({ act }) => act === name);
-    const summaries = named("confirm").filter(({ order }) => order);
-    const tickets = named("booked").filter(({ order }) => order);
+    const { say } = this.#actions;
+    const named = (...names) => acts.filter(({ act, order }) => names.includes(act) && order);
+    const summaries = named(...Object.keys(SUMMARIES));
+    const tickets = named("booked").map((act) => this.#ticket(act, seq));
+    const links = named("link").map(linkCard).filter(Boolean);
     this.#withdrawOffers();
     const reply = bubble("bot", "Usher:", ...withLinks(text));
-    reply.append(...tickets.map((act) => ticketCard(act, (extension) => ticketFile(seq, extension))));
-    reply.append(...summaries.map(({ order }) => summaryCard(order, say)));
+    reply.append(...tickets, ...links, ...summaries.map((act) => summaryCard(act, say)));
     this.#list.append(reply);
-    if (tickets.length || named("bye").length) this.askForRating();
+    for (const { order } of named("order_cancelled")) this.#revise(order, "cancelled");
+    if (tickets.length || acts.some(({ act }) => act === "bye")) this.askForRating();
 
-    const offered = choices.filter((choice) => !(summaries.length && CARD_BUTTONS.includes(choice)));
+    const onCards = summaries.flatMap(({ act }) => ["Confirm", SUMMARIES[act][1]]);
+    const offered = choices.filter((choice) => !onCards.includes(choice));
     const chip = (choice) => element("button", { type: "button", onclick: () => say(choice) }, choice);
     const hint = offered.length && !this.hasMessages && element("span", {}, "Try one of these, or type your own");
     this.#choices.replaceChildren(...[hint, ...offered.map(chip)].filter(Boolean));
   }
 
+  #ticket(act, seq, state) {
+    const node = ticketCard(act, (extension) => this.#actions.ticketFile(seq, extension), state);
+    this.#tickets.set(act.order.code, { act, seq, node });
+    return node;
+  }
+
+  /** An earlier ticket must not go on looking as it did. */
+  #revise(order, state) {
+    const { act, seq, node } = this.#tickets.get(order.code) ?? {};
+    node?.replaceWith(this.#ticket({ ...act, order: { ...act.order, ...order } }, seq, state));
+  }
+
   /** Buttons answer the latest reply only: an old Confirm must not agree to a newer summary. */
   #withdrawOffers() {
     this.#choices.replaceChildren();
-    for (const actions of this.#list.querySelectorAll(".summary .actions")) actions.remove();
+    for (const actions of this.#list.querySelectorAll(".summary :is(.actions, .seat-map)")) actions.remove();
   }
 }

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy import update
 
-from policy.assistant import GoalCard
+from policy.assistant import GoalCard, Reply
 from policy.statistics import mean, proportion
 from service.console import charts
 from service.console.digests import Digester, figures_of
@@ -84,3 +84,13 @@ def test_a_plot_starts_at_zero_and_skips_what_was_not_measured():
     plot = charts.plot({"a": proportion(0, 50), "b": proportion(0, 0), "c": proportion(50, 50)})
     assert [(point.label, point.y) for point in plot.points] == [("a", charts.BOTTOM), ("c", charts.TOP)]
     assert list(plot.ticks) == [0, 0.25, 0.5, 0.75, 1]
+
+
+def test_a_link_is_an_outcome_and_no_drop_off(office):
+    office.assistant.replies["link"] = Reply("Here.", ({"act": "link", "url": "https://shop.test/7"},))
+    office.customer("link"), office.customer("hello")
+    with office.console.database.write() as connection:
+        connection.execute(update(conversations).values(updated_at=time.time() - 3600))
+    figures = measured(office)
+    assert figures.overall.linked == figures.drop_off["start"] == proportion(1, 2)
+    assert "Given a link 50%" in office.staff().text("/console/evaluate")
