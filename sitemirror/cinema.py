@@ -9,7 +9,7 @@ from pathlib import Path
 from sitemirror.catalogue import Catalogue
 from sitemirror.demo import DemoCatalogue
 from sitemirror.layouts import layout_named
-from sitemirror.listings import Fault, ListingsError, read_listings
+from sitemirror.listings import Fault, Given, ListingsError, read_listings
 from sitemirror.review import Change, changes
 from sitemirror.settings import SiteError, SiteSettings
 from sitemirror.site import Site
@@ -100,7 +100,7 @@ def prepare(environment: Mapping[str, str], listings: Path | None = None) -> lis
     warnings: list[Fault | str] = []
     try:
         if listings:
-            read = read_listings(listings)
+            read = read_listings(listings, Given(today=cinema._today(), timezone=cinema.settings.timezone))
             found = cinema.publish(cinema.editions.stage(read, listings.name))
             warnings += [*read.warnings, *map(str, found)]
         return [

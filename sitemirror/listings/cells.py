@@ -7,6 +7,7 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from sitemirror.catalogue import STANDARD, fold
+from sitemirror.listings.faults import CellError
 from sitemirror.listings.result import ACCESS
 
 DEFAULT_SEATS = 100
@@ -35,12 +36,12 @@ FULL_WIDTH = {
 }
 
 
-class CellError(ValueError):
-    """Its message goes on from "The price “x” …"."""
-
-
 def text(cell: str, longest: int = LONGEST_TEXT) -> str:
-    cleaned = " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", cell)).translate(FULL_WIDTH).split())
+    cleaned = " ".join(
+        unicodedata.normalize("NFC", INVISIBLE.sub("", cell.replace("_x000D_", " ")))
+        .translate(FULL_WIDTH)
+        .split()
+    )
     if len(cleaned) > longest:
         raise CellError(f"is longer than {longest:,} characters")
     if SPREADSHEET_ERROR.fullmatch(cleaned):
@@ -62,6 +63,12 @@ def name(cell: str) -> str:
 def format(cell: str) -> str:
     cleaned = re.sub(r"\b([234])[ -]d\b", r"\1d", text(cell, LONGEST_FORMAT).lower().strip(".®™ "))
     return STANDARD if fold(cleaned) in STANDARD_NAMES else cleaned
+
+
+def is_screen(cell: str) -> bool:
+    return bool(
+        re.fullmatch(r"(?i)(?:screen|auditorium) ?(?:\d+|\b[a-z]|one|two|three|four|five)", cell.strip())
+    )
 
 
 def screen(cell: str) -> str:

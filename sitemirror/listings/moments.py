@@ -1,135 +1,158 @@
-"""Reads dates and times. Some can be read only in the light of the rest of their column."""
+"""Puts a row's dates and times together, whichever of its cells they are in."""
 
 import datetime as dt
 import re
-from collections.abc import Iterable
-from contextlib import suppress
-from typing import Literal
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
-from sitemirror.catalogue import MONTHS, WEEKDAYS
-from sitemirror.listings.cells import CellError, plain
+from sitemirror.listings.dates import Dates, run_of
+from sitemirror.listings.faults import CellError, Line, Report, quoted
+from sitemirror.listings.notes import read_notes
+from sitemirror.listings.spans import EVERY_DAY, WEEKDAY, is_day, span_of, weekdays_in
+from sitemirror.listings.times import DAY, LATEST_DOUBTFUL_HOUR, Times, tidy
 
-Order = Literal["day", "month"]  # which comes first
-SERIAL_ZERO = dt.date(1899, 12, 30)
-YEARS = range(2000, 2200)
-EARLIEST_MORNING_SHOW = 9
-
-YEAR_FIRST = re.compile(r"(\d{4})([-/. ]?)(\d\d?)\2(\d\d?)")
-YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-MIDNIGHT = re.compile(r"[ t](?:0?0:00(?::00(?:\.0+)?)?z?|12:00(?::00)? ?am)$")
-CLOCK = re.compile(r"(\d\d?)(?:[:.h]?(\d\d))?(?::00(?:\.0+)?)? ?(?:([ap])\.? ?(?:m\.?)?|h|hrs|uhr)?")
-
-
-class Dates:
-    def __init__(self, column: Iterable[str]) -> None:
-        self._orders: set[Order] = set()
-        for cell in column:
-            with suppress(CellError):
-                if parts := YEAR_LAST.fullmatch(_without_weekday(cell)[0]):
-                    self._orders |= _proven_order(int(parts[1]), int(parts[3]))
-
-    def read(self, cell: str) -> dt.date:
-        written, weekday = _without_weekday(cell)
-        if not written:
-            raise CellError("is empty")
-        year, month, day = self._parts(written)
-        try:
-            date = dt.date(year + 2000 if year < 100 else year, month, day)
-        except ValueError:
-            raise CellError("is not a day of the calendar") from None
-        if date.year not in YEARS:
-            raise CellError(f"is not between the years {YEARS[0]} and {YEARS[-1]}")
-        if weekday not in (None, date.weekday()):
-            raise CellError(f"names the wrong weekday: {date} is a {WEEKDAYS[date.weekday()]}")
-        return date
-
-    def _parts(self, written: str) -> tuple[int, int, int]:
-        if re.fullmatch(r"\d{5}(?:[.,]0+)?", written):
-            date = SERIAL_ZERO + dt.timedelta(int(written[:5]))
-            return date.year, date.month, date.day
-        if (parts := YEAR_FIRST.fullmatch(written)) and (parts[2] or len(written) == 8):
-            return int(parts[1]), int(parts[3]), int(parts[4])
-        if parts := YEAR_LAST.fullmatch(written):
-            first, second, year = int(parts[1]), int(parts[3]), int(parts[4])
-            day_first = first == second or self._order(first, second, parts[2]) == "day"
-            return (year, second, first) if day_first else (year, first, second)
-        return _with_month_name(written)
-
-    def _order(self, first: int, second: int, separator: str) -> Order:
-        if len(self._orders) > 1:
-            raise CellError("is ambiguous: the file has both day-first and month-first dates")
-        for order in _proven_order(first, second) | self._orders:
-            return order
-        if separator == "." or max(first, second) > 12:
-            return "day"
-        raise CellError("is ambiguous: the day or the month may come first. Write dates like 2027-03-14")
+SURE_TIME = r"(?:\d\d?(?:[:h]\d\d|\.\d\d(?![.\d])| ?[ap]\.?m\b)|noon|midday|midnight)"
+DATE_FIRST = re.compile(rf"(?:[\s,]+(?:at |- )?|\s*@\s*|: |(?<=\d)t)(?={SURE_TIME})")
+TIME_FIRST = re.compile(rf"({SURE_TIME}(?: ?[ap]\.?m\.?)?),? (?:on )?(.+)")
+OFFSET = re.compile(r"(?<=:\d\d)(?:\.0+)? ?(z|utc|[+-]\d\d:?\d\d)$")
+MIDNIGHT = re.compile(r"0?0:00(?::00(?:\.0+)?)?z?|12:00(?::00)? ?am")
 
 
-def _proven_order(first: int, second: int) -> set[Order]:
-    if first > 12 >= second:
-        return {"day"}
-    return {"month"} if second > 12 >= first else set()
+class Moment(NamedTuple):
+    day: dt.date
+    time: dt.time  # with a zone, where the file gives an offset
+    cells: tuple[tuple[str, str], ...] = ()  # from notes beside the time
 
 
-def _without_weekday(cell: str) -> tuple[str, int | None]:
-    written = MIDNIGHT.sub("", plain(cell))
-    if (start := re.match(r"([a-z]+)[.,]* ", written)) and (weekday := _position(start[1], WEEKDAYS)):
-        return written[start.end() :], weekday - 1
-    return written, None
+class Parts(NamedTuple):
+    date: str
+    time: str
+    offset: str = ""
 
 
-def _with_month_name(written: str) -> tuple[int, int, int]:
-    words = re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\bof\b", "", written))
-    months = [_position(word, MONTHS) for word in words if not word.isdecimal()]
-    numbers = [word for word in words if word.isdecimal()]
-    if len(months) != 1 or not months[0] or len(numbers) != 2 or max(map(len, numbers)) > 4:
-        raise CellError("is not a date with a year, like 2027-03-14")
-    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-    return int(year), months[0], int(day)
+@lru_cache(maxsize=4096)
+def date_and_time(cell: str) -> tuple[Parts, ...]:
+    """Of a cell with both, perhaps on several lines; nothing of any other."""
+    found = [_split(line.strip()) for line in re.split(r"[;\n]", tidy(cell[:1000])) if line.strip()]
+    if all(found):
+        return tuple(filter(None, found))
+    return (whole,) if (whole := _split(tidy(cell[:1000]))) else ()
 
 
-def _position(word: str, names: tuple[str, ...]) -> int:
-    """From 1, of the name that the word spells or shortens; 0 for none."""
-    found = (place for place, name in enumerate(names, 1) if len(word) > 2 and name.lower().startswith(word))
-    return next(found, 0)
+def _split(written: str) -> Parts | None:
+    if serial := re.fullmatch(r"(\d{5})[.,](\d*[1-9]\d*)", written):
+        return Parts(serial[1], f"0.{serial[2]:0<3}"[:20])
+    if re.match(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d)?(?:\.0+)? ?(?:z|utc|[+-]\d\d:?\d\d)$", written):
+        offset = OFFSET.search(written)
+        if offset and (
+            "t" in written[:11] or written.count(":") > 2 or offset[1][0] != "-"
+        ):  # else a start and end
+            return Parts(written[:10], written[11 : offset.start()], offset[1].replace("utc", "z").upper())
+    for mark in DATE_FIRST.finditer(written):
+        if re.search(r"\d", date := written[: mark.start()]) and is_day(date):
+            return Parts(date, written[mark.end() :])
+    if (found := TIME_FIRST.fullmatch(written)) and re.search(r"\d", found[2]) and is_day(found[2]):
+        return Parts(found[2], found[1])
+    return None
 
 
-class Times:
-    def __init__(self, column: Iterable[str]) -> None:
-        self._twelve_hour = self._full_day = False
-        for cell in column:
-            with suppress(CellError):
-                if parts := CLOCK.fullmatch(plain(cell)):
-                    self._twelve_hour |= bool(parts[3])
-                    self._full_day |= not parts[3] and _only_full_day(parts[1])
+class Moments:
+    """Of rows whose cells are those of `columns.MOMENT`."""
 
-    def read(self, cell: str) -> dt.time:
-        written = plain(cell)
-        if not written:
-            raise CellError("is empty")
-        if written in ("noon", "12 noon", "midday"):
-            return dt.time(12)
-        if re.fullmatch(r"0[.,](?:\d|75|\d{3,})", written):  # a spreadsheet's fraction of a day
-            minutes = min(round(float(written.replace(",", ".")) * 1440), 1439)
-            return dt.time(*divmod(minutes, 60))
-        parts = CLOCK.fullmatch(written)
-        if not parts:
-            raise CellError("is not one time, like 19:15 or 7:15 pm")
-        hour, minute, half = int(parts[1]), int(parts[2] or 0), parts[3]
-        if hour > 23 or minute > 59 or (half == "a" and hour > 12) or (half == "p" and not hour):
-            raise CellError("is not a time of day")
-        if not half and self._could_be_evening(parts[1]):
-            raise CellError("is ambiguous: add am or pm, or write it like 07:15 or 19:15")
-        return dt.time(hour % 12 + 12 * (half == "p") if half else hour, minute)
+    def __init__(
+        self, rows: Collection[tuple[str, ...]], today: dt.date, footnotes: Mapping[str, str], report: Report
+    ) -> None:
+        self.footnotes, self.report = footnotes, report
+        parts = {part for row in rows for part in _parts(row)}
+        others = {cell for _, until, _, _, period in rows for cell in (until, period)}
+        self.dates = Dates({part.date for part in parts} | others, today)
+        self.times = Times({part.time for part in parts})
 
-    def _could_be_evening(self, hour: str) -> bool:
-        if _only_full_day(hour) or hour == "12":
-            return False
-        if self._twelve_hour:
-            return len(hour) == 1 or not self._full_day
-        return not self._full_day and int(hour) < EARLIEST_MORNING_SHOW
+    def read(self, line: Line, row: tuple[str, ...]) -> list[Moment] | None:
+        """None after a fault."""
+        faults = len(self.report.faults)
+        found: list[Moment] = []
+        for part in _parts(row):
+            dates = self.report.read(line, "date", part.date, lambda cell: self._days(line, cell, row))
+            starts = self.report.read(line, "time", part.time, lambda cell: list(self._starts(line, cell)))
+            zone = self.report.read(line, "time’s offset", part.offset, _zone) if part.offset else None
+            for day in dates or ():
+                found += [
+                    Moment(
+                        day + dt.timedelta(minutes // DAY),
+                        dt.time(*divmod(minutes % DAY, 60), tzinfo=zone),
+                        cells,
+                    )
+                    for minutes, weekdays, cells in starts or ()
+                    if day.weekday() in weekdays
+                ]
+        return found if len(self.report.faults) == faults else None
+
+    def _days(self, line: Line, cell: str, row: tuple[str, ...]) -> list[dt.date]:
+        date, until, weekdays, time, period = row
+        days = self.dates.read(cell, period)
+        if not re.search(rf"\d{{4}}|\b{WEEKDAY}|\d\W\w+\W\d", tidy(cell)):
+            message = f"Dates without a year are taken as the nearest, so {quoted(cell)} is {days[0]}."
+            self.report.warn(line, message, kind="year")
+        if date_and_time(time):
+            if is_day(date) and not {*days} <= {*self.dates.read(date, str(days[0]))}:
+                raise CellError(f"does not agree with {quoted(date)}")
+        elif is_day(until):
+            days = run_of(days[0], self.dates.read(until, str(days[0]))[-1])
+        elif (
+            until.strip()
+            and not date_and_time(until)
+            and not re.match(rf"{SURE_TIME}|\d{{3,4}}$", tidy(until))
+        ):
+            self.report.warn(line, f"{quoted(until)} is no last day, so only {days[0]} is taken.")
+        named = weekdays_in(weekdays)
+        if not named and len(days) > 1:
+            raise CellError(
+                f"has the days {quoted(weekdays)}, which are not weekdays like Mon–Thu or Sat, Sun"
+            )
+        if not (kept := [day for day in days if day.weekday() in (named or EVERY_DAY)]):
+            raise CellError(f"does not fall on {quoted(weekdays)}")
+        return kept
+
+    def _starts(
+        self, line: Line, cell: str
+    ) -> Iterator[tuple[int, frozenset[int], tuple[tuple[str, str], ...]]]:
+        for minutes, written, warning in self.times.read(cell):
+            notes = read_notes(written, self.footnotes)
+            minutes += DAY * (notes.next_day and minutes < DAY)
+            for message in filter(None, (warning, *notes.warnings)):
+                self.report.warn(line, message)
+            if minutes < LATEST_DOUBTFUL_HOUR * 60:
+                clock = f"{minutes // 60:02}:{minutes % 60:02}"
+                fix = f"For the night after it, write {24 + minutes // 60}:{minutes % 60:02}."
+                self.report.warn(
+                    line, f"{clock} is in the early morning of its date. {fix * (minutes < 360)}".strip()
+                )
+            if notes.cancelled:
+                self.report.warn(line, f"The cancelled showing in {quoted(cell)} is left out.")
+            else:
+                yield minutes, notes.weekdays, tuple(notes.cells.items())
 
 
-def _only_full_day(hour: str) -> bool:
-    """Whether only the 24-hour clock writes an hour so."""
-    return hour.startswith("0") or int(hour) > 12
+def _parts(row: tuple[str, ...]) -> tuple[Parts, ...]:
+    date, until, days, time, _ = row
+    if both := date_and_time(time):
+        return both
+    both = date_and_time(date)
+    if both and not time.strip():
+        return both
+    if len(both) == 1 and (MIDNIGHT.fullmatch(both[0].time) or both[0].time[:5] == time.strip()[:5]):
+        date = both[0].date
+    span = span_of(date)
+    one_day = span and span.is_one_day and span.runs[0].first.weekday is None and not until
+    if one_day and re.fullmatch(WEEKDAY, tidy(days)):
+        date = f"{days.strip()} {date}"  # a weekday in a column of its own can settle the order and the year
+    return (Parts(date, time),)
+
+
+def _zone(offset: str) -> dt.tzinfo | None:
+    try:
+        return dt.time.fromisoformat(f"00:00{offset}").tzinfo
+    except ValueError:
+        raise CellError("is not one like +01:00") from None

@@ -1,14 +1,17 @@
 """Reads prices, and the currency that their signs allow."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from babel.numbers import is_currency
 
-from sitemirror.listings.cells import UNKNOWN, CellError, number, plain
-from sitemirror.listings.faults import Line, quoted
+from sitemirror.catalogue import fold
+from sitemirror.listings.cells import LONGEST_NAME, UNKNOWN, number, plain, text
+from sitemirror.listings.faults import CellError, Line, quoted
 
 Currencies = tuple[str, ...]  # those that a sign may mean, the usual one first; empty for any
 DEFAULT_PRICE = Decimal("12.00")
@@ -33,6 +36,22 @@ SIGNS: Mapping[str, Currencies] = {
     "kč": ("CZK",),
 }
 SIGN = r"[a-z]{0,2}\$|[£€¥₹₩]|rs\.|[^\W\d_]{2,7}"
+ALSO_WORDS = ("ALL", "TOP", "TRY", "STD")  # ISO 4217 codes that a note is likelier to mean otherwise
+CONCESSIONS = ("child price", "senior price", "student price")
+KINDS = {
+    **dict.fromkeys(("adult", "adults", "full", "standard", "std", "regular", "general"), "price"),
+    **dict.fromkeys(
+        ("child", "childs", "children", "childrens", "kid", "kids", "junior", "under"), "child price"
+    ),
+    **dict.fromkeys(("senior", "seniors", "oap", "oaps", "pensioner", "pensioners", "over"), "senior price"),
+    **dict.fromkeys(("student", "students"), "student price"),
+    **dict.fromkeys(("concession", "concessions", "conc", "concs", "reduced"), "concession"),
+}
+PRICE_WORDS = frozenset({"price", "prices", "ticket", "tickets", "cost", "admission"})
+FILLERS = frozenset(
+    {"and", "or", "per", "each", "unit", "in", "for", "rate", "citizen", "citizens", "to", "up"}
+)
+AMOUNT = r"(?:(?:[a-z]{0,2}\$|[£€¥₹₩]) ?)?(?<![\d.])\d+(?:[.,]\d\d?(?!\d))?(?: ?[€£$](?! ?\d))?|free"
 
 
 class Price(NamedTuple):
@@ -51,6 +70,52 @@ def currency(cell: str) -> Currencies:
 
 def currencies_of(sign: str) -> Currencies:
     return SIGNS.get(sign.lower()) or ((sign.upper(),) if is_currency(sign.upper()) else ())
+
+
+@lru_cache(maxsize=1024)
+def sign_in(text: str) -> str:
+    """The currency in a column's name, a note or a number format, such as [$£-809]; else nothing."""
+    text = re.sub(r"\[\$([^]-]*)[^]]*]|\[[^]]*](?=.*[0#])|_.|[\\\"]", r"\1", text[:200])
+    signs = re.findall(r"\b[A-Z]{1,2}\$|[$£€¥₹₩]|zł|Kč|(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", text)
+    return next((sign for sign in signs if currencies_of(sign) and sign not in ALSO_WORDS), "")
+
+
+def kinds_in(name: str) -> list[str]:
+    """The price columns that a name such as "Adult / Child (£)" is made of; none if it says anything else."""
+    words = [
+        word
+        for word in fold(name.replace(sign_in(name) or "\0", " ")).split()
+        if not re.fullmatch(r"u?\d+s?", word)
+    ]
+    if not words or not all(word in KINDS or word in PRICE_WORDS | FILLERS for word in words):
+        return []
+    if kinds := list(dict.fromkeys(KINDS[word] for word in words if word in KINDS)):
+        return kinds
+    return ["price"] if PRICE_WORDS.intersection(words) - {"tickets"} else []
+
+
+def price_list(cell: str, column: str) -> dict[str, Price]:
+    """By kind, of "8.50", "Adult £9, child £6" or "£9.50 / £7". The column's name may say whose they are."""
+    written = unicodedata.normalize("NFKC", text(cell, LONGEST_NAME)).lower()
+    words, amounts = re.split(AMOUNT, written), re.findall(AMOUNT, written)
+    labels = [kinds_in(label) for label in words]
+    if not any(labels) and not (len(amounts) > 1 and re.search(r"[/(|;]|, |\d [£$€]\d", written)):
+        return {"price": price(cell)} if written else {}
+    if not amounts or any(fold(label) and not kinds for label, kinds in zip(words, labels, strict=True)):
+        raise CellError("is not a number like 12.50, or a list like Adult 12.50, Child 8")
+    prices = [price(amount) for amount in amounts]
+    # Labels stand before their prices or after them, and the first price needs none.
+    named = labels[1:] if labels[-1] else labels[:-1]
+    heads = kinds_in(column)
+    if not any(named) and len(heads) == len(prices):
+        named = [[head] for head in heads]
+    elif not any(named) and len(prices) == 2 and (prices[1].amount or 0) < (prices[0].amount or 0):
+        named = [[], ["unnamed"]]
+    named[0] = named[0] or ["price"]
+    found = {kind: one for kinds, one in zip(named, prices, strict=True) for kind in kinds}
+    if not all(named) or "price" not in found or len(found) < sum(map(len, named)):
+        raise CellError("is ambiguous: say whose each price is, like Adult 12.50, Child 8")
+    return found
 
 
 def price(cell: str) -> Price:

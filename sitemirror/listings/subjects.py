@@ -1,15 +1,14 @@
 """Gathers each film and theatre from the rows that mention it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sitemirror.catalogue import FILM_FACTS, Film, Theatre, fold, identify
-from sitemirror.listings import cells, prices
-from sitemirror.listings.faults import MOST_NAMES, Fault, Line, ListingsError, quoted
+from sitemirror.catalogue import Film, Theatre, fold, identify
+from sitemirror.listings import cells
+from sitemirror.listings.columns import FILM, THEATRE
+from sitemirror.listings.faults import MOST_NAMES, Fault, Line, ListingsError, Report, quoted
 
-FILM_COLUMNS = ("movie", *FILM_FACTS)
-THEATRE_COLUMNS = ("theatre", "city", "address", "timezone", "postcode")
 READERS: Mapping[str, Callable[[str], Any]] = {
     **dict.fromkeys(("movie", "theatre", "city"), cells.name),
     **dict.fromkeys(("genre", "rating", "director", "cast", "synopsis", "address", "postcode"), cells.text),
@@ -17,13 +16,6 @@ READERS: Mapping[str, Callable[[str], Any]] = {
     "released": cells.released,
     "score": cells.score,
     "timezone": cells.timezone,
-    "format": cells.format,
-    "price": prices.price,
-    **dict.fromkeys(("child price", "senior price", "student price"), prices.concession),
-    "currency": prices.currency,
-    "screen": cells.screen,
-    "access": cells.access,
-    "seats": cells.seats,
 }
 
 
@@ -31,24 +23,28 @@ READERS: Mapping[str, Callable[[str], Any]] = {
 class Subjects:
     """The first spelling of a name stands, and the first value given for each fact."""
 
-    warn: Callable[[Line, str], None]
-    fail: Callable[[Line, str], None]
+    report: Report
     _films: dict[str, dict[str, Any]] = field(default_factory=dict)
     _theatres: dict[str, dict[str, Any]] = field(default_factory=dict)
     _titles: dict[str, tuple[str, str]] = field(default_factory=dict)
     _cities: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    def add_film(self, line: Line, values: dict[str, Any]) -> str:
+    def add_film(self, line: Line, row: Sequence[str]) -> str:
+        """Its id; nothing after a fault."""
+        if not (values := self._values(line, FILM, row)):
+            return ""
         # Punctuation counts in a title, but for a stray full stop: "Mother" and "mother!" are two films.
         title = values["movie"]
         id = identify(title.rstrip(".") or title)
         twin_id, twin = self._titles.setdefault(fold(title) or title, (id, title))
         if twin_id != id:
-            self.warn(line, f"{quoted(title)} and {quoted(twin)} are taken to be different films.")
+            self.report.warn(line, f"{quoted(title)} and {quoted(twin)} are taken to be different films.")
         self._merge(line, self._films, id, values)
         return id
 
-    def add_theatre(self, line: Line, values: dict[str, Any]) -> str:
+    def add_theatre(self, line: Line, row: Sequence[str]) -> str:
+        if not (values := self._values(line, THEATRE, row)):
+            return ""
         name, city = (fold(values[column]) or values[column] for column in ("theatre", "city"))
         self._merge(line, self._cities, city, {"city": values["city"]})
         id = identify(name, city)
@@ -60,6 +56,11 @@ class Subjects:
 
     def theatres(self) -> dict[str, Theatre]:
         return {id: Theatre(id, *values.values()) for id, values in self._theatres.items()}
+
+    def _values(self, line: Line, columns: Sequence[str], row: Sequence[str]) -> dict[str, Any]:
+        pairs = zip(columns, row, strict=True)
+        values = {column: self.report.read(line, column, cell, READERS[column]) for column, cell in pairs}
+        return {} if None in values.values() else values
 
     def _merge(self, line: Line, known: dict[str, dict[str, Any]], id: str, values: dict[str, Any]) -> None:
         kept = known.setdefault(id, values)
@@ -73,6 +74,6 @@ class Subjects:
             subject = f"The {column}" if column == kind else f"For {quoted(name)}, the {column}"
             clash = f"{subject} is {quoted(str(value))} here but {quoted(str(earlier))} earlier"
             if column == "timezone":
-                self.fail(line, f"{clash}.")
+                self.report.fail(line, f"{clash}.")
             else:
-                self.warn(line, f"{clash}, which is kept.")
+                self.report.warn(line, f"{clash}, which is kept.")

@@ -28,9 +28,9 @@ def test_check_prints_the_showings_sorted(usher):
 
 
 def test_check_prints_faults_by_line(usher):
-    result = usher("listings", "check", "new.csv", "--json", rows=[EVENING, EVENING.replace("Roxy", "")])
+    result = usher("listings", "check", "new.csv", "--json", rows=[EVENING, EVENING.replace("19:15", "")])
     assert result.exit_code == 1
-    assert json.loads(result.stdout) == {"faults": [{"line": 3, "error": "The theatre is empty."}]}
+    assert json.loads(result.stdout) == {"faults": [{"line": 3, "error": "The time is empty."}]}
     assert "No such file" in usher("listings", "check", "absent.csv").stderr
 
 

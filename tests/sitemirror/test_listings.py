@@ -66,11 +66,14 @@ def test_encodings(encoding):
         ("mac_roman", "Amélie"),
     ],
 )
-def test_another_code_page_is_read_rightly_or_refused(encoding, title):
+def test_another_code_page_is_refused_or_shown_as_it_was_read(encoding, title):
     try:
-        assert read(with_cells(movie=title).decode().encode(encoding)).films[0].title == title
+        listings = read(with_cells(movie=title).decode().encode(encoding))
     except ListingsError as error:
-        assert str(error).startswith("line 2: The text is not UTF-8")
+        assert str(error).startswith("The text is not UTF-8")
+    else:
+        assert "read as Windows-1252" in listings.warnings[0].message
+        assert listings.films[0].title in listings.warnings[0].message
 
 
 @pytest.mark.parametrize(
@@ -154,11 +157,11 @@ def test_noon_and_midnight():
     [
         ("date", "03/04/2027", "ambiguous"),
         ("date", "2027-02-30", "not a day of the calendar"),
-        ("date", "March 14", "with a year"),
+        ("date", "mid March", "not a date"),
         ("date", "Mon 14 Mar 2027", "is a Sunday"),
         ("time", "7:15", "ambiguous"),
-        ("time", "25:00", "not a time of day"),
-        ("time", "17:00, 19:00", "not one time"),
+        ("time", "31:00", "not a time of day"),
+        ("time", "17:00 or later", "not a time"),
         ("price", "1.250", "ambiguous"),
         ("price", "-3", "negative"),
         ("price", "#REF!", "spreadsheet error"),

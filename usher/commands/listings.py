@@ -8,24 +8,37 @@ from pathlib import Path
 import click
 
 from sitemirror.catalogue import FILM_FACTS
-from sitemirror.listings import Listing, Listings, ListingsError, read_listings
-from sitemirror.settings import SiteError
-from usher.options import data_dir_option, json_option, option
+from sitemirror.listings import Given, Listing, Listings, ListingsError, read_listings, template
+from sitemirror.settings import SiteError, SiteSettings
+from usher.options import Command, data_dir_option, json_option, option
 
 file_argument = click.argument("file", type=click.Path(path_type=Path))
 
 
+def place_options(command: Command) -> Command:
+    theatre = option("--theatre", default="", help="The theatre, for a file without that column.")
+    return theatre(option("--city", default="", help="The city, likewise.")(command))
+
+
 @click.group()
 def listings() -> None:
-    """Check or import a CSV or xlsx file of showings."""
+    """Check or import a spreadsheet of showings."""
 
 
 @listings.command()
 @file_argument
+@place_options
+@option(
+    "--timezone", default="", metavar="ZONE", help="For theatres that name none; the machine's by default."
+)
 @json_option
-def check(file: Path, as_json: bool) -> None:
+def check(file: Path, theatre: str, city: str, timezone: str, as_json: bool) -> None:
     """Show what FILE would import, or its faults by line."""
-    read = _read(file, as_json)
+    try:
+        settings = SiteSettings.from_environment({"USHER_TIMEZONE": timezone})
+    except SiteError as error:
+        raise click.ClickException(str(error)) from error
+    read = _read(file, Given(theatre, city, settings.now().date(), settings.timezone), as_json)
     if not as_json:
         click.echo(_summary(read))
         return
@@ -38,16 +51,17 @@ def check(file: Path, as_json: bool) -> None:
 
 @listings.command("import")
 @file_argument
+@place_options
 @data_dir_option
 @option("--preview", is_flag=True, help="Only show what would change.")
 @option("--yes", is_flag=True, help="Do not ask, even if orders are affected.")
-def import_(file: Path, data_dir: Path, preview: bool, yes: bool) -> None:
+def import_(file: Path, theatre: str, city: str, data_dir: Path, preview: bool, yes: bool) -> None:
     """Replace the listings with FILE, even while the site runs. Sold seats stay sold."""
     from sitemirror.cinema import Cinema  # `check` needs no database
 
-    read = _read(file, as_json=False)
     try:
         cinema = Cinema.at(data_dir)
+        read = _read(file, Given(theatre, city, cinema.settings.now().date(), cinema.settings.timezone))
         edition = cinema.editions.stage(read, file.name)
         try:
             changes = cinema.review(edition)
@@ -69,9 +83,25 @@ def import_(file: Path, data_dir: Path, preview: bool, yes: bool) -> None:
         raise click.ClickException(str(error)) from error
 
 
-def _read(file: Path, as_json: bool) -> Listings:
+@listings.command("template")
+@click.argument("file", type=click.Path(path_type=Path), default="listings.xlsx")
+def write_template(file: Path) -> None:
+    """Write a new FILE, ending in .xlsx or .csv, with every column and two example rows."""
+    if (kind := file.suffix.lower()) not in (".xlsx", ".csv"):
+        raise click.ClickException("The template's name must end in .xlsx or .csv.")
     try:
-        read = read_listings(file)
+        with file.open("xb") as new:
+            new.write(template("csv" if kind == ".csv" else "xlsx"))
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot write {click.format_filename(file)}: {error.strerror}."
+        ) from error
+    click.echo(f"Wrote {click.format_filename(file)}.")
+
+
+def _read(file: Path, given: Given, as_json: bool = False) -> Listings:
+    try:
+        read = read_listings(file, given)
     except ListingsError as error:
         if as_json:
             faults = [

@@ -18,7 +18,7 @@ def template(kind: Literal["xlsx", "csv"] = "xlsx", today: dt.date | None = None
     first, second = ((today or dt.date.today()) + dt.timedelta(ahead) for ahead in (1, 2))
     place = ("Your theatre", "Your city")
     rows: list[tuple[object, ...]] = [
-        ("First film", *place, first, "19:30", 1, "", 120, "USD", 12.5, 8, 9, 9, "captions", "PG", 95),
+        ("First film", *place, first, "14:00, 19:30", 1, "", 120, "USD", 12.5, 8, 9, 9, "captions", "PG", 95),
         ("Second film", *place, second, "20:15", 2, "3D", 80, "USD", 15),
     ]
     rows = [HEADER, *(row + ("",) * (len(HEADER) - len(row)) for row in rows)]
