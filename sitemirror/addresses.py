@@ -62,6 +62,18 @@ def checkout(showing: Showing) -> Address:
     return Address("/checkout", {"showing": showing.id})
 
 
+def cart(showing: Showing, step: int) -> Address:
+    return Address("/cart", {"showing": showing.id, "step": str(step)})
+
+
+def release(showing: Showing) -> Address:
+    return Address("/cart/release", {"showing": showing.id})
+
+
+def info(topic: str) -> Address:
+    return Address(f"/info/{topic}")
+
+
 def order(token: str) -> Address:
     return Address(f"/orders/{token}")
 

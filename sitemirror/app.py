@@ -4,10 +4,10 @@ import flask
 from werkzeug import Response
 
 from sitemirror.cinema import Cinema
-from sitemirror.http import Request
 from sitemirror.posters import poster
 from sitemirror.settings import SiteError, SiteSettings
 from sitemirror.staff import add_staff_pages
+from sitemirror.wsgi import current_request, flask_response
 
 DAY = 86_400
 LARGEST_FORM = 16_384
@@ -48,15 +48,7 @@ def _cinema() -> Cinema:
 
 
 def _page(_path: str = "") -> Response:
-    asked = flask.request
-    request = Request(asked.method, asked.path, asked.args, asked.form, asked.cookies)
-    answer = _cinema().site().handle(request)
-    response = flask.Response(answer.html, answer.status, content_type=answer.content_type)
-    if answer.location:
-        response.location = answer.location
-    for name, value in answer.cookies.items():
-        response.set_cookie(name, value, max_age=365 * DAY, httponly=True, samesite="Lax")
-    return response
+    return flask_response(_cinema().site().handle(current_request()))
 
 
 def _poster(id: str) -> Response:

@@ -3,11 +3,14 @@
 import datetime as dt
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 from zoneinfo import ZoneInfo
 
+from sitemirror.carts import NOBODY, Bill, Contact
 from sitemirror.catalogue import Catalogue, Film, Showing, Theatre, showings_beside
-from sitemirror.orders import CodeTakenError, Ledger, Order
+from sitemirror.ledger import CodeTakenError, Ledger
+from sitemirror.orders import Order
 
 Clock = Callable[[], dt.datetime]  # aware, in the site's time zone
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ"  # none that looks like a digit
@@ -54,10 +57,13 @@ class BoxOffice:
     def secret(self) -> str:
         return f"{self._chance.getrandbits(128):032x}"
 
-    def sell(self, listed: Showing, tickets: int, key: str) -> Order:
+    def sell(
+        self, listed: Showing, tickets: int, key: str, bill: Bill | None = None, contact: Contact = NOBODY
+    ) -> Order:
         while True:
             with suppress(CodeTakenError):
-                return self.ledger.place(self._draft(listed, tickets, key), listed.seats)
+                order = replace(self._draft(listed, tickets, key), bill=bill, contact=contact)
+                return self.ledger.place(order, listed.seats)
 
     def _draft(self, showing: Showing, tickets: int, key: str) -> Order:
         alphabets = [CODE_LETTERS, CODE_LETTERS, CODE_DIGITS, *[CODE_LETTERS + CODE_DIGITS] * 4]

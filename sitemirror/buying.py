@@ -8,27 +8,52 @@ from sitemirror.addresses import Address
 from sitemirror.box_office import BoxOffice
 from sitemirror.browsing import whole_number
 from sitemirror.catalogue import Showing
+from sitemirror.checkout import Checkout
 from sitemirror.layouts import Layout
-from sitemirror.orders import SeatsGoneError
-from sitemirror.pages import CheckoutPage, CountPage, NoticePage, OrderPage, Page, Problem
+from sitemirror.ledger import SeatsGoneError
+from sitemirror.pages import CancelPage, CheckoutPage, CountPage, NoticePage, OrderPage, Page, Problem
+from sitemirror.selling import Selling
 
-_is_secret = re.compile("[0-9a-f]{32}").fullmatch
+is_secret = re.compile("[0-9a-f]{32}").fullmatch
 
 
 class Buying:
-    def __init__(self, office: BoxOffice, layout: Layout, fields: Mapping[str, str]) -> None:
+    """The plain checkout is here. A showing that needs a cart goes to `Checkout`."""
+
+    def __init__(
+        self, office: BoxOffice, layout: Layout, selling: Selling, fields: Mapping[str, str], visitor: str
+    ) -> None:
         self.office = office
         self.layout = layout
+        self.selling = selling
         self.fields = fields
+        self.visitor = visitor  # drawn when a cart first needs one
         self.count = whole_number(fields.get("count", "")) or 0
-        self.key = fields["key"] if _is_secret(fields.get("key", "")) else ""
+        self.key = fields["key"] if is_secret(fields.get("key", "")) else ""
 
-    def tickets(self) -> Page:
+    def tickets(self) -> Page | Address:
         listed = self._listed()
         if not listed:
             return NoticePage("off_sale")
+        if steps := self._with_cart(listed):
+            return steps.start()
         showing = self.office.unsold(listed)
         return self._count_page(showing, None if showing.seats else "no_seats")
+
+    def cart(self, submitted: bool) -> Page | Address:
+        listed = self._listed()
+        if not listed:
+            return NoticePage("off_sale")
+        if steps := self._with_cart(listed):
+            return steps.submit() if submitted else steps.show(steps.step)
+        return addresses.tickets(listed)
+
+    def release(self) -> Page | Address:
+        listed = self._listed()
+        if not listed:
+            return NoticePage("off_sale")
+        self.office.ledger.release(self.visitor, listed.id)
+        return addresses.tickets(listed)
 
     def checkout(self, purchase: bool = False) -> Page | Address:
         # First of all, for the order stands even if its showing has since started, sold out or gone.
@@ -37,6 +62,12 @@ class Buying:
         listed = self._listed()
         if not listed:
             return NoticePage("off_sale")
+        if steps := self._with_cart(listed):
+            if "count" in self.fields or not self.key:  # the plain checkout's address
+                return addresses.tickets(listed).but(count=self.count or None)
+            outcome = steps.purchase() if purchase else steps.show(steps.last)
+            # A twin of this request may have closed the cart since the look above.
+            return self._placed() or outcome
         showing = self.office.unsold(listed)
         if problem := self._problem(showing):
             # A twin of this request may have taken the last seats since the look above.
@@ -52,7 +83,7 @@ class Buying:
         return self._sell(listed)
 
     def order(self, token: str) -> OrderPage | NoticePage:
-        order = self.office.ledger.with_token(token) if _is_secret(token) else None
+        order = self.office.ledger.with_token(token) if is_secret(token) else None
         if not order:
             return NoticePage("missing")
         listed = self.office.listed(order.showing)
@@ -61,6 +92,12 @@ class Buying:
         moved = listed if listed and (listed.time, listed.format) != (order.time, order.format) else None
         return OrderPage(order, can_cancel=True, withdrawn=not listed, moved=moved)
 
+    def confirm_cancel(self, token: str) -> Page | Address:
+        page = self.order(token)
+        if not isinstance(page, OrderPage):
+            return page
+        return CancelPage(page.order) if page.can_cancel else addresses.order(token)
+
     def cancel(self, token: str) -> Page | Address:
         page = self.order(token)
         if not isinstance(page, OrderPage):
@@ -68,6 +105,13 @@ class Buying:
         if page.can_cancel:
             self.office.ledger.cancel(token)
         return addresses.order(token)
+
+    def _with_cart(self, listed: Showing) -> Checkout | None:
+        offer = self.selling.offer(listed)
+        if not offer.needs_cart:
+            return None
+        self.visitor = self.visitor or self.office.secret()
+        return Checkout(self.office, self.layout, offer, self.visitor, self.fields)
 
     def _sell(self, listed: Showing) -> Page | Address:
         try:

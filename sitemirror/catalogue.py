@@ -64,6 +64,12 @@ class Theatre:
     timezone: str = ""  # IANA; empty for the site's own
     postcode: str = ""
 
+    @property
+    def postal_address(self) -> str:
+        if self.postcode in self.address:
+            return self.address
+        return f"{self.address}, {self.postcode}" if self.address else self.postcode
+
 
 class Showing(NamedTuple):
     film: Film

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from sitemirror.catalogue import Catalogue
 from sitemirror.demo import DemoCatalogue
+from sitemirror.house import House
 from sitemirror.layouts import layout_named
 from sitemirror.listings import Fault, Given, ListingsError, read_listings
+from sitemirror.preferences import Preferences
 from sitemirror.review import Change, changes
 from sitemirror.settings import SiteError, SiteSettings
 from sitemirror.site import Site
@@ -19,6 +21,7 @@ from sitemirror.store.editions import Editions
 from sitemirror.store.ledger import SqlLedger
 
 WARNING_DAYS = 3
+UNNAMED = "Box Office"
 
 
 class Cinema:
@@ -34,7 +37,7 @@ class Cinema:
         self._old_currency = self.database.note("old_currency", self.layout.currency)
         self.ledger = SqlLedger(self.database, self._old_currency)
         self.editions = Editions(self.database)
-        self._current: tuple[Edition | None, Site] | None = None
+        self._current: tuple[tuple[Edition | None, str], Site] | None = None
 
     @classmethod
     def at(cls, data_dir: Path) -> "Cinema":
@@ -48,14 +51,19 @@ class Cinema:
         return cinema
 
     def site(self) -> Site:
-        """On the listings that are on sale now, whichever process imported them."""
-        edition, current = self.editions.live(), self._current
-        if not current or current[0] != edition:
-            site = Site(
-                self._catalogue(edition), self.ledger, self.layout, self.settings.now, edition=repr(edition)
-            )
-            current = self._current = (edition, site)
+        """On the listings and preferences that hold now, whichever process changed them."""
+        state, current = (self.editions.live(), self.database.note("preferences", "")), self._current
+        if not current or current[0] != state:
+            current = self._current = (state, self._site(*state))
         return current[1]
+
+    def preferences(self) -> Preferences:
+        return self.settings.preferences.with_stored(self.database.note("preferences", ""))
+
+    def prefer(self, changes: Mapping[str, object]) -> None:
+        """Raises `PreferenceError`."""
+        stored = self.preferences().but(changes).stored_beside(self.settings.preferences)
+        self.database.set_note("preferences", stored)
 
     def review(self, edition: Edition) -> list[Change]:
         orders = self.ledger.upcoming(self.settings.now())
@@ -84,6 +92,24 @@ class Cinema:
 
     def close(self) -> None:
         self.database.engine.dispose()
+
+    def _site(self, edition: Edition | None, stored: str) -> Site:
+        catalogue, preferences = self._catalogue(edition), self.settings.preferences.with_stored(stored)
+        if isinstance(catalogue, DemoCatalogue):
+            house = House(preferences.cinema_name, catalogue.pages | preferences.pages())
+        else:
+            house = House(preferences.cinema_name or UNNAMED, preferences.pages(), demo=False)
+        return Site(
+            catalogue,
+            self.ledger,
+            self.layout
+            if house.demo
+            else replace(self.layout, promotions=0, footer_lines=0, newsletter=False),
+            self.settings.now,
+            edition=f"{edition!r} {preferences!r}",
+            selling=preferences.selling(house.demo),
+            house=house,
+        )
 
     def _catalogue(self, edition: Edition | None) -> Catalogue:
         if edition:

@@ -37,6 +37,7 @@ class DemoCatalogue(GeneratedCatalogue):
         ]
         programme = Programme(films, theatres)
         super().__init__(programme)
+        self.pages: dict[str, str] = data["pages"]
         self._today = today
         self._currency = currency
         self._rank = {
@@ -71,8 +72,11 @@ class DemoCatalogue(GeneratedCatalogue):
                 day,
                 dt.time(*divmod(minute, 60)),
                 format,
-                base + SURCHARGES[format] - (2 if minute < MATINEE_ENDS else 0),
+                price := base + SURCHARGES[format] - (2 if minute < MATINEE_ENDS else 0),
                 seats=240 if house % 2 == 0 else 90,
+                child_price=price - 4,
+                senior_price=price - 3,
+                student_price=price - 2,
                 currency=self._currency,
             )
             for minute, format in slots

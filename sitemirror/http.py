@@ -11,6 +11,7 @@ class Request:
     query: Mapping[str, str] = field(default_factory=dict)
     form: Mapping[str, str] = field(default_factory=dict)
     cookies: Mapping[str, str] = field(default_factory=dict)
+    wants_json: bool = False
 
 
 @dataclass(frozen=True, slots=True)

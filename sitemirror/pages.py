@@ -6,10 +6,28 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sitemirror.addresses import Address
+from sitemirror.carts import Cart
 from sitemirror.catalogue import Film, Showing, Theatre
+from sitemirror.house import House
 from sitemirror.orders import Order
+from sitemirror.selling import Offer, Part, Steps
 
-Problem = Literal["bad_count", "too_many", "too_few_seats", "no_seats", "price_changed"]
+Conflict = Literal[
+    "too_few_seats", "no_seats", "price_changed", "order_changed", "seat_taken", "hold_expired"
+]
+Mistake = Literal[
+    "bad_count",
+    "too_many",
+    "no_seat",
+    "seat_count",
+    "ticket_count",
+    "bad_name",
+    "bad_email",
+    "email_differs",
+    "bad_phone",
+    "terms_needed",
+]
+Problem = Conflict | Mistake
 
 
 class Visit(NamedTuple):
@@ -18,6 +36,7 @@ class Visit(NamedTuple):
     address: Address
     today: dt.date
     ask_cookies: bool
+    house: House
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +127,37 @@ class CheckoutPage:
 
 
 @dataclass(frozen=True, slots=True)
+class StepPage:
+    """A step of the checkout with a cart."""
+
+    offer: Offer
+    cart: Cart  # with what was just entered, even if that was refused
+    steps: Steps
+    step: int  # from 0
+    left: int  # seats that others have neither bought nor hold
+    taken: frozenset[str]
+    minutes: int  # until the hold expires; 0 if nothing is held
+    for_sale: bool  # it shows the whole order, and the purchase button
+    focus: str  # the button that led here
+    problem: Problem | None = None
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self.steps[self.step]
+
+
+@dataclass(frozen=True, slots=True)
+class CancelPage:
+    order: Order
+
+
+@dataclass(frozen=True, slots=True)
+class TextPage:
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class OrderPage:
     order: Order
     can_cancel: bool
@@ -120,4 +170,15 @@ class NoticePage:
     kind: Literal["about", "missing", "off_sale"]
 
 
-Page = ListPage | SearchPage | SubjectPage | CountPage | CheckoutPage | OrderPage | NoticePage
+Page = (
+    ListPage
+    | SearchPage
+    | SubjectPage
+    | CountPage
+    | CheckoutPage
+    | StepPage
+    | OrderPage
+    | CancelPage
+    | TextPage
+    | NoticePage
+)

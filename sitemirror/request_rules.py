@@ -14,6 +14,8 @@ REQUESTS = (
     {"method": "POST", "path": "/cookies", "effect": "preparation"},
     {"method": "POST", "path": "/newsletter", "effect": "read"},  # the form stores nothing
     {"method": "POST", "path": "/tickets", "effect": "preparation"},
+    {"method": "POST", "path": "/cart", "effect": "preparation"},
+    {"method": "POST", "path": "/cart/release", "effect": "preparation"},
     {"method": "POST", "path": "/checkout", "effect": "purchase", "idempotency_key": "key"},
     {"method": "POST", "path": "/orders/*/cancel", "effect": "cancellation"},
 )

@@ -10,6 +10,8 @@ from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone_name
 
+from sitemirror.preferences import PreferenceError, Preferences
+
 
 class SiteError(Exception):
     """A setting or the store is wrong; the message says how."""
@@ -22,6 +24,7 @@ class SiteSettings:
     timezone: str = "UTC"
     clock_offset: float = 0  # seconds ahead of the real clock
     staff_password: str = field(default="", repr=False)  # without one there are no staff pages
+    preferences: Preferences = field(default_factory=Preferences)  # until staff change them
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "SiteSettings":
@@ -32,11 +35,19 @@ class SiteSettings:
             timezone=_timezone(environment.get("USHER_TIMEZONE", "")),
             clock_offset=_seconds(environment.get("USHER_CLOCK_OFFSET") or "0"),
             staff_password=environment.get("USHER_STAFF_PASSWORD", ""),
+            preferences=_preferences(environment),
         )
 
     def now(self) -> dt.datetime:
         moment = dt.datetime.now(dt.UTC) + dt.timedelta(seconds=self.clock_offset)
         return moment.astimezone(ZoneInfo(self.timezone))
+
+
+def _preferences(environment: Mapping[str, str]) -> Preferences:
+    try:
+        return Preferences.from_environment(environment)
+    except PreferenceError as error:
+        raise SiteError(str(error)) from None
 
 
 def _timezone(name: str) -> str:

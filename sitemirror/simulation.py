@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
+from typing import Literal
 
 from sitemirror.catalogue import (
     FILM_FACTS,
@@ -16,9 +17,10 @@ from sitemirror.catalogue import (
 )
 from sitemirror.layouts import Layout, layout_named, random_layout
 from sitemirror.layouts.named import PAPER
+from sitemirror.ledger import MemoryLedger
 from sitemirror.money import from_cents
-from sitemirror.orders import MemoryLedger
 from sitemirror.pools import THEATRES_A_CITY, film_pool, series, theatre_pool
+from sitemirror.simulated_checkouts import DrawnCheckout, draw_checkout
 from sitemirror.site import Site
 
 EPOCH = dt.datetime(2024, 1, 1, tzinfo=dt.UTC)
@@ -45,10 +47,12 @@ def draw_site(
     annotate: bool = True,
     trouble: bool = True,
     crowded: bool = False,
-) -> Site:
+    checkout: Literal["plain", "random", "unseen"] = "plain",
+) -> "DrawnSite":
     """With `trouble`, some showings are sold out or nearly so. The site's clock stands still.
 
     A `crowded` site has a few films, each at more theatres than a reply can name.
+    A `checkout` that is not plain has a cart; "unseen" has combinations and wordings that "random" never has.
     """
     if isinstance(layout, str):
         layout = random_layout(seed) if layout == "random" else layout_named(layout)
@@ -59,8 +63,20 @@ def draw_site(
     if crowded:
         size = Size(dice.randint(3, 6), dice.randint(12, 24), size.days, times=3, widest_run=24)
     programme = Programme(_draw_films(dice, size, unseen_films), _draw_theatres(dice, size.theatres))
-    catalogue = DrawnCatalogue(programme, dice, now.date(), size, trouble, layout.currency)
-    return Site(catalogue, MemoryLedger(), layout, lambda: now, annotate=annotate, chance=dice)
+    drawn = None if checkout == "plain" else draw_checkout(seed, layout, checkout == "unseen")
+    layout = drawn.layout if drawn else layout
+    catalogue = DrawnCatalogue(programme, dice, now.date(), size, trouble, layout.currency, drawn)
+    selling = drawn.selling if drawn else None
+    return DrawnSite(
+        catalogue, MemoryLedger(), layout, lambda: now, annotate=annotate, chance=dice, selling=selling
+    )
+
+
+class DrawnSite(Site):
+    def wait(self, minutes: int) -> None:
+        """Put the clock forward, so that holds can expire."""
+        later = self._clock() + dt.timedelta(minutes=minutes)
+        self._clock = lambda: later
 
 
 def _draw_size(dice: Random, layout: Layout) -> Size:
@@ -109,12 +125,20 @@ def _draw_theatres(dice: Random, count: int) -> list[Theatre]:
 
 class DrawnCatalogue(GeneratedCatalogue):
     def __init__(
-        self, programme: Programme, dice: Random, today: dt.date, size: Size, trouble: bool, currency: str
+        self,
+        programme: Programme,
+        dice: Random,
+        today: dt.date,
+        size: Size,
+        trouble: bool,
+        currency: str,
+        checkout: DrawnCheckout | None,
     ) -> None:
         super().__init__(programme)
         self._seed = dice.getrandbits(64)
         self._days = [today + dt.timedelta(ahead) for ahead in range(size.days)]
         self._currency = currency
+        self._checkout = checkout
         self._most_times = size.times
         self._trouble = dice.choice((0.05, 0.1, 0.2)) if trouble else 0
         self._formats = () if size.plain else dice.choice(FORMAT_SETS)
@@ -172,4 +196,4 @@ class DrawnCatalogue(GeneratedCatalogue):
             showings.append(
                 Showing(film, theatre, day, start, format, from_cents(cents), seats, currency=self._currency)
             )
-        return showings
+        return list(map(self._checkout.priced, showings)) if self._checkout else showings

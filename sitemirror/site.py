@@ -3,20 +3,37 @@
 import datetime as dt
 import re
 from random import Random, SystemRandom
+from typing import Any, get_args
 
 from sitemirror import addresses, request_rules
 from sitemirror.addresses import Address
 from sitemirror.box_office import BoxOffice, Clock
 from sitemirror.browsing import Browsing
-from sitemirror.buying import Buying
+from sitemirror.buying import Buying, is_secret
 from sitemirror.catalogue import Catalogue, Film, Showing, Theatre
+from sitemirror.house import TOPICS, House
 from sitemirror.http import Request, Response
 from sitemirror.layouts import Layout, renderer_for
-from sitemirror.orders import Ledger
-from sitemirror.pages import CheckoutPage, CountPage, NoticePage, Page, Visit
+from sitemirror.ledger import Ledger
+from sitemirror.pages import CheckoutPage, CountPage, Mistake, NoticePage, Page, StepPage, TextPage, Visit
+from sitemirror.selling import Offer, Selling
 
 COOKIE = "marquee_cookies"
-KEPT_PARAMETERS = ("q", "date", "start", "city", "theatre", "page", "showing", "count", "key")
+VISITOR = "marquee_visitor"
+KEPT_PARAMETERS = (
+    "q",
+    "date",
+    "start",
+    "city",
+    "theatre",
+    "page",
+    "showing",
+    "count",
+    "key",
+    "step",
+    "focus",
+)
+ABOUT = "You pay at the box office. Our cookies remember your cart, and that you have seen the cookie notice."
 _is_local = re.compile(r"/(?![/\\])[!-~]*").fullmatch
 
 
@@ -31,11 +48,15 @@ class Site:
         annotate: bool = False,
         chance: Random | None = None,
         edition: str = "",
+        selling: Selling | None = None,
+        house: House | None = None,
     ) -> None:
         """`annotate` marks each element's true roles, for training. `chance` draws keys and codes."""
         self.catalogue = catalogue
         self.ledger = ledger
         self.layout = layout
+        self.selling = selling or Selling()
+        self.house = house or House()
         self._clock = clock
         self._edition = edition
         self._chance = chance or SystemRandom()
@@ -52,16 +73,16 @@ class Site:
         query = {name: request.query[name] for name in KEPT_PARAMETERS if request.query.get(name)}
         address = Address(request.path, query)
         steps = request.path.removeprefix("/").split("/")
-        outcome = (
-            self._post(steps, Buying(office, self.layout, request.form))
-            if request.method == "POST"
-            else self._get(steps, office, address)
-        )
+        posted, visitor = request.method == "POST", request.cookies.get(VISITOR, "")
+        visitor = visitor if is_secret(visitor) else ""
+        buying = Buying(office, self.layout, self.selling, request.form if posted else query, visitor)
+        outcome = self._post(steps, buying) if posted else self._get(steps, buying, address)
+        cookies = {} if buying.visitor == visitor else {VISITOR: buying.visitor}
         if isinstance(outcome, Address):
-            return Response(303, location=str(outcome))
+            return Response(303, location=str(outcome), cookies=cookies)
         page = outcome or NoticePage("missing")
-        visit = Visit(address, office.now.date(), COOKIE not in request.cookies)
-        return Response(_status(page), self._render(page, visit))
+        visit = Visit(address, office.now.date(), COOKIE not in request.cookies, self.house)
+        return Response(_status(page), self._render(page, visit), cookies=cookies)
 
     def now(self) -> dt.datetime:
         """The site's wall clock, without a time zone."""
@@ -83,20 +104,40 @@ class Site:
         theatres = [one for one in self.theatres if theatre in (None, one.name)]
         return self._office().showings(films, theatres, day or dt.date.min, day or dt.date.max)
 
-    def orders(self) -> list[dict[str, str | int]]:
+    def offer(self, showing: Showing) -> Offer:
+        """What is sold at one of `showings()`: types and prices, the seat plan, the fee and what is asked."""
+        return self.selling.offer(self._office().listed(showing.id) or showing)
+
+    def free_seats(self, showing: Showing) -> list[str]:
+        """Those of its plan that nobody has bought or holds."""
+        plan, taken = self.offer(showing).plan, self.ledger.taken(showing.id, self._clock()).seats
+        return [name for name in plan.seats if name not in taken and name not in plan.closed] if plan else []
+
+    def orders(self) -> list[dict[str, Any]]:
         return [order.as_json() for order in self.ledger.orders()]
 
     def _office(self) -> BoxOffice:
         return BoxOffice(self.catalogue, self.ledger, self._clock(), self._chance)
 
-    def _get(self, steps: list[str], office: BoxOffice, address: Address) -> Page | Address | None:
+    def _get(self, steps: list[str], buying: Buying, address: Address) -> Page | Address | None:
+        office = buying.office
         match steps:
             case ["tickets"]:
-                return Buying(office, self.layout, address.query).tickets()
+                return buying.tickets()
+            case ["cart"]:
+                return buying.cart(submitted=False)
             case ["checkout"]:
-                return Buying(office, self.layout, address.query).checkout()
+                return buying.checkout()
             case ["orders", token]:
-                return Buying(office, self.layout, {}).order(token)
+                return buying.order(token)
+            case ["orders", token, "cancel"]:
+                return buying.confirm_cancel(token)
+            case ["info", "terms"] if self.selling.terms:
+                return TextPage("Terms of sale", self.selling.terms)
+            case ["info", topic] if topic in self.house.pages:
+                return TextPage(TOPICS[topic], self.house.pages[topic])
+            case ["about"] if not self.house.demo:
+                return TextPage("About this site", ABOUT)
             case ["about"]:
                 return NoticePage("about")
             case ["theatres"] if chosen := office.programme.theatres.get(address.query.get("theatre", "")):
@@ -129,6 +170,10 @@ class Site:
                 return buying.checkout()
             case ["checkout"]:
                 return buying.checkout(purchase=True)
+            case ["cart"]:
+                return buying.cart(submitted=True)
+            case ["cart", "release"]:
+                return buying.release()
             case ["orders", token, "cancel"]:
                 return buying.cancel(token)
             case ["newsletter"]:
@@ -140,8 +185,6 @@ def _status(page: Page) -> int:
     match page:
         case NoticePage(kind="missing" | "off_sale"):
             return 404
-        case CountPage(problem="bad_count" | "too_many"):
-            return 400
-        case CountPage() | CheckoutPage() if page.problem:
-            return 409
+        case CountPage() | CheckoutPage() | StepPage() if page.problem:
+            return 400 if page.problem in get_args(Mistake) else 409
     return 200

@@ -11,7 +11,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 import sitemirror
 from policy.env.browser import Site
-from sitemirror.http import Request
+from sitemirror.wsgi import current_request, flask_response
 
 
 class Host:
@@ -25,21 +25,9 @@ class Host:
     def answer(self, path: str) -> flask.Response:
         if self.site is None:
             flask.abort(503)
-        asked = flask.request
-        request = Request(
-            asked.method, asked.path, asked.args.to_dict(), asked.form.to_dict(), asked.cookies.to_dict()
-        )
+        request = current_request()
         with self._one_at_a_time:
-            answer = self.site.handle(request)
-        response = flask.Response(
-            answer.html,
-            answer.status,
-            {"Location": answer.location} if answer.location else {},
-            content_type=answer.content_type,
-        )
-        for name, value in answer.cookies.items():
-            response.set_cookie(name, value)
-        return response
+            return flask_response(self.site.handle(request))
 
 
 class _Unlogged(WSGIRequestHandler):

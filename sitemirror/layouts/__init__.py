@@ -21,4 +21,8 @@ def layout_named(name: str) -> Layout:
 
 
 def renderer_for(layout: Layout, annotate: bool) -> Callable[[Page, Visit], str]:
-    return (TemplateRenderer if layout.own_templates else FamilyRenderer)(layout, annotate)
+    family = FamilyRenderer(layout, annotate)
+    if not layout.own_templates:
+        return family
+    own = TemplateRenderer(layout, annotate)
+    return lambda page, visit: (own if own.has(page) else family)(page, visit)

@@ -7,6 +7,7 @@ from sitemirror.layouts.layout import Layout
 
 BOULEVARD = Layout(
     name="boulevard",
+    brand="Boulevard Movie Houses",
     own_templates=True,
     theatre_page="none",
     search="everywhere",
@@ -22,6 +23,7 @@ BOULEVARD = Layout(
 
 FOUNDRY = Layout(
     name="foundry",
+    brand="Foundry",
     own_templates=True,
     home="theatres",
     film_page="theatres",
@@ -38,6 +40,7 @@ FOUNDRY = Layout(
 
 ORCHARD = Layout(
     name="orchard",
+    brand="The Orchard",
     own_templates=True,
     home="both",
     film_page="drill",

@@ -1,8 +1,9 @@
 """A layout is a set of independent choices about how the site is arranged and worded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from sitemirror.layouts.checkout import CheckoutStyle
 from sitemirror.money import DOLLARS, MoneyFormat
 
 FactStyle = Literal["definitions", "table", "captioned", "inline", "joined", "bare"]
@@ -14,6 +15,7 @@ class Layout:
 
     name: str = "classic"
     own_templates: bool = False  # in templated/<name>/; then only routes, sizes and formats apply
+    brand: str = ""  # what those templates call the site
 
     # Which pages there are, and where they lead. "drill" goes on to a page for one film at one theatre.
     home: Literal["films", "theatres", "both", "menu", "schedule"] = "films"
@@ -69,6 +71,7 @@ class Layout:
     details: FactStyle = "definitions"  # of a film or a theatre
     summary: FactStyle = "definitions"
     sentences: Literal["none", "some", "all"] = "none"  # how much of a summary is prose
+    checkout: CheckoutStyle = field(default_factory=CheckoutStyle)  # where a showing needs a cart
 
     # Wording.
     wording: int = 0  # 0 takes the first of each phrase; any other number is a seed

@@ -1,5 +1,6 @@
 """The named layouts that the policy was trained or tuned on."""
 
+from sitemirror.layouts.checkout import CheckoutStyle
 from sitemirror.layouts.layout import Layout
 
 CLASSIC = Layout()
@@ -49,6 +50,9 @@ ARTHOUSE = Layout(
     runtime_format="{total} mins",
     footer_lines=2,
     newsletter=True,
+    checkout=CheckoutStyle(
+        steps=(("tickets", "seats"), ("details", "terms", "review")), type_rows="table", wording=11
+    ),
     theme="arthouse",
     posters=False,
 )
@@ -81,6 +85,15 @@ MULTIPLEX = Layout(
     promotions=2,
     footer_lines=4,
     related=True,
+    checkout=CheckoutStyle(
+        steps=(("tickets",), ("seats",), ("cart",), ("details", "terms"), ("review",)),
+        sends="json",
+        seat_control="toggle",
+        preselects=False,
+        email_twice=True,
+        bill="items",
+        wording=23,
+    ),
     theme="multiplex",
 )
 
@@ -113,6 +126,7 @@ STEPWISE = Layout(
     cookies="top",
     cookie_method="link",
     breadcrumbs=True,
+    checkout=CheckoutStyle(sends="form_data", preselects=False, bill="lines", wording=37),
     theme="stepwise",
     posters=False,
 )
@@ -187,6 +201,7 @@ PLAIN = Layout(
 
 HARBOUR = Layout(
     name="harbour",
+    brand="Harbour Community Cinemas",
     own_templates=True,
     home="theatres",
     film_page="none",
@@ -206,6 +221,7 @@ HARBOUR = Layout(
 
 LANTERN = Layout(
     name="lantern",
+    brand="Lantern Cinemas",
     own_templates=True,
     search="home",
     city_filter="none",
@@ -220,6 +236,7 @@ LANTERN = Layout(
 
 QUAYSIDE = Layout(
     name="quayside",
+    brand="Quayside",
     own_templates=True,
     home="theatres",
     film_page="drill",
@@ -238,6 +255,7 @@ QUAYSIDE = Layout(
 
 MERIDIAN = Layout(
     name="meridian",
+    brand="Meridian",
     own_templates=True,
     theatre_page="none",
     search="home",

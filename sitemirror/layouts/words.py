@@ -20,9 +20,17 @@ _WORDING = tomllib.loads((files(__package__) / "wording.toml").read_text("utf-8"
 FORMATS: Mapping[str, list[str]] = _WORDING["formats"]
 PHRASES: Mapping[str, list[str]] = _WORDING["phrases"]
 DECOYS: Mapping[str, list[str]] = _WORDING["decoys"]
+_CHECKOUT = tomllib.loads((files(__package__) / "checkout.toml").read_text("utf-8"))
+CHECKOUT_PHRASES: Mapping[str, list[str]] = _CHECKOUT["phrases"]
+UNSEEN_PHRASES: Mapping[str, list[str]] = _CHECKOUT["unseen"]
+TYPE_NAMES: Mapping[str, Mapping[str, list[str]]] = _CHECKOUT["types"]
 
+SCREEN_NUMBER = 3  # anything longer is a name, such as Studio
 # A phrase's placeholders are named for the roles that they give it, but for these.
-PLACEHOLDER_ROLES = {"count": "tickets", "query": "", "page": "", "pages": ""}
+PLACEHOLDER_ROLES = {"count": "tickets"} | dict.fromkeys(
+    ("query", "page", "pages", "step", "steps", "minutes", "wanted", "type", "age", "next", "row", "number"),
+    "",
+)
 
 
 class Text(NamedTuple):
@@ -44,7 +52,11 @@ def join(separator: str, texts: Iterable[Text]) -> Text:
 class Words:
     def __init__(self, layout: Layout, phrases: Mapping[str, str] | None = None) -> None:
         self.layout = layout
-        self.phrases = phrases or _choose_phrases(layout.wording)
+        self.phrases = phrases or (
+            _choose(PHRASES, layout.wording)
+            | _choose(CHECKOUT_PHRASES, layout.checkout.wording)
+            | (_choose(UNSEEN_PHRASES, layout.checkout.wording) if layout.checkout.unseen else {})
+        )
 
     def say(self, phrase: str, role: str = "", /, **values: object) -> Text:
         template = self.phrases[phrase]
@@ -76,6 +88,18 @@ class Words:
 
     def tickets(self, count: int) -> str:
         return f"{count} {self.phrases['ticket']}{'' if count == 1 else 's'}"
+
+    def seats(self, names: Iterable[str]) -> str:
+        rows = [(name, name.rstrip("0123456789")) for name in names]
+        return ", ".join(
+            self.say("listed_seat", row=row, number=name[len(row) :]).words for name, row in rows
+        )
+
+    def notes(self, what: Showing | Order) -> str:
+        """The screen and the access, where listings give them."""
+        screen = f"Screen {what.screen}" if 0 < len(what.screen) <= SCREEN_NUMBER else what.screen
+        access = what.access if isinstance(what, Showing) else ()
+        return ", ".join(filter(None, [screen, *map(str.capitalize, access)]))
 
     def showing(self, showing: Showing) -> dict[str, str]:
         """Its values by role, to fill phrases with."""
@@ -117,9 +141,9 @@ class Words:
         return template.format(hours=hours, minutes=minutes, total=film.runtime)
 
 
-def _choose_phrases(seed: int) -> dict[str, str]:
+def _choose(phrases: Mapping[str, list[str]], seed: int) -> dict[str, str]:
     draw = Random(seed).random
-    return {name: options[int(draw() * len(options)) if seed else 0] for name, options in PHRASES.items()}
+    return {name: options[int(draw() * len(options)) if seed else 0] for name, options in phrases.items()}
 
 
 def _format_word(word: str) -> str:

@@ -14,7 +14,7 @@ from sitemirror.settings import SiteError
 from sitemirror.store.schema import notes
 
 MIGRATIONS = Path(__file__).with_name("migrations")
-SCHEMA_LOCK, LISTINGS_LOCK = 0x73697465_01, 0x73697465_02
+SCHEMA_LOCK, LISTINGS_LOCK, CARTS_LOCK = 0x73697465_01, 0x73697465_02, 0x73697465_03
 WAL_TRIES = 50
 BAD_URL = "USHER_SITE_DATABASE_URL must be postgresql://… or sqlite:///FILE."
 

@@ -2,18 +2,30 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 
 import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 
-from sitemirror.money import from_cents, to_cents
-from sitemirror.orders import CodeTakenError, Order, SeatsGoneError
-from sitemirror.store.database import Database
-from sitemirror.store.schema import orders, sales
+from sitemirror.carts import MOST_CARTS, Cart
+from sitemirror.ledger import CodeTakenError, Taken
+from sitemirror.orders import Order
+from sitemirror.store.database import CARTS_LOCK, Database
+from sitemirror.store.rows import cart_from, cart_row, order_from, order_row
+from sitemirror.store.schema import carts, orders, sales
 
+CART_MEMORY = dt.timedelta(hours=1)  # after its expiry, so that it can be taken again as it was
 MOST_PARAMETERS = 10_000
 SOLD = sa.select(sales).where(sales.c.showing.in_(sa.bindparam("showings", expanding=True)))
+_SHOWING, _KEY = sa.bindparam("showing", type_=sa.Text), sa.bindparam("key", type_=sa.Text)
+# One statement, so that a cart which is becoming an order is seen exactly once.
+CLAIMS = sa.union_all(
+    sa.select(sa.func.sum(orders.c.tickets), orders.c.seats)
+    .where(orders.c.showing == _SHOWING, orders.c.key != _KEY, ~orders.c.cancelled)
+    .group_by(orders.c.seats),
+    sa.select(carts.c.held, carts.c.seats).where(
+        carts.c.showing == _SHOWING, carts.c.key != _KEY, carts.c.expires > sa.bindparam("now")
+    ),
+)
 
 
 class SqlLedger:
@@ -29,15 +41,46 @@ class SqlLedger:
                 for row in connection.execute(SOLD, {"showings": showings[start : start + MOST_PARAMETERS]})
             }
 
-    def place(self, order: Order, seats: int) -> Order:
-        values = asdict(order)
-        values["cents"] = to_cents(values.pop("price"))
+    def taken(self, showing: str, now: dt.datetime, key: str = "") -> Taken:
+        with self.database.read() as connection:
+            return _taken(connection, showing, now, key)
+
+    def hold(self, cart: Cart, capacity: int, now: dt.datetime) -> None:
+        row = cart_row(cart)
+        store = self.database.upsert(carts).values(row)
+        with self.database.write() as connection:
+            self._count(connection, cart.showing, 0)
+            _taken(connection, cart.showing, now, cart.key).leave(cart.held, cart.seats, capacity)
+            connection.execute(store.on_conflict_do_update(index_elements=["showing", "visitor"], set_=row))
+        # Apart, since these rows belong to other showings, and two buyers could wait for each other.
+        others = (carts.c.visitor == cart.visitor) & (carts.c.showing != cart.showing)
+        newest = sa.select(carts.c.key).where(others).order_by(carts.c.expires.desc()).limit(MOST_CARTS - 1)
+        spare = others & carts.c.key.not_in(newest.correlate(None))
+        with self.database.write(CARTS_LOCK) as connection:
+            connection.execute(carts.delete().where(spare | (carts.c.expires < now - CART_MEMORY)))
+
+    def cart(self, visitor: str, showing: str) -> Cart | None:
+        with self.database.read() as connection:
+            row = (
+                connection.execute(carts.select().filter_by(visitor=visitor, showing=showing))
+                .mappings()
+                .first()
+            )
+        return cart_from(row) if row else None
+
+    def release(self, visitor: str, showing: str) -> None:
+        with self.database.write() as connection:
+            connection.execute(carts.delete().filter_by(visitor=visitor, showing=showing))
+
+    def place(self, order: Order, capacity: int) -> Order:
         try:
             with self.database.write() as connection:
                 # The order goes in first, so that its twin waits on the key instead of on the seats.
-                connection.execute(orders.insert().values(values))
-                if self._count(connection, order.showing, order.tickets) > seats:
-                    raise SeatsGoneError
+                connection.execute(orders.insert().values(order_row(order)))
+                self._count(connection, order.showing, order.tickets)
+                taken = _taken(connection, order.showing, order.placed, order.key)
+                taken.leave(order.tickets, order.seats, capacity)
+                connection.execute(carts.delete().filter_by(showing=order.showing, key=order.key))
         except IntegrityError:
             if twin := self.with_key(order.key):
                 return twin
@@ -75,19 +118,18 @@ class SqlLedger:
     def upcoming(self, now: dt.datetime) -> list[Order]:
         return self._where((orders.c.starts > now) & ~orders.c.cancelled)
 
-    def _count(self, connection: sa.Connection, showing: str, change: int) -> int:
-        """Changes the seats sold and returns their number. The row stays locked until the commit."""
+    def _count(self, connection: sa.Connection, showing: str, change: int) -> None:
+        """Changes the seats sold. The row stays locked until the commit, so a showing's buyers take turns."""
         insert = self.database.upsert(sales).values(showing=showing, sold=change)
         add = insert.on_conflict_do_update(index_elements=["showing"], set_={"sold": sales.c.sold + change})
-        return int(connection.execute(add.returning(sales.c.sold)).scalar_one())
+        connection.execute(add)
 
     def _where(self, condition: sa.ColumnElement[bool]) -> list[Order]:
         with self.database.read() as connection:
             rows = connection.execute(sa.select(orders).where(condition).order_by(orders.c.id)).mappings()
-            return [_order(row, self._old_currency) for row in rows]
+            return [order_from(row, self._old_currency) for row in rows]
 
 
-def _order(row: sa.RowMapping, old_currency: str) -> Order:
-    values = {name: value for name, value in row.items() if name not in ("id", "cents")}
-    values["currency"] = row["currency"] or old_currency
-    return Order(price=from_cents(row["cents"]), **values)
+def _taken(connection: sa.Connection, showing: str, now: dt.datetime, key: str) -> Taken:
+    rows = connection.execute(CLAIMS, {"showing": showing, "now": now, "key": key})
+    return Taken.by((tickets, seats.split()) for tickets, seats in rows)

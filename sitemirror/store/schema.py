@@ -92,11 +92,23 @@ orders = sa.Table(
     *_required(sa.Text, "showing", "movie", "theatre", "city", "format", "screen", "currency"),
     *_required(sa.Date, "day"),
     *_required(sa.Time, "time"),
-    *_required(sa.Integer, "tickets", "cents"),
+    *_required(sa.Integer, "tickets", "cents", "fee_cents"),
+    *_required(sa.Text, "lines", "seats", "name", "email", "phone"),  # empty for the plain checkout
     *_required(Moment, "placed", "starts"),
     *_required(sa.Boolean, "cancelled"),
     sa.Index("site_orders_by_showing", "showing"),
     sa.Index("site_orders_by_day", "day"),
+)
+carts = sa.Table(
+    "site_carts",
+    metadata,
+    *[sa.Column(name, sa.Text, primary_key=True) for name in ("showing", "visitor")],
+    *_required(sa.Text, "key", "counts", "seats", "name", "email", "phone"),
+    *_required(sa.Integer, "held"),
+    *_required(sa.Boolean, "accepted"),
+    *_required(Moment, "expires"),
+    sa.Index("site_carts_by_visitor", "visitor"),
+    sa.Index("site_carts_by_expiry", "expires"),
 )
 # The row that buyers of one showing contend for.
 sales = sa.Table(

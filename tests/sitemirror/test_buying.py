@@ -1,7 +1,5 @@
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from random import Random
-from threading import Barrier
 
 import pytest
 from hypothesis import given, settings
@@ -10,22 +8,11 @@ from hypothesis import strategies as st
 from sitemirror.cinema import Cinema
 from sitemirror.simulation import draw_site
 from sitemirror.site import Site
-from tests.sitemirror.visitor import EVENING, Visitor, on_both_stores
+from tests.sitemirror.visitor import EVENING, Visitor, all_at_once, on_both_stores
 
 
 def seats_left(cinema):
     return cinema.site().showings("Amélie", "Roxy")[0].seats
-
-
-def all_at_once(site, forms):
-    barrier = Barrier(len(forms))
-
-    def post(form):
-        barrier.wait()
-        return Visitor(site).open(*form)
-
-    with ThreadPoolExecutor(len(forms)) as pool:
-        return list(pool.map(post, forms))
 
 
 @on_both_stores
@@ -93,14 +80,14 @@ def test_a_bad_count_is_refused_with_its_reason(cinema, evening, count, reason):
 @on_both_stores
 def test_cancelling_frees_the_seats_once(cinema, evening):
     Visitor(cinema.site()).buy(evening, 1)
-    form = Visitor(cinema.site()).buy(evening, 3).form("/cancel")
+    form = Visitor(cinema.site()).buy(evening, 3).cancellation()
     assert all("is cancelled" in page.text for page in all_at_once(cinema.site(), [form] * 4))
     assert seats_left(cinema) == 4
     assert [order.get("cancelled") for order in cinema.site().orders()] == [None, True]
 
 
 def test_after_the_start_nothing_is_sold_or_cancelled(cinema, evening):
-    cancel = Visitor(cinema.site()).buy(evening, 1).form("/cancel")
+    cancel = Visitor(cinema.site()).buy(evening, 1).cancellation()
     purchase = Visitor(cinema.site()).checkout(evening, 1).form("/checkout")
     later = Cinema(replace(cinema.settings, clock_offset=cinema.settings.clock_offset + 7 * 3600))
     assert "no longer on sale" in Visitor(later.site()).open(*purchase).text

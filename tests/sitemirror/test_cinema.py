@@ -31,7 +31,7 @@ def test_seats_follow_a_showing_that_moves(cinema, sell, order_page):
     assert times_and_seats(cinema) == [("19:45", 2), ("21:00", 0)]
     visitor = Visitor(cinema.site()).open(order_page)
     assert "moved to 7:45 pm" in visitor.text
-    visitor.open(*visitor.form("/cancel"))
+    visitor.open(*visitor.cancellation())
     assert times_and_seats(cinema)[0] == ("19:45", 5)
 
 

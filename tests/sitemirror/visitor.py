@@ -1,6 +1,8 @@
 """Stand-ins for a visitor's browser, and small listings to visit."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
@@ -34,11 +36,22 @@ def fields_of(form):
     return {field.attrs["name"]: field.attrs["value"] for field in form.css("input[type=hidden]")}
 
 
+def all_at_once(site, forms, visitors=None):
+    barrier = Barrier(len(forms))
+
+    def post(form, visitor):
+        barrier.wait()
+        return visitor.open(*form)
+
+    with ThreadPoolExecutor(len(forms)) as pool:
+        return list(pool.map(post, forms, visitors or [Visitor(site) for _ in forms]))
+
+
 class Visitor:
     """Follows redirects and keeps cookies."""
 
-    def __init__(self, site):
-        self.site, self.cookies = site, {}
+    def __init__(self, site, cookies=()):
+        self.site, self.cookies = site, dict(cookies)
 
     def open(self, url, form=None):
         parts = urlsplit(str(url))
@@ -68,6 +81,30 @@ class Visitor:
 
     def buy(self, showing, count):
         return self.open(*self.checkout(showing, count).form("/checkout"))
+
+    def cancellation(self):
+        """The form behind an order page's confirmation."""
+        return self.open(f"{self.url}/cancel").form("/cancel")
+
+    def filled(self, button, values=None):
+        """What pressing a button of a POST form would send. A value of None unticks a box."""
+        pressed = form = self.page.css_first(button)
+        assert "disabled" not in pressed.attrs
+        while form.tag != "form":
+            form = form.parent
+        fields = {}
+        for control in form.css("input[name]:not([disabled])"):
+            if control.attrs["type"] != "checkbox" or "checked" in control.attrs:
+                fields[control.attrs["name"]] = control.attrs.get("value", "on") or ""
+        for select in form.css("select"):
+            fields[select.attrs["name"]] = select.css_first("[selected]").attrs["value"]
+        if name := pressed.attrs.get("name"):
+            fields[name] = pressed.attrs.get("value", "on")
+        fields |= values or {}
+        return form.attrs["action"], {name: value for name, value in fields.items() if value is not None}
+
+    def press(self, button, values=None):
+        return self.open(*self.filled(button, values))
 
     def targets(self):
         """Where the page's links, buttons and selects lead by GET."""

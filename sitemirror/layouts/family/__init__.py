@@ -1,13 +1,16 @@
 """Renders any combination of a layout's choices."""
 
+import re
+
 from sitemirror import addresses
-from sitemirror.layouts.family import facts, frame, lists, purchase
+from sitemirror.layouts.family import facts, frame, lists, purchase, steps
 from sitemirror.layouts.family.schedule import schedule
 from sitemirror.layouts.family.showtimes import Axis
 from sitemirror.layouts.family.writer import NOTHING, Html, HtmlWriter, Style, run
 from sitemirror.layouts.layout import Layout
 from sitemirror.layouts.words import Text
 from sitemirror.pages import (
+    CancelPage,
     CheckoutPage,
     CountPage,
     Directory,
@@ -16,7 +19,9 @@ from sitemirror.pages import (
     OrderPage,
     Page,
     SearchPage,
+    StepPage,
     SubjectPage,
+    TextPage,
     Visit,
 )
 
@@ -31,7 +36,7 @@ class FamilyRenderer:
         out = HtmlWriter(self.style, visit.today)
         if isinstance(page, SearchPage) and page.fragment:
             return lists.suggestions(out, page.directory) if page.query else ""
-        return frame.document(out, visit, *_content(out, page))
+        return frame.document(out, visit, *_content(out, page), checkout=isinstance(page, StepPage))
 
 
 def _content(out: HtmlWriter, page: Page) -> tuple[str, Html]:
@@ -54,6 +59,13 @@ def _content(out: HtmlWriter, page: Page) -> tuple[str, Html]:
         case OrderPage():
             title = out.say("cancelled" if page.order.cancelled else "order_title")
             return title.words, purchase.order_page(out, page)
+        case StepPage():
+            return steps.title(out, page).words, steps.step_page(out, page)
+        case CancelPage():
+            return out.say("cancel_title").words, purchase.cancel_page(out, page)
+        case TextPage():
+            paragraphs = [out.text("p", "", Text(words)) for words in re.split(r"\n\s*\n", page.text)]
+            return page.title, out.block("sheet prose", out.heading(0, Text(page.title)), *paragraphs)
         case NoticePage():
             title = Text(ABOUT) if page.kind == "about" else out.say(page.kind, "error")
             home = out.link("", out.say("home"), addresses.HOME)

@@ -9,7 +9,7 @@ from sitemirror.layouts.layout import FactStyle
 from sitemirror.layouts.words import Text, join
 
 # Without its caption, a reader could not tell what one of these is.
-NEED_CAPTIONS = frozenset({"director", "cast", "score", "tickets", "price", "total", "code"})
+NEED_CAPTIONS = frozenset({"director", "cast", "score", "tickets", "price", "total", "code", "seat_list"})
 
 
 def caption(out: HtmlWriter, role: str) -> Text:
@@ -57,7 +57,7 @@ def theatre_name(out: HtmlWriter, theatre: Theatre) -> Text:
 
 def theatre_values(out: HtmlWriter, theatre: Theatre, with_address: bool) -> list[Text]:
     """What goes beside its name."""
-    address = [Text(theatre.address, "address")] if with_address else []
+    address = [Text(theatre.postal_address, "address")] if with_address else []
     return address if out.layout.place in ("bracket", "comma") else [*address, Text(theatre.city, "city")]
 
 

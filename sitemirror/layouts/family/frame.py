@@ -3,6 +3,7 @@
 from html import escape
 
 from sitemirror import addresses
+from sitemirror.house import House
 from sitemirror.layouts.family.writer import NOTHING, Html, HtmlWriter, attribute, run
 from sitemirror.layouts.words import Text
 from sitemirror.pages import Visit
@@ -10,39 +11,42 @@ from sitemirror.pages import Visit
 DEMO_NOTICE = "This is a demo site. It takes no payment."
 
 
-def document(out: HtmlWriter, visit: Visit, title: str, content: Html) -> str:
+def document(out: HtmlWriter, visit: Visit, title: str, content: Html, checkout: bool) -> str:
     layout = out.layout
+    brand = visit.house.name or layout.brand or out.say("brand").words
     at_home = visit.address.path == "/"
     searchable = layout.search == "everywhere" or (
         layout.search == "home" and (at_home or visit.address.path == addresses.SEARCH.path)
     )
     promotions = [_promotion(out, words) for words in out.style.promotions]
     body = run(
-        _header(out, _search(out, visit) if searchable else NOTHING),
+        _header(out, brand, _search(out, visit) if searchable else NOTHING),
         out.landmark("main", "page", NOTHING if at_home else _crumbs(out), *promotions[1:], content),
         out.landmark("aside", "page", *promotions[:1]),
-        _footer(out),
+        _footer(out, visit.house),
     )
     if visit.ask_cookies and layout.cookies != "none":
         body = _with_cookie_banner(out, visit, body)
-    brand = out.say("brand").words
     head = f"<title>{escape(f'{title} | {brand}' if title else brand)}</title>"
     if layout.theme:
         sheet = "plain" if layout.classes == "none" else "site"
         head += f'<link rel="stylesheet" href="/static/{sheet}.css">'
     if searchable and layout.suggest:
         head += '<script src="/static/suggest.js" defer></script>'
+    if checkout:
+        head += '<script src="/static/checkout.js" defer></script>'
+    own = "" if visit.house.demo else " data-cinema"
     theme = f' class="{layout.theme}"' if layout.theme and layout.classes == "styled" else ""
     return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        f'<!doctype html><html lang="en"{own}><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<link rel="icon" href="data:,">{head}</head><body{theme}>{body}</body></html>'
     )
 
 
-def _header(out: HtmlWriter, search: Html) -> Html:
+def _header(out: HtmlWriter, name: str, search: Html) -> Html:
     links = [*_list_links(out), *_other_links(out)[2:]] if out.layout.nav else []
-    brand = out.link("brand", out.say("brand"), addresses.HOME)
+    brand = out.link("brand", Text(name), addresses.HOME)
     return out.landmark("header", "top", brand, out.landmark("nav", "menu", *links), search)
 
 
@@ -83,19 +87,22 @@ def _promotion(out: HtmlWriter, words: str) -> Html:
     return out.block("promo", out.line("", Text(words)), out.link("", out.say("open"), addresses.ABOUT))
 
 
-def _footer(out: HtmlWriter) -> Html:
+def _footer(out: HtmlWriter, house: House) -> Html:
     newsletter = NOTHING
     if out.layout.newsletter:
         field = out.field("email", out.say("newsletter"), ' type="email"')
         newsletter = out.form(
             "filter", "post", addresses.NEWSLETTER, field, out.button("", out.say("subscribe"))
         )
-    lines = [*out.style.footer_lines, DEMO_NOTICE] if out.layout.theme else out.style.footer_lines
+    lines = (
+        [*out.style.footer_lines, DEMO_NOTICE] if out.layout.theme and house.demo else out.style.footer_lines
+    )
+    topics = [out.link("", Text(title), addresses.info(topic)) for topic, title in house.topics]
     return out.landmark(
         "footer",
         "bottom",
         newsletter,
-        out.block("menu", *_other_links(out)[:2]),
+        out.block("menu", *topics, *_other_links(out)[:2]),
         *[out.line("", Text(words)) for words in lines],
     )
 

@@ -3,10 +3,12 @@
 from sitemirror import addresses
 from sitemirror.catalogue import Showing
 from sitemirror.layouts.family import facts
+from sitemirror.layouts.family.bill import bill, contact
 from sitemirror.layouts.family.showtimes import FEW_SEATS
 from sitemirror.layouts.family.writer import NOTHING, Html, HtmlWriter, run
 from sitemirror.layouts.words import Text, join
-from sitemirror.pages import CheckoutPage, CountPage, OrderPage, Problem
+from sitemirror.orders import Order
+from sitemirror.pages import CancelPage, CheckoutPage, CountPage, OrderPage, Problem
 
 SHOWING_ROLES = ("movie", "theatre", "city", "date", "time", "format")
 
@@ -18,13 +20,13 @@ def count_page(out: HtmlWriter, page: CountPage) -> Html:
     return out.block(
         "sheet",
         out.heading(0, out.say("count_title")),
-        _problem(out, page.problem, showing),
-        _summary(out, values),
+        refusal(out, page.problem, showing.seats),
+        summary(out, values, out.words.notes(showing)),
         out.line("price", out.say("price", **values)),
         out.line("scarce", out.say("seats", seats=showing.seats)) if few else NOTHING,
         _count_form(out, page) if page.most else NOTHING,
         out.line("hint", out.say("limit", limit=layout.limit)),
-        _way_back(out, showing),
+        way_back(out, showing),
     )
 
 
@@ -34,34 +36,63 @@ def checkout_page(out: HtmlWriter, page: CheckoutPage) -> Html:
     return out.block(
         "sheet",
         out.heading(0, out.say("checkout_title")),
-        _problem(out, page.problem, page.showing),
-        _summary(out, values),
+        refusal(out, page.problem, page.showing.seats),
+        summary(out, values, out.words.notes(page.showing)),
         _recount(out, page) if out.layout.recount else NOTHING,
         # Posting to the checkout's own address keeps a refusal's page fit to reload.
         out.form("buy", "post", page.fields, button, action=str(page.address)),
-        _way_back(out, page.showing),
+        way_back(out, page.showing),
     )
 
 
 def order_page(out: HtmlWriter, page: OrderPage) -> Html:
     order = page.order
-    if out.layout.sentences == "none":
-        code = facts.facts(out, out.layout.summary, [Text(order.code, "code")])
+    address, words = addresses.cancel(order.token), out.say("cancel", "cancel")
+    if out.layout.checkout.cancel_link:
+        cancel = out.block("crumbs", out.link("", words, address))
     else:
-        code = out.line("", out.say("code", code=order.code))
-    cancel = out.form("undo", "post", addresses.cancel(order.token), out.button("", out.say("cancel")))
+        cancel = out.form("undo", "get", address, out.button("", words))
     return out.block(
         "sheet",
-        out.heading(0, out.say("cancelled" if order.cancelled else "order_title")),
+        out.heading(0, out.say("cancelled", "cancelled") if order.cancelled else out.say("order_title")),
         out.line("alert", Text(out.words.change(page))),
-        out.block("stub void" if order.cancelled else "stub", code),
-        _summary(out, out.words.order(order)),
+        _receipt(out, order),
         NOTHING if order.cancelled else out.line("hint", out.say("collect")),
         cancel if page.can_cancel else NOTHING,
     )
 
 
-def _summary(out: HtmlWriter, values: dict[str, str]) -> Html:
+def cancel_page(out: HtmlWriter, page: CancelPage) -> Html:
+    token = page.order.token
+    return out.block(
+        "sheet",
+        out.heading(0, out.say("cancel_title")),
+        out.line("", out.say("cancel_warning")),
+        _receipt(out, page.order),
+        out.form(
+            "buy", "post", addresses.cancel(token), out.button("primary", out.say("cancel_yes", "cancel"))
+        ),
+        out.block("crumbs", out.link("", out.say("cancel_no"), addresses.order(token))),
+    )
+
+
+def _receipt(out: HtmlWriter, order: Order) -> Html:
+    if out.layout.sentences == "none":
+        code = facts.facts(out, out.layout.summary, [Text(order.code, "code")])
+    else:
+        code = out.line("", out.say("code", code=order.code))
+    values = out.words.order(order)
+    if order.bill:
+        values = {role: values[role] for role in SHOWING_ROLES}
+    return run(
+        out.block("stub void" if order.cancelled else "stub", code),
+        summary(out, values, out.words.notes(order)),
+        bill(out, order.bill, order.currency) if order.bill else NOTHING,
+        contact(out, order.contact),
+    )
+
+
+def summary(out: HtmlWriter, values: dict[str, str], notes: str) -> Html:
     """The showing, and the count and total if `values` has them."""
     layout, counted = out.layout, "total" in values
     if layout.sentences == "none":
@@ -69,20 +100,20 @@ def _summary(out: HtmlWriter, values: dict[str, str]) -> Html:
         if counted:
             count = Text(values["tickets" if layout.count_units else "count"], "tickets")
             texts += [count, Text(values["price"], "price"), Text(values["total"], "total")]
-        return facts.facts(out, layout.summary, texts)
+        return run(facts.facts(out, layout.summary, texts), out.line("hint", Text(notes)))
     if layout.sentences == "all":
         lines = [out.say("order" if counted else "showing", **values)]
     else:
         when = join(layout.separator, [out.say("when", **values), Text(values["format"], "format")])
         lines = [out.say("what", **values), when, *([out.say("times", **values)] if counted else [])]
     total = out.line("total", out.say("total", **values)) if counted else NOTHING
-    return out.block("lines", *[out.line("", line) for line in lines], total)
+    return out.block("lines", *[out.line("", line) for line in lines], out.line("hint", Text(notes)), total)
 
 
-def _problem(out: HtmlWriter, problem: Problem | None, showing: Showing) -> Html:
+def refusal(out: HtmlWriter, problem: Problem | None, left: int, wanted: int = 0) -> Html:
     if not problem:
         return NOTHING
-    text = out.say(problem, "error", seats=showing.seats, limit=out.layout.limit)
+    text = out.say(problem, "error", seats=left, limit=out.layout.limit, wanted=wanted)
     if problem == "no_seats":
         text = text.also("sold_out")
     return out.text(out.style.line, "alert", text, ' role="alert"' if out.layout.landmarks else "")
@@ -139,7 +170,7 @@ def _count(out: HtmlWriter, count: int) -> str:
     return out.words.tickets(count) if out.layout.count_units else str(count)
 
 
-def _way_back(out: HtmlWriter, showing: Showing) -> Html:
+def way_back(out: HtmlWriter, showing: Showing) -> Html:
     if out.layout.film_page == "none":
         return NOTHING
     address = addresses.film_at(showing.film, showing.theatre)

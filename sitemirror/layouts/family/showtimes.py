@@ -55,6 +55,7 @@ def table_of(out: HtmlWriter, showings: Sequence[Showing], stated: Sequence[Axis
     booked_apart = layout.showtime.startswith("book")
     with_city = "theatre" in stated and layout.place in ("beside", "heading")
     extras = ["format"] * (layout.formats == "beside") + ["price"] * layout.prices + ["seats"] * layout.seats
+    noted = any(map(out.words.notes, showings))
     rows = []
     for showing in showings:
         time = _time(out, showing)
@@ -64,10 +65,11 @@ def table_of(out: HtmlWriter, showings: Sequence[Showing], stated: Sequence[Axis
                 *[out.text("td", "", Text(showing.theatre.city, "city"))] * with_city,
                 out.text("td", "", time) if booked_apart else out.cell(_time_control(out, showing, time)),
                 *[out.text("td", "", _cell(out, showing, role)) for role in extras],
+                *[out.text("td", "", Text(out.words.notes(showing)))] * noted,
                 *([out.cell(_book(out, showing))] if booked_apart else []),
             ]
         )
-    roles = [*stated, *["city"] * with_city, "time", *extras, *["book"] * booked_apart]
+    roles = [*stated, *["city"] * with_city, "time", *extras, *["notes"] * noted, *["book"] * booked_apart]
     return out.table([facts.caption(out, role) for role in roles], rows)
 
 
@@ -79,7 +81,7 @@ def picker(out: HtmlWriter, showings: Sequence[Showing], stated: Sequence[Axis])
     for showing in (each for each in showings if each.seats):
         values = [value_on(out, axis, showing) for axis in axes]
         values.insert("date" in axes, Text(out.words.time(showing.time)))
-        options.append((showing.id, join(layout.separator, values).words))
+        options.append((showing.id, join(layout.separator, [*values, Text(out.words.notes(showing))]).words))
     if not options:
         return out.line("empty", out.say("no_showtimes"))
     label = Text(facts.caption(out, "time").words, "time book")
@@ -119,7 +121,7 @@ def _extras(out: HtmlWriter, showing: Showing) -> list[Text]:
         extras.append(Text(out.words.money(showing.price, showing.currency), "price"))
     if out.layout.seats and 0 < showing.seats <= FEW_SEATS:
         extras.append(out.say("seats", seats=showing.seats))
-    return extras
+    return [*extras, Text(out.words.notes(showing))]
 
 
 def _time_control(out: HtmlWriter, showing: Showing, time: Text) -> Html:

@@ -104,13 +104,12 @@ class HtmlWriter:
             return self.text("strong", "tab current", text)
         return self.link("tab", text, address, ' aria-current="true"' if current else "")
 
-    def form(self, part: str, method: str, address: Address, *children: Html, action: str = "") -> Html:
-        hidden = [
-            Html(f'<input type="hidden" name="{name}"{attribute("value", value)}>')
-            for name, value in address.query.items()
-        ]
-        extra = f' method="{method}"{attribute("action", action or address.path)}'
-        return self.box("form", part, [*hidden, *children], extra)
+    def form(
+        self, part: str, method: str, address: Address, *children: Html, action: str = "", extra: str = ""
+    ) -> Html:
+        fields = [hidden(name, value) for name, value in address.query.items()]
+        extra = f' method="{method}"{attribute("action", action or address.path)}{extra}'
+        return self.box("form", part, [*fields, *children], extra)
 
     def button(self, part: str, text: Text, disabled: bool = False) -> Html:
         extra = ' type="submit" disabled' if disabled else ' type="submit"'
@@ -119,21 +118,40 @@ class HtmlWriter:
         value = attribute("value", text.words)
         return Html(f"<input{self.style.class_of(part)}{extra}{value}{self._roles(text.roles)}>")
 
-    def field(self, name: str, label: Text, extra: str, hinted: bool = False) -> Html:
-        """The label's roles go to the field. A hinted one has a placeholder in place of a label."""
+    def field(
+        self, name: str, label: Text, extra: str, hinted: bool = False, unlabelled: bool = False
+    ) -> Html:
+        """The label's roles go to the field. A hinted one has a placeholder instead, an unlabelled none."""
         start = f'<input name="{name}"{self.style.class_of("field")}{extra}{self._roles(label.roles)}'
+        if unlabelled:
+            return Html(f"{start}{attribute('aria-label', label.words)}>")
         if hinted or self.style.labels == "hint":
             named = attribute("aria-label", label.words) if self.layout.landmarks else ""
             return Html(f"{start}{attribute('placeholder', label.words)}{named}>")
         return self._labelled(label.words, start, ">")
 
-    def select(self, name: str, label: Text, options: Sequence[tuple[str, str]], chosen: str) -> Html:
+    def select(
+        self,
+        name: str,
+        label: Text,
+        options: Sequence[tuple[str, str]],
+        chosen: str,
+        unlabelled: bool = False,
+    ) -> Html:
         start = f'<select name="{name}"{self.style.class_of("field")}{self._roles(label.roles)}'
         items = [
             f"<option{attribute('value', value)}{' selected' * (value == chosen)}>{escape(words)}</option>"
             for value, words in options
         ]
-        return self._labelled(label.words, start, f">{''.join(items)}</select>")
+        end = f">{''.join(items)}</select>"
+        if unlabelled:
+            return Html(f"{start}{attribute('aria-label', label.words)}{end}")
+        return self._labelled(label.words, start, end)
+
+    def checkbox(self, part: str, name: str, label: Text, checked: bool, extra: str) -> Html:
+        state = f"{self.style.class_of(part)}{' checked' * checked}{extra}{self._roles(label.roles)}"
+        box = Html(f'<input type="checkbox" name="{name}"{state}>')
+        return Html(f"<label>{box} {escape(label.words)}</label>") if label.words else box
 
     def radio(self, name: str, label: Text, value: str) -> Html:
         radio = f'<input type="radio" name="{name}"{attribute("value", value)}{self._roles(label.roles)}>'
@@ -166,6 +184,10 @@ class HtmlWriter:
 
 def attribute(name: str, value: object) -> str:
     return f' {name}="{escape(str(value))}"'
+
+
+def hidden(name: str, value: str) -> Html:
+    return Html(f'<input type="hidden" name="{name}"{attribute("value", value)}>')
 
 
 def run(*children: Html) -> Html:

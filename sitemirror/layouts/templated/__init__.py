@@ -9,7 +9,7 @@ from sitemirror import addresses
 from sitemirror.catalogue import STANDARD
 from sitemirror.layouts.layout import Layout
 from sitemirror.layouts.words import Words
-from sitemirror.pages import Page, Visit
+from sitemirror.pages import CancelPage, OrderPage, Page, StepPage, TextPage, Visit
 
 PHRASES = {STANDARD: "Standard", "ticket": "ticket"}
 
@@ -19,6 +19,12 @@ class TemplateRenderer:
         self.layout = layout
         self.annotate = annotate
         self.words = Words(layout, PHRASES)
+
+    def has(self, page: Page) -> bool:
+        """The templates know the plain checkout only."""
+        if isinstance(page, OrderPage):
+            return not page.order.bill
+        return not isinstance(page, StepPage | CancelPage | TextPage)
 
     def __call__(self, page: Page, visit: Visit) -> str:
         kind = type(page).__name__.removesuffix("Page").lower()
