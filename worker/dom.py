@@ -6,7 +6,10 @@ state since the page arrived, and `:form` ties a control to its form where the m
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple, Protocol
+
+from worker.metadata import moment_in
 
 Attributes = Mapping[str, str | None]
 
@@ -26,8 +29,11 @@ _TITLE_TAGS = frozenset(("b", "strong", "span", "div", "cite"))
 _SMALL_PRINT_TAGS = frozenset(("br", "small", "span", "div", "em", "i"))
 _PART_OF_A_MOMENT = re.compile(
     r"(?i)\d\d?(?:[:.]\d\d)?|to(?:day|morrow)|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
-    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[ap]\.?m\.?"
 )
+_CLOCK = re.compile(r"(?i)\d[:.h]\d\d(?!\d)|\d ?[ap]m\b")
+_FOR_SCREEN_READERS = re.compile(r"(?i)sr-only|visually-?hidden|screen-?reader|show-for-sr")
+_GAP = "\0"  # no parser leaves one in a text
 _NO_WORDS = UNREAD | {"select", "textarea", "button"}
 
 
@@ -61,17 +67,34 @@ def is_hidden(tag: str | None, attributes: Attributes) -> bool:
     return "hidden" in attributes or "inert" in attributes or (tag == "dialog" and "open" not in attributes)
 
 
-def words_in(node: Node, unless_card: bool = False) -> tuple[str, str] | None:
-    """The visible text inside a control or a label, and the alternative text of its pictures.
+class Words(NamedTuple):
+    text: str = ""
+    alt: str = ""  # its pictures' alternative text, and what only screen readers say
+    moment: str = ""
 
-    With `unless_card`, None where it wraps headings or paragraphs.
-    """
+
+def words_in(node: Node, unless_card: bool = False) -> Words | None:
+    """What is inside a control or a label. With `unless_card`, None where it wraps headings or paragraphs."""
     parts: list[str] = []
     alts: list[str] = []
-    if not _gather(node, parts, alts, unless_card):
+    moments: list[str] = []
+    if not _gather(node, parts, alts, moments, unless_card):
         return None
-    text = fold("".join(parts))
-    return _title_set_off(node, text) if len(parts) > 1 else text, " ".join(alts)
+    pieces = [piece for each in "".join(parts).split(_GAP) if (piece := fold(each))]
+    text = " ".join(pieces)
+    if len(pieces) > 1:
+        text = _all_set_off(pieces) if _CLOCK.search(text) else _title_set_off(node, text)
+    return Words(text, " ".join(alts), next(filter(None, moments), ""))
+
+
+def _all_set_off(pieces: list[str]) -> str:
+    """A showtime's link may hold a title, a screen and more, which only style tells apart."""
+    text = pieces[0]
+    for before, piece in pairwise(pieces):
+        runs_on = _PART_OF_A_MOMENT.fullmatch(before) and _PART_OF_A_MOMENT.fullmatch(piece)
+        is_punctuated = before[-1] in "·•|/,:(@–—-" or piece[0] in "·•|/,:()–—-"
+        text += f" {piece}" if runs_on or is_punctuated else f" · {piece}"
+    return text
 
 
 def _title_set_off(node: Node, text: str) -> str:
@@ -87,7 +110,9 @@ def _title_set_off(node: Node, text: str) -> str:
     return text
 
 
-def _gather(node: Node, parts: list[str], alts: list[str], unless_card: bool, depth: int = 0) -> bool:
+def _gather(
+    node: Node, parts: list[str], alts: list[str], moments: list[str], unless_card: bool, depth: int = 0
+) -> bool:
     for child in node.iter(True):
         tag = child.tag
         if tag == TEXT:
@@ -95,12 +120,15 @@ def _gather(node: Node, parts: list[str], alts: list[str], unless_card: bool, de
         elif (
             depth < MAX_DEPTH and tag not in _NO_WORDS and not is_hidden(tag, attributes := child.attributes)
         ):
+            moments.append(moment_in(attributes))
             if tag == "img":
                 alts.append(attributes.get("alt") or "")
-            gap = "" if tag in _WITHIN_WORDS else " "
+            gap = "" if tag in _WITHIN_WORDS else _GAP
             parts.append(gap)
-            if (unless_card and tag in _CARD_PARTS) or not _gather(
-                child, parts, alts, unless_card, depth + 1
+            if _FOR_SCREEN_READERS.search(attributes.get("class") or "") and raw_text(child).strip():
+                alts.append(raw_text(child))
+            elif (unless_card and tag in _CARD_PARTS) or not _gather(
+                child, parts, alts, moments, unless_card, depth + 1
             ):
                 return False
             parts.append(gap)

@@ -17,6 +17,7 @@ class Element(NamedTuple):
 
     A link or button is one element with all its text, unless it wraps headings or paragraphs, as a
     card does: then each text inside is an element of that kind. A `choice` is a radio or a checkbox.
+    A picture outside any control is a text element with no text, and its `alt` as the label.
     """
 
     tag: str
@@ -39,6 +40,16 @@ class Element(NamedTuple):
     column: int = -1  # index of the element that heads its table column
     region: str = ""  # the nearest header, nav, main, aside, footer or dialog
     form: int = -1  # index in `Page.forms`
+    moment: str = ""  # the date that its own or a box's attributes give, or the tab that opens its box
+
+
+class Event(NamedTuple):
+    """A showing as the page's schema.org data states it."""
+
+    name: str
+    start: str  # ISO 8601, as written
+    url: str = ""
+    sold_out: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +80,9 @@ class Page:
     # The permitted request left in this step. Then there is no fault, and `status` and `url` tell of
     # any failure since; status 0 is no answer, or a redirect away from the site.
     sent: bool = False
+    boxes: tuple[str, ...] = ()  # by the numbers in the elements' paths: "tag class class #id"
+    events: tuple[Event, ...] = ()
+    truncated: bool = False  # it has more elements than are read
 
     @property
     def text(self) -> str:
@@ -136,6 +150,7 @@ def form_from_json(data: Mapping[str, Any]) -> Form:
 
 def page_to_json(page: Page) -> dict[str, Any]:
     """Fields go by name and defaults are left out, so a stored page survives the addition of a field."""
+    markups = {markup: number for number, markup in enumerate(dict.fromkeys(page.boxes))}
     return {
         "snapshot": page.snapshot,
         "url": page.url,
@@ -152,6 +167,10 @@ def page_to_json(page: Page) -> dict[str, Any]:
         "status": page.status,
         "fault": page.fault,
         **({"sent": True} if page.sent else {}),
+        "markups": list(markups),
+        "boxes": [markups[box] for box in page.boxes],
+        "events": [list(event) for event in page.events],
+        "truncated": page.truncated,
     }
 
 
@@ -161,8 +180,13 @@ def page_from_json(data: Mapping[str, Any]) -> Page:
         for each in data["elements"]
     )
     forms = tuple(form_from_json(form) for form in data["forms"])
-    outcome = data["status"], data["fault"], data.get("sent", False)
-    return Page(data["snapshot"], data["url"], data["title"], elements, forms, *outcome)
+    return Page(
+        *(data["snapshot"], data["url"], data["title"], elements, forms, data["status"], data["fault"]),
+        boxes=tuple(data["markups"][number] for number in data.get("boxes", ())),
+        events=tuple(Event(*event) for event in data.get("events", ())),
+        truncated=data.get("truncated", False),
+        sent=data.get("sent", False),
+    )
 
 
 _DEFAULTS = tuple((name, Element._field_defaults.get(name)) for name in Element._fields)

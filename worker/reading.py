@@ -1,25 +1,31 @@
 """Turns a document tree into a Page. Both browsers read through here, so they see pages alike."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from worker import dom
 from worker.addresses import resolve
 from worker.dom import HEADINGS, MAX_DEPTH, TEXT, UNREAD, Attributes, Node
+from worker.metadata import events_in, moment_in
 from worker.page import Element, Form, Kind, Page, digest
 
 # A page is cut off here, so that no site can exhaust a worker.
-MAX_ELEMENTS = 3000
+MAX_ELEMENTS = 20_000
+_LONGEST_MARKUP = 100
 _MAX_SPAN = 100
 
 _REGIONS = frozenset(("header", "nav", "main", "aside", "footer", "dialog"))
 _CONTROLS = frozenset(("a", "button", "input", "select", "textarea"))
-_NOTABLE_TAGS = _REGIONS | _CONTROLS | {*HEADINGS, "form", "label", "table", "tr", "fieldset"}
+_NOTABLE_TAGS = _REGIONS | _CONTROLS | {*HEADINGS, "form", "label", "table", "tr", "fieldset", "img"}
 _NOTABLE_ATTRIBUTES = frozenset(("hidden", "inert", "onclick", "role"))
 _BUTTON_TEXTS = {"submit": "Submit", "reset": "Reset", "button": "", "image": ""}
 _has_word = re.compile(r"[^\W_]").search
+_is_meridiem = re.compile(r"(?i)[ap]\.?m\.?").fullmatch
+_is_a_day = re.compile(
+    r"(?i)(?=.{3,30}$).*\b(to(day|morrow)|mon|tue|wed|thu|fri|sat|sun|\d\d?[ /.]+\w)"
+).match
 _new_tuple: Any = tuple.__new__  # four times as fast as a named tuple's own constructor
 
 
@@ -47,12 +53,22 @@ class _Scope(NamedTuple):
     card: Element | None = None  # the link or button whose texts are being split
 
 
-def read_page(body: Node, url: str, title: str, status: int, base: str = "") -> Reading:
-    """`base` is the address that links are relative to, where it is not the page's own."""
+def read_page(
+    body: Node, url: str, title: str, status: int, base: str = "", linked_data: Iterable[str] = ()
+) -> Reading:
+    """`base` is the address that links are relative to, where it is not the page's own.
+
+    `linked_data` are the texts of the document's JSON-LD scripts.
+    """
     reader = _Reader(url, base or url)
     reader.walk(body, "body", body.attributes, (), _Scope())
     elements = reader.labelled_elements()
-    page = Page(digest(url, elements), url, dom.fold(title), elements, reader.forms(), status)
+    page = Page(
+        *(digest(url, elements), url, dom.fold(title), elements, reader.forms(), status),
+        boxes=reader.markups(),
+        events=tuple(e._replace(url=e.url and reader.absolute(e.url)) for e in events_in(linked_data)),
+        truncated=len(reader.elements) > MAX_ELEMENTS,
+    )
     return Reading(page, reader.nodes)
 
 
@@ -63,6 +79,9 @@ class _Reader:
         self.elements: list[Element] = []
         self.nodes: list[Node] = []
         self.count = 0
+        self.boxes: dict[int, tuple[str, Attributes]] = {}
+        self.moment = ""
+        self.day_tabs: dict[str, str] = {}  # their texts, by the id of the box that each opens
         self.labels: dict[str, str] = {}  # by the id that they are for
         self.labellable: list[int] = []
         self.form_attributes: dict[str, Attributes] = {}
@@ -77,6 +96,16 @@ class _Reader:
             elif self.elements[index].kind == "choice" and not self.elements[index].label:
                 self.elements[index] = self.elements[index]._replace(label=self.words_after(index))
         return tuple(self.elements[:MAX_ELEMENTS])
+
+    def markups(self) -> tuple[str, ...]:
+        """Of the boxes that hold an element."""
+        found = [""] * (self.count + 1)
+        for number in {number for element in self.elements for number in element.path}:
+            tag, attributes = self.boxes[number]
+            name = attributes.get("id")
+            markup = f"{tag} {attributes.get('class') or ''} {f'#{name}' if name else ''}"
+            found[number] = dom.fold(markup[:_LONGEST_MARKUP])
+        return tuple(found)
 
     def words_after(self, index: int) -> str:
         """The text that follows a control in its own box, which people read as its label."""
@@ -102,6 +131,7 @@ class _Reader:
     def walk(
         self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
     ) -> None:
+        moment = self.moment
         for child in node.iter(True, True):
             child_tag = child.tag or ""
             if child_tag != TEXT:
@@ -109,14 +139,26 @@ class _Reader:
             elif _has_word(text := child.text_content or ""):
                 for line in filter(_has_word, text.splitlines()) if tag == "pre" else (text,):
                     self.add_text(node, tag, attributes, " ".join(line.split()), path, scope)
+        self.moment = moment
 
     def visit(self, node: Node, tag: str, path: tuple[int, ...], scope: _Scope) -> None:
-        if tag in UNREAD or len(path) > MAX_DEPTH or len(self.elements) >= MAX_ELEMENTS:
+        if tag in UNREAD or len(path) > MAX_DEPTH or len(self.elements) > MAX_ELEMENTS:
             return
         attributes = node.attributes
-        if tag not in _NOTABLE_TAGS and _NOTABLE_ATTRIBUTES.isdisjoint(
-            attributes
-        ):  # most elements, so they go first
+        own = attributes and (moment_in(attributes) or self.day_tabs.get(attributes.get("id") or ""))
+        if not own:
+            self.visit_node(node, tag, attributes, path, scope)
+            return
+        outer, known, self.moment = self.moment, len(self.elements), own
+        self.visit_node(node, tag, attributes, path, scope)
+        if len(self.elements) > known or tag == "td":  # an empty marker dates what follows it in its box
+            self.moment = outer
+
+    def visit_node(
+        self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
+    ) -> None:
+        self.boxes[self.count + 1] = tag, attributes
+        if tag not in _NOTABLE_TAGS and _NOTABLE_ATTRIBUTES.isdisjoint(attributes):  # most, so they go first
             self.count += 1
             self.walk(node, tag, attributes, (*path, self.count), scope)
             return
@@ -134,6 +176,10 @@ class _Reader:
     ) -> None:
         if tag == "tr":
             self.walk_row(node, path, scope)
+        elif tag == "img":
+            if alt := dom.fold(attributes.get("alt") or ""):
+                self.add_text(node, tag, attributes, "", path, scope)
+                self.elements[-1] = self.elements[-1]._replace(label=alt)
         else:
             self.walk(node, tag, attributes, path, self.enter(node, tag, attributes, scope))
 
@@ -147,7 +193,8 @@ class _Reader:
         if tag == "table":
             return scope._replace(table=_Table())
         if tag == "label":
-            text, _ = dom.words_in(node) or ("", "")
+            words = dom.words_in(node) or dom.Words()
+            text = words.text or dom.fold(words.alt)
             if target := attributes.get("for"):
                 self.labels.setdefault(target, text)
             return scope._replace(label=text)
@@ -201,6 +248,9 @@ class _Reader:
     def add_text(
         self, parent: Node, tag: str, attributes: Attributes, text: str, path: tuple[int, ...], scope: _Scope
     ) -> None:
+        if len(text) < 5 and self.elements and self.elements[-1].text[-1:].isdigit() and _is_meridiem(text):
+            self.elements[-1] = self.elements[-1]._replace(text=f"{self.elements[-1].text} {text}")
+            return
         name, classes = attributes.get("id") or "", attributes.get("class") or ""
         if card := scope.card:
             fields = (tag, card.kind, text, path, *card[4:7], name, classes, *card[9:16])
@@ -226,7 +276,8 @@ class _Reader:
                 current,
             )
             form = self.form_index(scope.form) if scope.form else -1
-        self.elements.append(_new_tuple(Element, (*fields, scope.heading, scope.column, scope.region, form)))
+        place = (scope.heading, scope.column, scope.region, form, self.moment)
+        self.elements.append(_new_tuple(Element, (*fields, *place)))
         self.nodes.append(parent)
 
     def visit_control(
@@ -243,8 +294,12 @@ class _Reader:
             return
         kind: Kind = "link" if is_link else "button"
         words = dom.words_in(node, unless_card=True)
-        text, alt = words or ("", "")
+        text, alt, moment = words or dom.Words()
         element, known = self.control(tag, kind, text, attributes, path, scope, alt), len(self.elements)
+        if moment:
+            element = element._replace(moment=moment)
+        if (opened := _box_opened_by(attributes)) and _is_a_day(text):
+            self.day_tabs[opened] = element.moment or text
         if words is None:
             self.walk(node, tag, attributes, (*path, self.count), _new_tuple(_Scope, (*scope[:-1], element)))
         if len(self.elements) == known:
@@ -288,7 +343,7 @@ class _Reader:
             disabled = disabled or scope.disabled or "disabled" in attributes or "readonly" in attributes
         naming = (label and dom.fold(label), get("id") or "", get("class") or "", href)
         state = ((), input_type, "", False, disabled, _is_current(attributes))
-        place = (scope.heading, scope.column, scope.region, form)
+        place = (scope.heading, scope.column, scope.region, form, self.moment)
         element: Element = _new_tuple(Element, (tag, kind, text, path, "", "", *naming, *state, *place))
         return element
 
@@ -316,6 +371,11 @@ def _with_content(element: Element, node: Node, attributes: Attributes, label: s
 
 def _owner(attributes: Attributes, enclosing: str) -> str:
     return attributes.get(":form") or attributes.get("form") or enclosing
+
+
+def _box_opened_by(attributes: Attributes) -> str:
+    target = attributes.get("data-bs-target") or attributes.get("data-target") or attributes.get("href") or ""
+    return attributes.get("aria-controls") or target.partition("#")[2]
 
 
 def _is_current(attributes: Attributes) -> bool:

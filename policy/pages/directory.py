@@ -43,6 +43,8 @@ class Directory:
     signposts: dict[str, Label] = field(default_factory=dict)  # the list that each such address leads to
     blind_alleys: tuple[str, ...] = ()  # addresses of films' and theatres' pages with no way to showtimes
     decoys: tuple[str, ...] = ()  # texts that read like a name and proved to be none
+    # An operator's labels by template slot, which outrank the reader's. None at all marks a caption.
+    examples: Mapping[str, frozenset[Label]] = field(default_factory=dict)
 
     @cached_property
     def cities(self) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from policy.pages.directory import Directory
 from policy.pages.element_features import ATTRIBUTES, FLAG_COUNT, ElementFeatures, page_features
 from policy.pages.labels import Label
 from policy.pages.reading import Labels
+from policy.pages.template import template_slots
 from worker.page import Page
 
 PART = "labeller"
@@ -135,7 +136,10 @@ class Reader(nn.Module):
             if len(self._remembered) >= REMEMBERED_PAGES:
                 self._remembered.clear()
             labels = self._remembered[key] = self.predict(page, directory)
-        return corrected(page, labels, directory)
+        labels = corrected(page, labels, directory)
+        if not directory.examples:
+            return labels
+        return tuple(map(directory.examples.get, template_slots(page), labels))
 
     @torch.inference_mode()
     def predict(self, page: Page, directory: Directory) -> Labels:

@@ -42,3 +42,16 @@ class Label(StrEnum):
     PROCEED = "proceed"  # from the count to the checkout
     PURCHASE = "purchase"
     DISMISS = "dismiss"  # closes a cookie banner or a pop-up
+    # A checkout's other steps, and a receipt.
+    TICKET_TYPE = "ticket_type"  # the name of one, such as "Child"
+    SEAT = "seat"  # one seat of a plan, to pick
+    SEAT_LIST = "seat_list"  # an order's seats, as text
+    NAME = "name"  # the field for the customer's; likewise the next two
+    EMAIL = "email"
+    PHONE = "phone"
+    TERMS = "terms"  # the box to tick
+    TERMS_LINK = "terms_link"
+    FEE = "fee"
+    RELEASE = "release"  # gives up the cart
+    CANCEL = "cancel"  # cancels a placed order
+    CANCELLED = "cancelled"  # says that it is

@@ -294,6 +294,13 @@ class Reading:
         return rows
 
     @cached_property
+    def unread_times(self) -> int:
+        """How many things that look like showtimes gave no showing with a film."""
+        if self.stage != "browse":
+            return 0
+        return max(len(self._showtimes) - sum(bool(row.movie) for row, _ in self.rows), 0)
+
+    @cached_property
     def _cities(self) -> dict[int, str]:
         cities = self.stated(Label.CITY)
         pairs = attach(self.page.elements, list(self.stated(Label.THEATRE)), list(cities))

@@ -45,6 +45,11 @@ FAILURE = re.compile(
 )
 _COUNT_WORDS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _LONGEST_VALUE = 300
+_LONGEST_CAPTION = 20
+_NO_START = re.compile(
+    r"(?i)\b(?:end(?:s|ing)?|finish(?:es)?|until|till?|doors?|opens?|closes?|admission|entry|out by|before"
+    r"|after|run(?:ning)? ?time|duration|length)(?: (?:at|by|from|time|approx\w*|around|opens?))*\W*$"
+)
 
 
 def _real_dates(month: int, day: int, year: str | None, today: date) -> Iterator[date]:
@@ -109,6 +114,13 @@ def time_in(text: str) -> str:
 @lru_cache(maxsize=8192)
 def amounts_in(text: str) -> tuple[Money, ...]:
     return Money.find(text[:_LONGEST_VALUE])
+
+
+def is_no_start(text: str, caption: str) -> bool:
+    """Whether the text's first time is called an end or the like, there or by the caption before it."""
+    if not any(map(str.isdigit, caption)) and len(caption) < _LONGEST_CAPTION:
+        text = f"{caption} {text}" if text[:1].isdigit() else text
+    return bool(_NO_START.search(re.split(r"\d", text, maxsplit=1)[0]))
 
 
 def numbers_in(text: str) -> list[int]:

@@ -110,7 +110,8 @@ def test_a_server_error_is_unavailability():
 
 
 def test_huge_and_deep_pages_are_cut_off():
-    assert len(visit("<p>x" * 5000)[1].elements) == MAX_ELEMENTS
+    page = visit("<p>x" * (MAX_ELEMENTS + 1))[1]
+    assert (len(page.elements), page.truncated) == (MAX_ELEMENTS, True)
     for opening in ("", "<a href=/>", "<div hidden>", "<label>"):
         assert visit(f"<p>top</p>{opening}{'<div>' * 3000}deep")[1].elements[0].text == "top"
 
