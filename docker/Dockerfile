@@ -4,7 +4,7 @@ RUN python -m venv /opt/usher
 ENV PATH=/opt/usher/bin:$PATH PIP_NO_CACHE_DIR=1
 RUN pip install --no-deps --index-url https://download.pytorch.org/whl/cpu torch==2.13.0
 COPY . /source
-RUN pip install /source
+RUN pip install -c /source/requirements.lock /source
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \

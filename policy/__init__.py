@@ -4,4 +4,4 @@ import sys
 
 from policy.moved import MovedModules
 
-sys.meta_path.insert(0, MovedModules())  # type: ignore[arg-type]
+sys.meta_path.insert(0, MovedModules())

@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 
 VENV=$PWD/.venv
 TOOLS=$PWD/.tools
-TORCH=torch==2.13.0 # the release that the tests are run with
+LOCK=requirements.lock
+TORCH=$(grep -o '^torch==[0-9.]*' $LOCK)
 TORCH_INDEX=${TORCH_INDEX:-https://download.pytorch.org/whl/cpu}
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -95,16 +96,14 @@ need_python() {
 
 need_packages() {
   local stamp pip=("$VENV/bin/python" -m pip install -q --disable-pip-version-check)
-  stamp="$PWD $(cksum <pyproject.toml)"
+  stamp="$PWD $(cat pyproject.toml $LOCK | cksum)"
   [ "$(cat "$VENV/.installed" 2>/dev/null)" = "$stamp" ] && return
-  if ! "$VENV/bin/python" -m pip show -qq torch 2>/dev/null; then
-    say "Installing PyTorch"
-    # PyPI's Linux build brings gigabytes of CUDA with it, so the CPU build is tried first.
-    "${pip[@]}" --retries 1 --timeout 10 --no-deps --index-url "$TORCH_INDEX" "$TORCH" 2>/dev/null ||
-      "${pip[@]}" "$TORCH" || say "$TORCH is not to be had here; taking another release"
-  fi
-  say "Installing Usher's Python packages"
-  "${pip[@]}" -e '.[dev]' || give_up "the Python packages" ".venv/bin/python -m pip install -e '.[dev]'"
+  say "Installing PyTorch and Usher's other Python packages"
+  # PyPI's Linux build brings gigabytes of CUDA with it, so the CPU build is tried first.
+  "${pip[@]}" --retries 1 --timeout 10 --no-deps --index-url "$TORCH_INDEX" "$TORCH" 2>/dev/null || true
+  # As constraints, the lock's CUDA packages come only with a build that needs them.
+  "${pip[@]}" -c $LOCK -e '.[dev]' ||
+    give_up "the Python packages" ".venv/bin/python -m pip install -c $LOCK -e '.[dev]'"
   echo "$stamp" >"$VENV/.installed"
 }
 

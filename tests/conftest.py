@@ -11,6 +11,33 @@ from tests.support.servers import RedisServer, postgres_server
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# What `make check` leaves out: tests that start other processes, train, or play many dialogues.
+SLOW_FIXTURES = {"chromium", "instance", "postgres", "redis_url", "scratch_server", "upgraded"}
+SLOW_PATHS = (
+    "tests/policy/cinema/test_browsing.py",
+    "tests/policy/cinema/test_other_sites.py",
+    "tests/policy/cinema/test_state.py",
+    "tests/policy/cinema/test_survey.py",
+    "tests/policy/cinema/test_teaching_interface.py",
+    "tests/policy/env/",
+    "tests/policy/evaluation/",
+    "tests/policy/research/",
+    "tests/policy/teaching/test_simulated.py",
+    "tests/policy/training/",
+    "tests/service/test_crashes.py",
+    "tests/usher/",
+    "tests/worker/test_chromium.py",
+    "tests/worker/test_client.py",
+    "tests/worker/test_parity.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames) or item.nodeid.startswith(SLOW_PATHS):
+            item.add_marker("slow")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -5,6 +5,7 @@ import subprocess
 import tarfile
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -19,9 +20,10 @@ def npm_file(package, version, path):
     if not archive.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         command = [require("npm"), "pack", f"{package}@{version}", "--fetch-retries=0"]
-        fetched = subprocess.run(command, cwd=CACHE, capture_output=True, text=True, timeout=180)
-        if fetched.returncode:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"npm could not fetch {package}")
+        with TemporaryDirectory(dir=CACHE) as folder:  # or another test process could read half of it
+            if subprocess.run(command, cwd=folder, capture_output=True, timeout=180).returncode:
+                (pytest.fail if os.environ.get("CI") else pytest.skip)(f"npm could not fetch {package}")
+            Path(folder, archive.name).replace(archive)
     with tarfile.open(archive) as files:
         return files.extractfile(f"package/{path}").read().decode()
 

@@ -41,11 +41,16 @@ def test_the_build_gets_every_package_and_no_secret():
     everything, *kept = (ROOT / ".dockerignore").read_text().split()
     packages = {path.parent.name for path in ROOT.glob("*/__init__.py")} - {"tests", "benchmarks"}
     assert everything == "*"
-    assert {name[1:] for name in kept if name.startswith("!")} == packages | {"pyproject.toml", "README.md"}
+    assert {name[1:] for name in kept if name.startswith("!")} == packages | {
+        "pyproject.toml",
+        "README.md",
+        "requirements.lock",
+    }
 
 
-def test_the_image_and_the_set_up_script_take_the_same_torch():
-    assert re.search(r"torch==[\d.]+", DOCKERFILE)[0] in (ROOT / "scripts/setup.sh").read_text()
+def test_the_image_installs_from_the_lock():
+    assert re.search(r"torch==[\d.]+", DOCKERFILE)[0] in (ROOT / "requirements.lock").read_text().split()
+    assert "pip install -c /source/requirements.lock /source" in DOCKERFILE
 
 
 @pytest.mark.parametrize("name", OURS)
