@@ -1,5 +1,5 @@
-release: usher migrate
-redis: usher run redis
-site: usher run site
-worker: usher run worker
-web: usher run service --port ${PORT:-8000}
+release: USHER_DATABASE_URL=${USHER_DATABASE_URL:-$DATABASE_URL} USHER_SITE_DATABASE_URL=${USHER_SITE_DATABASE_URL:-$DATABASE_URL} exec usher migrate
+redis: USHER_REDIS_URL=${USHER_REDIS_URL:-$REDIS_URL} exec usher run redis
+site: USHER_SITE_DATABASE_URL=${USHER_SITE_DATABASE_URL:-$DATABASE_URL} exec usher run site --host ${USHER_HOST:-0.0.0.0}
+worker: USHER_REDIS_URL=${USHER_REDIS_URL:-$REDIS_URL} exec usher run worker
+web: USHER_DATABASE_URL=${USHER_DATABASE_URL:-$DATABASE_URL} USHER_REDIS_URL=${USHER_REDIS_URL:-$REDIS_URL} USHER_DRAIN_SECONDS=${USHER_DRAIN_SECONDS:-2} exec usher run service --host ${USHER_HOST:-0.0.0.0} --port ${PORT:-8000}

@@ -31,6 +31,7 @@ x-service: &service
     USHER_PUBLIC_URL: https://${DOMAIN:?}
     USHER_SITE_PUBLIC_URL: https://${DOMAIN:?}:8443
     USHER_TRUSTED_PROXIES: "1"
+    USHER_WATCH_ORDERS: "1"
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }

@@ -68,8 +68,12 @@ def post_worker_init(worker: Any) -> None:
 
 def worker_exit(server: Any, worker: Any) -> None:
     if worker.pid == os.getpid() and getattr(worker, "wsgi", None):
-        worker.wsgi.extensions["usher"].stop(0)
+        services = worker.wsgi.extensions["usher"]
+        drained = services.draining
+        services.stop(0)
         _hang_up(worker)
+        if drained:  # Python would wait for the turns that the drain has left to another instance
+            os._exit(0)
 
 
 def _hang_up(worker: Any) -> None:

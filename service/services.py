@@ -6,13 +6,13 @@ from collections.abc import Callable
 from redis import Redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
-from sqlalchemy import text
 from sqlalchemy.exc import SQLAlchemyError
 
 from service.assistants import Assistants, Loader
 from service.background import repeat
 from service.changes import Changes
 from service.feed import Feed
+from service.order_news import ROUND_SECONDS, OrderNews
 from service.runner.desk import Desk
 from service.runner.leased import Resources
 from service.runner.runner import Runner
@@ -20,8 +20,6 @@ from service.settings import Settings
 from service.store import open_store
 from service.survey import Surveyor
 from worker.client import BrowserPool
-
-DRAIN_SECONDS = 10.0
 
 
 class Services:
@@ -52,10 +50,12 @@ class Services:
         repeat("models", self.assistants.keep_fresh, 1, self.stopped)
         repeat("wizards", self.desk.end_deserted_wizard_chats, 60, self.stopped)
         repeat("holds", self.desk.release_lapsed, 2, self.stopped)
+        if self.settings.watch_orders:
+            repeat("orders", OrderNews(self.store, self.settings).check, ROUND_SECONDS, self.stopped)
 
-    def stop(self, seconds: float = DRAIN_SECONDS) -> None:
+    def stop(self, seconds: float | None = None) -> None:
         self.draining = True
-        self.runner.drain(seconds)
+        self.runner.drain(self.settings.drain_seconds if seconds is None else seconds)
         self.feed.deliver_all()
         self.stopped.set()
 
@@ -63,10 +63,9 @@ class Services:
         """What keeps this instance from serving."""
         found = ["shutting down"] if self.draining else []
         try:
-            with self.store.database.read() as connection:
-                connection.execute(text("SELECT 1"))
+            self.store.check()
         except SQLAlchemyError:
-            found.append("the database does not answer")
+            found.append("the database does not answer, or takes no writes")
         if self.assistants.problem:
             found.append(self.assistants.problem)
         workers = self.browsers.readiness()

@@ -78,6 +78,8 @@ class Settings(BaseModel):
     max_connections: PositiveInt = 1000  # to one instance
     max_connections_per_address: PositiveInt = 50
     max_conversations_per_minute: PositiveInt = 30  # new ones, from one address
+    watch_orders: bool = False  # the site is Usher's own, and can be asked what became of an order
+    drain_seconds: float = Field(10, ge=0, le=14)  # for turns under way at SIGTERM; gunicorn kills at 15
     survey_seconds: PositiveFloat = 300
     retention_days: NonNegativeInt = 90  # 0 keeps conversations for good
 

@@ -15,6 +15,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from service.console.errors import ConsoleError
 from service.console.tables import login_attempts, operator_sessions, operators, setup_links
 from service.store.database import Database
+from service.store.schema import conversations
 
 NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,39}")
 PASSWORD_LENGTHS = range(10, 201)
@@ -102,6 +103,8 @@ class Accounts:
                 raise ConsoleError(f"There is no operator named {name}.")
             connection.execute(delete(operator_sessions).filter_by(operator=name))
             connection.execute(delete(login_attempts).filter_by(name=name))
+            held = update(conversations).filter_by(holder=name).where(conversations.c.held_until > 0)
+            connection.execute(held.values(held_until=time.time()))
 
     def setup_path(self) -> str | None:
         """A fresh link that makes the first operator, or None once there is one."""
@@ -157,8 +160,10 @@ class Accounts:
         with self._database.write() as connection:
             connection.execute(mine.values(seen_at=time.time()))
 
-    def anyone_present(self) -> bool:
+    def anyone_present(self, name: str = "") -> bool:
         recent = operator_sessions.c.seen_at > time.time() - PRESENT_SECONDS
+        if name:
+            recent &= operator_sessions.c.operator == name
         with self._database.read() as connection:
             return connection.scalar(select(operator_sessions.c.operator).where(recent).limit(1)) is not None
 

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, insert, select
 
-from service.console.tables import teachings
+from service.console.tables import erasures, teachings
 from service.store import Store
 from service.store.schema import conversations
 
@@ -13,7 +13,16 @@ DAY = 24 * 3600
 BATCH = 100
 
 
-def erase(store: Store, ids: Sequence[str]) -> int:
+def erase_on_request(store: Store, ids: Sequence[str]) -> str:
+    """What was done, in words. No import brings these back unasked."""
+    count = _erase(store, ids, remember=True)
+    said = f"Erased {count} conversation{'s' * (count != 1)}."
+    if not store.database.wipe_deleted():
+        said += " The database's files were in use, so the service will wipe them within the hour."
+    return said
+
+
+def _erase(store: Store, ids: Sequence[str], remember: bool = False) -> int:
     """With their frames and lessons, and the teaching dialogues that branched from them and quote them."""
     erased: list[str] = []
     with store.database.write() as connection:
@@ -22,6 +31,9 @@ def erase(store: Store, ids: Sequence[str]) -> int:
             erased += connection.scalars(gone)
             branches = select(teachings.c.conversation_id).where(teachings.c.origin.in_(ids))
             ids = connection.scalars(branches).all()
+        if remember and erased:
+            connection.execute(delete(erasures).where(erasures.c.conversation.in_(erased)))
+            connection.execute(insert(erasures), [{"conversation": each} for each in erased])
     for conversation_id in erased:
         store.log.on_change(conversation_id)
     return len(erased)
@@ -38,4 +50,6 @@ def sweep(store: Store, retention_days: int) -> int:
     )
     with store.database.read() as connection:
         ids = connection.scalars(query).all()
-    return sum(erase(store, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
+    count = sum(_erase(store, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
+    store.database.wipe_deleted()
+    return count

@@ -6,16 +6,24 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, Table, select
 
 from policy.assistant import Json
 from policy.teaching.lessons import Lesson
 from service.console.digests import SPOKEN, read_log
 from service.console.figures import Selection
 from service.console.masking import mask_contacts, mask_json, masked_log, spreadsheet_cell
-from service.console.records import FORMAT, FORMAT_VERSION, ConversationRecord, TeachingRecord
-from service.console.tables import ERRORS, digests, lessons, teachings, turn_ratings
+from service.console.order_keys import order_secrets
+from service.console.records import (
+    FORMAT,
+    VERSION_IN_PARTS,
+    WHOLE_VERSION,
+    ConversationRecord,
+    TeachingRecord,
+)
+from service.console.tables import ERRORS, digests, lessons, participations, studies, teachings, turn_ratings
 from service.store.database import Database
 from service.store.records import Conversation, Snapshot, unpack
 from service.store.schema import conversations, events
@@ -32,6 +40,20 @@ CSV_COLUMNS = (
     "wishes",
     "transcript",
     "linked",
+    "study",
+)
+PART_LENGTH = 4 * 2**20
+
+
+def _about_event(table: Table) -> ColumnElement[bool]:
+    return (table.c.conversation_id == events.c.conversation_id) & (table.c.seq == events.c.seq)
+
+
+_EVENTS = (
+    select(events, lessons.c.lesson, turn_ratings.c.rating)
+    .outerjoin(lessons, _about_event(lessons))
+    .outerjoin(turn_ratings, _about_event(turn_ratings))
+    .order_by(events.c.seq)
 )
 
 
@@ -43,11 +65,28 @@ def selected(database: Database, selection: Selection) -> list[str]:
 
 
 def json_lines(database: Database, ids: Iterable[str]) -> Iterator[str]:
+    """A long conversation takes several lines, each with some of its events."""
     for conversation_id in ids:
         with database.read() as connection:
-            record = _record(connection, conversation_id)
-        if record:
-            yield json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **mask_json(record)}) + "\n"
+            if not (head := _head(connection, conversation_id)):
+                continue
+            rows = connection.execute(_EVENTS.where(events.c.conversation_id == conversation_id)).all()
+        secrets = order_secrets([row.payload for row in rows])
+        head, part, size = mask_json(head, secrets), 0, 0
+        written: list[str] = []
+        for row in rows:
+            if size > PART_LENGTH:
+                yield _line(head | {"part": part, "continued": True}, written)
+                part, size, written = part + 1, 0, []
+            written.append(json.dumps(mask_json(_entry(row), secrets)))
+            size += len(written[-1])
+        yield _line(head | {"part": part} if part else head, written)
+
+
+def _line(head: Json, written: list[str]) -> str:
+    version = VERSION_IN_PARTS if "part" in head else WHOLE_VERSION
+    opening = json.dumps({"format": FORMAT, "format_version": version, **head}).removesuffix("}")
+    return f'{opening}, "events": [{", ".join(written)}]}}\n'
 
 
 def lesson_lines(taught: Iterable[Lesson]) -> Iterator[str]:
@@ -64,29 +103,26 @@ def csv_lines(database: Database, ids: Iterable[str]) -> Iterator[str]:
             yield _csv_line(row[name] for name in CSV_COLUMNS)
 
 
-def _record(connection: Connection, conversation_id: str) -> Json | None:
+def _head(connection: Connection, conversation_id: str) -> Json | None:
     row = connection.execute(select(conversations).filter_by(id=conversation_id)).first()
     if row is None or (conversation := Conversation.from_row(row)).hides_goal:
         return None
-    own = {"conversation_id": conversation_id}
-    taught = dict(connection.execute(select(lessons.c.seq, lessons.c.lesson).filter_by(**own)).all())
-    stars = dict(connection.execute(select(turn_ratings.c.seq, turn_ratings.c.rating).filter_by(**own)).all())
-    teaching = connection.execute(select(teachings).filter_by(**own)).mappings().first()
-    known = asdict(conversation)
-    record = {name: known[name] for name in ConversationRecord.model_fields if name in known}
-    record["teaching"] = teaching and {name: teaching[name] for name in TeachingRecord.model_fields}
-    record["events"] = []
-    for event in connection.execute(select(events).filter_by(**own).order_by(events.c.seq)):
-        entry = {"seq": event.seq, "type": event.type, "at": event.at, "payload": event.payload}
-        if event.before:
-            state = Snapshot.unpack(event.before)
-            entry["before"] = {"dialogue": state.dialogue, "replies": state.replies}
-        if event.seq in taught:
-            entry["lesson"] = unpack(taught[event.seq])
-        if event.seq in stars:
-            entry["turn_rating"] = stars[event.seq]
-        record["events"].append(entry)
-    return record
+    taught = select(teachings).filter_by(conversation_id=conversation_id)
+    teaching, known = connection.execute(taught).mappings().first(), asdict(conversation)
+    head = {name: known[name] for name in ConversationRecord.model_fields if name in known}
+    return head | {"teaching": teaching and {name: teaching[name] for name in TeachingRecord.model_fields}}
+
+
+def _entry(row: Any) -> Json:
+    entry = {"seq": row.seq, "type": row.type, "at": row.at, "payload": row.payload}
+    if row.before:
+        state = Snapshot.unpack(row.before)
+        entry["before"] = {"dialogue": state.dialogue, "replies": state.replies}
+    if row.lesson:
+        entry["lesson"] = unpack(row.lesson)
+    if row.rating:
+        entry["turn_rating"] = row.rating
+    return entry
 
 
 def _csv_row(connection: Connection, conversation_id: str) -> Json | None:
@@ -94,10 +130,12 @@ def _csv_row(connection: Connection, conversation_id: str) -> Json | None:
     row = connection.execute(query.where(conversations.c.id == conversation_id)).mappings().first()
     if row is None:
         return None
+    study = select(studies.c.name).join(participations)
     spoken = [event for event in masked_log(read_log(connection, conversation_id)) if event.type in SPOKEN]
     return {
         **row,
         "id": conversation_id,
+        "study": connection.scalar(study.where(participations.c.conversation_id == conversation_id)),
         "started": datetime.fromtimestamp(row["created_at"], UTC).isoformat(timespec="seconds"),
         "latency": row["latency"] and round(row["latency"], 3),
         "errors": " ".join(name for name in ERRORS if row[name]),

@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from policy.statistics import Estimate, mean, mean_of_sums, proportion
 from service.console.registry import DEFAULT
-from service.console.tables import ERRORS, digests, teachings, turn_ratings
+from service.console.tables import ERRORS, digests, participations, teachings, turn_ratings
 from service.store.database import Database
+from service.store.records import Source
 
 Period = Literal["day", "week", "month"]
 PERIODS: tuple[Period, ...] = ("day", "week", "month")
@@ -52,6 +53,7 @@ class Selection:
     model: str = ""
     since: date | None = None
     until: date | None = None  # included
+    study: str = ""  # its code
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions = [_D[name] == value for name in ("source", "model") if (value := getattr(self, name))]
@@ -59,6 +61,9 @@ class Selection:
             conditions.append(_D.day >= self.since.isoformat())
         if self.until:
             conditions.append(_D.day <= self.until.isoformat())
+        if self.study:
+            enrolled = select(participations.c.conversation_id).filter_by(study=self.study)
+            conditions.append(_D.conversation_id.in_(enrolled))
         return conditions
 
 
@@ -101,8 +106,9 @@ class Figures:
 def measure(
     database: Database, selection: Selection, period: Period = "day", stages: Sequence[str] = ()
 ) -> Figures:
-    """`stages` puts the drop-off in order. Unless a source is selected, only `by_source` has them all."""
-    where, sources = selection.conditions(), (selection.source,) if selection.source else SERVED
+    """`stages` orders the drop-off. With no source or study selected, only `by_source` has them all."""
+    where = selection.conditions()
+    sources = get_args(Source) if selection.source or selection.study else SERVED
     groups = (_D.day, _D.source, _D.model)
     with database.read() as connection:
         rows = connection.execute(select(*groups, *_SUMS.values()).where(*where).group_by(*groups)).all()

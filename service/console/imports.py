@@ -1,10 +1,10 @@
-"""Reads exported conversations back in."""
+"""Reads exported conversations back in. A faulty line costs only its own conversation."""
 
 import io
 import itertools
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import IO
 
 from pydantic import ValidationError
@@ -15,112 +15,169 @@ from policy.teaching.lessons import Lesson
 from service.console.digests import BATCH, Digester
 from service.console.errors import ConsoleError
 from service.console.lessons import lesson_row
-from service.console.records import FORMAT, FORMAT_VERSION, ConversationRecord, EventRecord, first_fault
-from service.console.tables import lessons, teachings, turn_ratings
+from service.console.records import FORMAT, VERSION_IN_PARTS, WHOLE_VERSION, ConversationRecord, first_fault
+from service.console.tables import erasures, lessons, teachings, turn_ratings
 from service.redaction import mask_cards
 from service.store.database import Database
 from service.store.records import Snapshot
 from service.store.schema import conversations, events, leases
 
-MAX_LINE_LENGTH = 64 * 2**20
+MAX_LINE_LENGTH = 256 * 2**20  # Usher 1.0 wrote even the longest chat as one line
+FAULTS_NAMED = 10
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Imported:
-    added: int
-    known: int
+    added: int = 0
+    known: int = 0
+    erased: int = 0
+    faulty: int = 0
+    faults: list[str] = field(default_factory=list)  # the first few
+
+    def refuse(self, line: int, cause: object) -> None:
+        self.faulty += 1
+        self.faults = [*self.faults, f"Line {line}: {cause}."][:FAULTS_NAMED]
 
     def __str__(self) -> str:
-        return f"Imported {self.added} conversations; {self.known} were already here."
+        said = [f"Imported {self.added} conversations; {self.known} were already here."]
+        if self.erased:
+            said.append(f"Left out {self.erased} that had been erased here.")
+        if self.faulty:
+            said += [f"Left out {self.faulty} faulty lines.", *self.faults]
+        return " ".join(said)
 
 
-def import_logs(database: Database, digester: Digester, file: IO[bytes]) -> Imported:
-    """The whole file is checked before any of it is stored. Known conversations stay as they are."""
-    total = sum(1 for _ in _read(file))
-    if not total:
-        raise ConsoleError("The file holds no conversations.")
-    added, records = 0, _read(file)
-    while batch := list(itertools.islice(records, BATCH)):
+@dataclass(slots=True)
+class _Rows:
+    """One conversation, with its states packed, so that a long one takes little memory."""
+
+    record: ConversationRecord  # its latest part, without the events
+    events: list[Json] = field(default_factory=list)
+    lessons: list[Json] = field(default_factory=list)
+    ratings: list[Json] = field(default_factory=list)
+
+    def take(self, part: ConversationRecord) -> None:
+        if self.events and part.events and part.events[0].seq <= self.events[-1]["seq"]:
+            raise ValueError("the events' seq must rise")
+        self.record = part.model_copy(update={"events": []})
+        for event in part.events:
+            own, payload = {"conversation_id": part.id, "seq": event.seq}, event.payload
+            if event.type in ("user", "heard", "operator"):
+                payload = {**payload, "text": mask_cards(payload["text"])}
+            before = event.before and Snapshot(event.before.dialogue, replies=event.before.replies).pack()
+            self.events.append(
+                own | {"type": event.type, "at": event.at, "payload": payload, "before": before}
+            )
+            if event.lesson:
+                self.lessons.append(lesson_row(part.id, event.seq, Lesson.load(event.lesson)))
+            if event.turn_rating:
+                self.ratings.append(own | {"rating": event.turn_rating})
+
+
+def import_logs(database: Database, digester: Digester, file: IO[bytes], restore: bool = False) -> Imported:
+    """Known conversations stay as they are. Those that were erased here come back only with `restore`."""
+    result = Imported()
+    found = _conversations(file, result)
+    while batch := list(itertools.islice(found, BATCH)):
         with database.write() as connection:
-            ids = [record.id for record in batch if _add(connection, record)]
+            ids = []
+            for rows in batch:
+                record = rows.record
+                quoted = erasures.c.conversation.in_([record.id, record.teaching and record.teaching.origin])
+                if connection.scalar(select(conversations.c.id).filter_by(id=record.id)):
+                    result.known += 1
+                elif not restore and connection.scalar(select(erasures).where(quoted)):
+                    result.erased += 1
+                else:
+                    ids.append(_add(connection, rows))
             digester.digest(connection, ids)
-        added += len(ids)
-    return Imported(added, total - added)
+        result.added += len(ids)
+    if result == Imported():
+        raise ConsoleError("The file holds no conversations.")
+    return result
 
 
-def _read(file: IO[bytes]) -> Iterator[ConversationRecord]:
+def _conversations(file: IO[bytes], result: Imported) -> Iterator[_Rows]:
+    begun: _Rows | None = None
+    number = 0
+    for number, line in _lines(file, result):
+        try:
+            part, earlier, begun = _parsed(line), begun, None
+            follows = earlier and (earlier.record.id, earlier.record.part + 1) == (part.id, part.part)
+            if earlier and not follows:
+                result.refuse(number, f"a part of conversation {earlier.record.id} is missing before it")
+            if part.part and not follows:
+                raise ValueError(f"the earlier parts of conversation {part.id} are missing")
+            rows = earlier if earlier and follows else _Rows(part)
+            rows.take(part)
+        except (ValueError, RecursionError) as error:
+            result.refuse(number, error)
+            continue
+        if part.continued:
+            begun = rows
+        else:
+            yield rows
+    if begun:
+        result.refuse(number, f"the rest of conversation {begun.record.id} is missing")
+
+
+def _lines(file: IO[bytes], result: Imported) -> Iterator[tuple[int, str]]:
     file.seek(0)
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding)
+    text, number = io.TextIOWrapper(file, encoding, "surrogateescape"), 0
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), start=1):
-            try:
-                if line.strip():
-                    yield _parsed(line)
-            except ValueError as error:
-                raise ConsoleError(f"Line {number}: {error}. Nothing was imported.") from None
+            if len(line) > MAX_LINE_LENGTH:
+                result.refuse(number, f"it is longer than {MAX_LINE_LENGTH >> 20} MB")
+                while line and not line.endswith("\n"):
+                    line = text.readline(2**20)
+            elif not line.isspace():
+                yield number, line
     except UnicodeError:
-        raise ConsoleError("The file is not Unicode text. Unpack it, or save it as UTF-8.") from None
+        result.refuse(number + 1, f"from about here on, the file is not {encoding} text")
     finally:
         text.detach()
 
 
 def _parsed(line: str) -> ConversationRecord:
-    if len(line) > MAX_LINE_LENGTH:
-        raise ValueError(f"it is longer than {MAX_LINE_LENGTH >> 20} MB")
     try:
+        line.isascii() or line.encode()
         stored = json.loads(line.lstrip("\ufeff"), parse_constant=_no_constant)
+    except UnicodeError:
+        raise ValueError("it is not Unicode text: unpack the file, or save it as UTF-8") from None
     except (json.JSONDecodeError, RecursionError):
         raise ValueError("expected JSON Lines, with one whole JSON object a line") from None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise ValueError(f'this is not an exported conversation, which has "format": "{FORMAT}"')
-    if (version := stored.get("format_version")) != FORMAT_VERSION:
-        raise ValueError(f"it has format version {version!r}, and this Usher reads version {FORMAT_VERSION}")
+    if (version := stored.get("format_version")) not in (WHOLE_VERSION, VERSION_IN_PARTS):
+        raise ValueError(f"it has format version {version!r}, and this Usher reads up to {VERSION_IN_PARTS}")
     try:
-        record = ConversationRecord.model_validate(stored)
+        return ConversationRecord.model_validate(stored)
     except ValidationError as error:
         raise ValueError(first_fault(error)) from None
-    for event in record.events:
-        if event.lesson:
-            Lesson.load(event.lesson)
-    return record
 
 
 def _no_constant(name: str) -> float:
     raise ValueError(f"{name} is not a JSON number")
 
 
-def _add(connection: Connection, record: ConversationRecord) -> bool:
-    if connection.scalar(select(conversations.c.id).filter_by(id=record.id)):
-        return False
-    own = {"conversation_id": record.id}
-    row = record.model_dump(exclude={"events", "teaching", "goal"}) | {
+def _add(connection: Connection, rows: _Rows) -> str:
+    record, own = rows.record, {"conversation_id": rows.record.id}
+    row = record.model_dump(exclude={"events", "teaching", "goal", "part", "continued"}) | {
         "goal": record.goal and asdict(record.goal),
-        "last_seq": record.events[-1].seq if record.events else 0,
-        "messages": sum(event.type == "user" for event in record.events),
+        "last_seq": rows.events[-1]["seq"] if rows.events else 0,
+        "messages": sum(event["type"] == "user" for event in rows.events),
     }
-    connection.execute(insert(conversations), row)
     teaching = [own | record.teaching.model_dump() | {"finished": True}] if record.teaching else []
-    log = record.events
-    for table, rows in (
+    for table, values in (
+        (conversations, [row]),
         (leases, [own]),
         (teachings, teaching),
-        (events, [own | _event_row(event) for event in log]),
-        (lessons, [lesson_row(record.id, each.seq, Lesson.load(each.lesson)) for each in log if each.lesson]),
-        (
-            turn_ratings,
-            [own | {"seq": each.seq, "rating": each.turn_rating} for each in log if each.turn_rating],
-        ),
+        (events, rows.events),
+        (lessons, rows.lessons),
+        (turn_ratings, rows.ratings),
     ):
-        if rows:
-            connection.execute(insert(table), rows)
-    return True
-
-
-def _event_row(event: EventRecord) -> Json:
-    payload = event.payload
-    if event.type in ("user", "heard", "operator"):
-        payload = {**payload, "text": mask_cards(payload["text"])}
-    before = event.before and Snapshot(event.before.dialogue, replies=event.before.replies).pack()
-    return {"seq": event.seq, "type": event.type, "at": event.at, "payload": payload, "before": before}
+        if values:
+            connection.execute(insert(table), values)
+    return record.id

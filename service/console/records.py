@@ -11,7 +11,8 @@ from policy.language.tagged import Span
 from service.store.records import Source
 
 FORMAT = "usher-conversation"
-FORMAT_VERSION = 1
+WHOLE_VERSION = 1
+VERSION_IN_PARTS = 2  # of each line of a long conversation, which an older Usher must not take for the whole
 
 Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
@@ -134,6 +135,8 @@ class ConversationRecord(_Part):
     booked: bool
     rating: Stars | None
     teaching: TeachingRecord | None = None
+    part: Count = 0
+    continued: bool = False  # on the next line
     events: list[EventRecord]
 
     @model_validator(mode="after")

@@ -52,6 +52,18 @@ class Studies:
             row = connection.execute(select(studies).filter_by(code=code)).first()
         return Study(**row._mapping) if row else None
 
+    def all(self) -> list[Study]:
+        """Newest first."""
+        with self._database.read() as connection:
+            rows = connection.execute(select(studies).order_by(studies.c.created_at.desc()))
+            return [Study(**row._mapping) for row in rows]
+
+    def code_of(self, name_or_code: str) -> str:
+        codes = [study.code for study in self.all() if name_or_code in (study.name, study.code)]
+        if len(codes) != 1:
+            raise ConsoleError(f"{len(codes)} studies are named {name_or_code!r}. Give the code in its link.")
+        return codes[0]
+
     def results(self) -> list[tuple[Study, Estimate]]:
         """Each with the task success of the participants who wrote something, newest first."""
         joined = participations.join(digests, digests.c.conversation_id == participations.c.conversation_id)
@@ -59,8 +71,7 @@ class Studies:
         with self._database.read() as connection:
             grouped = connection.execute(counts.select_from(joined).group_by(participations.c.study))
             success = {code: proportion(achieved or 0, count) for code, achieved, count in grouped}
-            rows = connection.execute(select(studies).order_by(studies.c.created_at.desc()))
-            return [(Study(**row._mapping), success.get(row.code, proportion(0, 0))) for row in rows]
+        return [(study, success.get(study.code, proportion(0, 0))) for study in self.all()]
 
     def take_place(self, code: str) -> bool:
         free = update(studies).filter_by(code=code, closed=False).where(studies.c.taken < studies.c.places)

@@ -32,11 +32,11 @@ class Desk:
     def __init__(self, resources: Resources, runner: Runner) -> None:
         self._resources, self._runner, self._log = resources, runner, resources.store.log
 
-    def hold(self, conversation_id: str, operator: str) -> bool:
-        """Silence the bot. False if another operator holds the conversation."""
+    def hold(self, conversation_id: str, operator: str, replacing: str = "") -> bool:
+        """Silence the bot. False if an operator holds the conversation who is not the one to replace."""
         with self._log.edit(conversation_id) as edit:
             conversation = edit.conversation
-            if conversation.holder not in ("", operator):
+            if conversation.holder not in ("", operator, replacing):
                 return False
             until = None if conversation.source == "teaching" else time.time() + HOLD_SECONDS
             edit.set(holder=operator, held_until=until)
@@ -47,6 +47,11 @@ class Desk:
 
     def renew(self, operator: str) -> None:
         self._log.renew_holds(operator, time.time() + HOLD_SECONDS)
+
+    def let_go(self, operator: str) -> None:
+        """End their holds now, as if they had lapsed: a call for help stands again."""
+        self._log.renew_holds(operator, time.time() - 1)
+        self.release_lapsed()
 
     def release(self, conversation_id: str, operator: str) -> None:
         """Hand back. The bot speaks if a message or an action on the page still awaits its reply."""

@@ -8,6 +8,7 @@ from policy.assistant import Choice, Dialogue, Reply, Step, Tools
 from policy.language.tagged import Tagged
 from service import metrics
 from service.assistants import Assistants
+from service.order_news import note_orders
 from service.redaction import mask_emails
 from service.runner import entries
 from service.runner.recovery import Recovery, next_need
@@ -126,13 +127,16 @@ class LeasedConversation:
             owes = self.snapshot.owes_reply if aside else not spoke
             self._capture(replace(self.snapshot, replies=self.snapshot.replies + spoke, owes_reply=owes))
             reply = step.reply and self._with_staff_news(step.reply, operator)
+            # A refused or a practice purchase does not reach the browser, and has no picture of its own.
+            stayed = tab and step.page and (step.refusal or not tab.scene)
+            already_shown = stayed and step.page and step.page.snapshot == self._log.last_page(self.id)
             with self.edit() as edit:
                 # What was done on the page cannot be taken back, so it is kept whoever holds the chat.
                 if edit.conversation.holder != operator and step.page is None:
                     raise InterruptedStepError
                 self._describe(edit)
                 edit.append(entries.decision(step, by, reply_to, dialogue, before))
-                if tab and step.page:
+                if tab and step.page and not already_shown:
                     self._show(edit, tab, step.page, step.did)
                 if step.bought:
                     edit.set(booked=True)
@@ -204,6 +208,8 @@ class LeasedConversation:
             edit.finish(ending, said)
         else:
             edit.append(said)
+        if self._resources.settings.watch_orders:
+            note_orders(edit, reply.acts)
         if any(act["act"] == "booked" for act in acts):
             edit.set(booked=True)
             metrics.BOOKINGS.inc(self.conversation.source == "customer")

@@ -1,16 +1,20 @@
 """Everything that the service remembers, in SQLite or PostgreSQL."""
 
+import time
 from contextlib import suppress
-from secrets import token_urlsafe
+from secrets import token_bytes, token_urlsafe
 
-from sqlalchemy import insert, select
+from sqlalchemy import insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from service.settings import Settings
 from service.store.database import Database
 from service.store.leases import Leases
 from service.store.log import Log
-from service.store.schema import secrets
+from service.store.schema import secrets, write_checks
+
+CHECK_BYTES = 16 * 1024  # about what a step stores
+CHECK_SECONDS = 1.0
 
 
 class Store:
@@ -18,6 +22,14 @@ class Store:
         self.database = Database(url)
         self.log = Log(self.database)
         self.leases = Leases(self.database)
+        self._checked_at = 0.0
+
+    def check(self) -> None:
+        """Raises SQLAlchemyError unless it takes a write: a database on a full disk still answers reads."""
+        if time.monotonic() > self._checked_at + CHECK_SECONDS:
+            with self.database.write() as connection:
+                connection.execute(update(write_checks).values(filler=token_bytes(CHECK_BYTES)))
+            self._checked_at = time.monotonic()
 
     def secret(self, name: str) -> str:
         """A random value that all instances share, made on first use."""

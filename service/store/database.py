@@ -33,7 +33,20 @@ class Database:
         with self._writer, self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:  # a frozen instance must not keep its rows locked against the others
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
             yield connection
+
+    def wipe_deleted(self) -> bool:
+        """Have SQLite write over deleted rows now, and empty its WAL. False if a reader was in the way."""
+        if not self.is_sqlite:
+            return True
+        with self._writer, self.read() as connection:
+            connection.exec_driver_sql("PRAGMA busy_timeout = 2000")  # writers wait meanwhile
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            finally:
+                connection.invalidate()
 
     def migrate(self) -> None:
         """Safe to run from several processes at once."""
@@ -70,8 +83,8 @@ def _engine(address: str) -> Engine:
             max_overflow=10,
             pool_pre_ping=True,
             hide_parameters=True,
-            # A frozen instance must not keep its rows locked against the others.
-            connect_args={"connect_timeout": 5, "options": "-c idle_in_transaction_session_timeout=30s"},
+            # Behind PgBouncer, a statement that one transaction prepared is unknown to the next.
+            connect_args={"connect_timeout": 5, "prepare_threshold": None},
         )
     if backend != "sqlite" or not url.database:
         raise StoreError("USHER_DATABASE_URL must be postgresql://... or sqlite:///FILE")

@@ -29,10 +29,13 @@ class SqlLedger:
 
     def consent(self, key: str, order: Json) -> None:
         with self._locked() as edit:
-            if edit.connection.scalar(select(purchases.c.key).where(self._of(key))) is None:
-                row = {"key": key, "summary": order, "consent_seq": self._heard_seq, "outcome": "confirmed"}
-                owner = {"conversation_id": self._lease.conversation_id, "updated_at": time.time()}
-                edit.connection.execute(insert(purchases), row | owner)
+            given = {"summary": order, "consent_seq": self._heard_seq, "updated_at": time.time()}
+            outcome = edit.connection.scalar(select(purchases.c.outcome).where(self._of(key)))
+            if outcome is None:
+                row = {"conversation_id": self._lease.conversation_id, "key": key, "outcome": "confirmed"}
+                edit.connection.execute(insert(purchases), row | given)
+            elif outcome == "confirmed":  # the consent has outlasted a later message, such as "thanks"
+                edit.connection.execute(update(purchases).where(self._of(key)).values(given))
 
     def submit(self, key: str, checkout: Json) -> bool:
         with self._locked() as edit:

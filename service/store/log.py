@@ -255,6 +255,13 @@ class Log:
             packed = connection.scalar(query)
         return Scenes(**unpack(packed)) if packed else None
 
+    def last_page(self, conversation_id: str) -> str | None:
+        """The snapshot id of the page that was last shown."""
+        query = select(events.c.payload).filter_by(conversation_id=conversation_id, type="page")
+        with self._database.read() as connection:
+            payload = connection.scalar(query.order_by(events.c.seq.desc()).limit(1))
+        return payload.get("snapshot") if payload else None
+
     def changed_since(self, moment: float) -> dict[str, float]:
         query = select(conversations.c.id, conversations.c.updated_at)
         with self._database.read() as connection:

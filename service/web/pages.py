@@ -8,6 +8,7 @@ from service.web import tickets
 from service.web.security import presented_token
 
 SEQ = "<int(max=2147483647):seq>"
+NO_TICKET = "That event holds no ticket."
 PRIVATE = {"Cache-Control": "private, no-store"}
 
 
@@ -23,12 +24,19 @@ def blueprint(services: Services) -> Blueprint:
 
     def booking(conversation_id: str, seq: int) -> tuple[Json, float]:
         check_token(conversation_id)
-        event = next((event for event in log.events(conversation_id, seq - 1) if event.seq == seq), None)
-        acts = event.payload.get("acts", ()) if event else ()
+        event, *later = log.events(conversation_id, seq - 1, public=True) or abort(404, NO_TICKET)
+        acts = event.payload.get("acts", ()) if event.seq == seq else ()
         booked = [act for act in acts if act["act"] == "booked" and "movie" in act.get("order", ())]
-        if not (event and booked) or booked[0].get("practice"):
-            abort(404, "That event holds no ticket.")
-        return booked[0], event.at
+        if not booked or (act := booked[0]).get("practice"):
+            abort(404, NO_TICKET)
+        made_at = event.at
+        for news in later:
+            if (
+                news.payload.get("kind") == "order_moved"
+                and news.payload["order"]["code"] == act["order"]["code"]
+            ):
+                act, made_at = act | {"order": act["order"] | news.payload["order"]}, news.at
+        return act, made_at
 
     @pages.get("/")
     def chat() -> str:

@@ -94,7 +94,9 @@ def _engine(address: str) -> sa.Engine:
         raise SiteError(BAD_URL) from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         url = url.set(drivername="postgresql+psycopg")
-        return sa.create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5})
+        # Behind PgBouncer, a statement that one transaction prepared is unknown to the next.
+        arguments = {"connect_timeout": 5, "prepare_threshold": None}
+        return sa.create_engine(url, pool_pre_ping=True, connect_args=arguments)
     if url.get_backend_name() != "sqlite" or not url.database:
         raise SiteError(BAD_URL)
     try:

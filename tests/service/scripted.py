@@ -101,7 +101,8 @@ class ScriptedDialogue:
         return self.state["text"] != "browse" or self.state["clicked"]
 
     def replies(self, count=5):
-        return [Candidate(Choice((token,)), reply.text, 0.2) for token, reply in REPLIES.items()][:count]
+        best = list(REPLIES.items())[: min(count, self.assistant.offers)]
+        return [Candidate(Choice((token,)), reply.text, 0.2) for token, reply in best]
 
     def actions(self, count=5):
         return []
@@ -135,6 +136,7 @@ class ScriptedAssistant:
         self.gate, self.paused = threading.Event(), threading.Event()
         self.gate.set()
         self.outage = None
+        self.offers = 5
         self.replies = {}  # a test's own, by the message that gets them
 
     def pause(self):

@@ -151,3 +151,16 @@ def test_a_fork_does_not_inherit_consent_and_hears_its_own_first_message(service
     assert service.desk.perform(lesson.id, "ana", None).choice.tokens == ("confirm",)
     with ChatClient(service.url, service.services.runner.create(snapshot=snapshot)[1]) as fork:
         assert fork.say("hello")[0]["text"] == "You said hello"
+
+
+def test_a_wizards_chat_that_was_left_waiting_ends(service, monkeypatch):
+    conversation, token = service.services.runner.create("wizard", GoalCard(("See Heat.",)))
+    chat = service.chat(token)
+    with service.log.edit(conversation.id) as edit:
+        edit.set(needs_help="wizard")
+    service.desk.end_deserted_wizard_chats()
+    assert service.log.get(conversation.id).hides_goal
+    monkeypatch.setattr(desk, "DESERTED_SECONDS", -1)
+    service.desk.end_deserted_wizard_chats()
+    chat.wait_for(lambda event: event.get("kind") == "ended")
+    assert not service.log.get(conversation.id).needs_help

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -12,7 +13,7 @@ from service.client import ChatClient
 from tests.support.servers import ROOT, Process, clean_environment
 from tests.support.waiting import wait_until
 from usher.commands.chat import chat as chat_command
-from usher.launcher.network import free_port
+from usher.launcher.network import free_port, why_not_ready
 
 GUNICORN = [sys.executable, "-m", "gunicorn", "-c", "python:service.gunicorn_config"]
 
@@ -62,3 +63,21 @@ def test_the_terminal_chat_books_and_survives_a_refusal(service):
 def test_the_terminal_chat_says_when_nothing_is_running(dead_redis_url):
     result = CliRunner().invoke(chat_command, ["--url", dead_redis_url.replace("redis", "http")])
     assert result.exit_code == 1 and "No Usher answers" in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets another process's limits")
+def test_readiness_fails_while_files_cannot_grow(gunicorn):
+    def complains():
+        return "takes no writes" in why_not_ready(gunicorn.url)
+
+    (worker,) = psutil.Process(gunicorn.popen.pid).children()
+    with ChatClient(gunicorn.url) as chat:
+        chat.say("hello")
+        assert not complains()
+        usual = worker.rlimit(psutil.RLIMIT_FSIZE)
+        worker.rlimit(psutil.RLIMIT_FSIZE, (4096, usual[1]))
+        assert chat.call("say", {"id": "1", "text": "hello"})["reason"] == "unavailable"
+        wait_until(complains)
+        worker.rlimit(psutil.RLIMIT_FSIZE, usual)
+        wait_until(lambda: not complains())
+        assert chat.say("again")

@@ -120,6 +120,16 @@ def test_a_later_message_voids_consent(store):
     assert not ledger.submit("order", {})
 
 
+def test_consent_that_is_given_again_outlasts_the_message_between(store):
+    conversation, first = consenting(store)
+    thanks = SqlLedger(store.database, store.log, first._lease, say(store, conversation, "thanks"))
+    thanks.consent("order", {"total": "25.00"})
+    assert thanks.submit("order", {}) and thanks.went_out()
+    later = SqlLedger(store.database, store.log, first._lease, say(store, conversation, "again"))
+    later.consent("order", {"total": "25.00"})
+    assert not later.submit("order", {}) and thanks.went_out()
+
+
 def test_the_bot_cannot_submit_once_an_operator_holds_the_chat(store):
     conversation, ledger = consenting(store)
     with store.log.edit(conversation) as edit:

@@ -3,13 +3,16 @@
 import json
 import re
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 
 import pytest
 import requests
 import yaml
 
+from service.console.accounts import Accounts
+from service.settings import Settings
+from service.store import open_store
 from tests.support import listings
 from tests.support.chat import Chat
 from tests.support.instance import usher
@@ -144,6 +147,24 @@ def test_the_set_up_link_of_the_release_step_opens_with_a_secure_cookie(deployme
     response = deployment.get(re.search(r"https://\S+", deployment.release.stdout)[0])
     assert response.status_code == 200
     assert all(cookie.secure for cookie in response.cookies)
+
+
+def test_the_proxy_lets_a_large_import_through(deployment):
+    variables = deployment.variables("service-1")
+    with closing(open_store(Settings(database_url=variables["USHER_DATABASE_URL"]))) as store:
+        accounts = Accounts(store.database)
+        token = accounts.sign_in(accounts.add("ada", "a long password"), "a long password", "")
+        cookies = {f"usher_console_{store.secret('cookie name')[:8]}": token}
+        form = {"csrf": accounts.session(token).csrf}
+    response = requests.post(
+        f"{deployment.url}/console/data/import",
+        form,
+        files={"file": b" " * 3 * 2**20},
+        cookies=cookies,
+        verify=deployment.certificate,
+        timeout=60,
+    )
+    assert "holds no conversations" in response.text
 
 
 def test_a_booking_outlives_an_instance_a_worker_and_then_the_database(deployment, postgres):

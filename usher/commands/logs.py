@@ -19,6 +19,7 @@ from service.console.figures import MEASURES, PERIODS, Figures, Period, Selectio
 from service.console.imports import import_logs
 from service.console.lessons import Lessons
 from service.console.masking import masked_log
+from service.console.studies import Studies
 from service.console.tables import ERRORS
 from service.settings import Settings
 from service.store import Store
@@ -39,6 +40,7 @@ def logs() -> None:
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     @option("--source", type=click.Choice(get_args(Source)), help="Only conversations from this source.")
     @option("--model-name", help="Only those of this model, such as default or v2.")
+    @option("--study", help="Only those of this study, by its name or the code in its link.")
     @option("--since", type=DAY, help="Only those begun on this day or later.")
     @option("--until", type=DAY, help="Only those begun on this day or earlier.")
     @with_store
@@ -48,13 +50,15 @@ def with_selection(command: Callable[..., None]) -> Callable[..., None]:
         settings: Settings,
         source: str | None,
         model_name: str | None,
+        study: str | None,
         since: datetime | None,
         until: datetime | None,
         **arguments: Any,
     ) -> None:
         Digester(store, settings.timezone).catch_up()
+        code = Studies(store.database).code_of(study) if study else ""
         first, last = (moment.date() if moment else None for moment in (since, until))
-        command(store, Selection(source or "", model_name or "", first, last), **arguments)
+        command(store, Selection(source or "", model_name or "", first, last, code), **arguments)
 
     return run
 
@@ -87,12 +91,16 @@ def _write(file: Path, lines: Iterable[str]) -> None:
 
 @logs.command("import")
 @click.argument("file", type=click.File("rb"))
+@click.option("--restore-erased", is_flag=True, help="Also bring back those that were erased here.")
 @with_store
-def import_(store: Store, settings: Settings, file: IO[bytes]) -> None:
+def import_(store: Store, settings: Settings, file: IO[bytes], restore_erased: bool) -> None:
     """Add the conversations of a JSON Lines export. Those already here stay as they are."""
-    with tempfile.TemporaryFile() as copy:  # it is read twice, and may be a pipe
+    with tempfile.TemporaryFile() as copy:  # it may be a pipe, which cannot seek
         shutil.copyfileobj(file, copy)
-        click.echo(import_logs(store.database, Digester(store, settings.timezone), copy))
+        result = import_logs(store.database, Digester(store, settings.timezone), copy, restore_erased)
+    if result.faulty:
+        raise click.ClickException(str(result))
+    click.echo(result)
 
 
 @logs.command()
@@ -107,7 +115,7 @@ def erase(store: Store, settings: Settings, ids: tuple[str, ...]) -> None:
             raise click.ClickException(
                 f"There is no conversation {conversation_id}. Nothing was erased."
             ) from None
-    click.echo(f"Erased {erasure.erase(store, ids)} conversations.")
+    click.echo(erasure.erase_on_request(store, ids))
 
 
 @click.command()
@@ -155,7 +163,7 @@ def _tables(figures: Figures) -> Iterator[Table]:
     ):
         yield f"By {name.lower()}", [name, *headings], [[key, *_cells(each)] for key, each in groups.items()]
     left = [[stage, _cell(share, ".1%")] for stage, share in figures.drop_off.items()]
-    yield "Left without booking", ["Last step", "Share"], left
+    yield "Left with no booking or link", ["Last step", "Share"], left
     errors = [[ERRORS[name], _cell(share, ".1%")] for name, share in figures.overall.errors.items()]
     yield "Errors", ["Category", "Share"], errors
     ratings = [

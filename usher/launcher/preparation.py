@@ -82,6 +82,7 @@ def prepare(wishes: Wishes, previous: Record) -> Plan:
     values |= {"site_url": record.site_url, "redis_url": record.redis_url, "model": _model(wishes)}
     if wishes.runs_site:
         values |= {"site_port": record.site_port, "staff_password": _staff_password(wishes.data_dir)}
+        values["watch_orders"] = os.environ.get("USHER_WATCH_ORDERS") or True
     if wishes.now:
         start = (
             wishes.now if wishes.now.tzinfo else wishes.now.replace(tzinfo=wishes.timezone or get_localzone())

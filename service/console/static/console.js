@@ -4,14 +4,21 @@
 const REFRESH_GAP_MS = 250;
 const IN_PLACE = { "X-Requested-With": "fetch" };
 const title = document.title;
+const NEWS = "usher.news"; // a message for the next page
 const rendered = new WeakMap();
+const ticked = new WeakSet(); // by the operator, and not as the page came
 
 function toast(text, good = false) {
   const box = document.querySelector(".toast");
   box.textContent = text;
   box.classList.toggle("good", good);
   clearTimeout(toast.timer);
-  toast.timer = setTimeout(() => (box.textContent = ""), 7000);
+  toast.timer = setTimeout(() => (box.textContent = ""), 7000 + 40 * text.length);
+}
+
+function leaveFor(address, message) {
+  sessionStorage.setItem(NEWS, message);
+  location.assign(address);
 }
 
 function signInAgain() {
@@ -29,24 +36,37 @@ function fill(drafts) {
   }
 }
 
-// Keep what the operator was doing: focus, drafts and open details.
+const ticksIn = (part) => [...part.querySelectorAll("#picker :checked")].filter((box) => ticked.has(box));
+
+function tickAgain(part, ticks) {
+  for (const box of part.querySelectorAll("#picker input")) {
+    if (!ticks.some(({ name, value }) => name === box.name && value === box.value)) continue;
+    box.checked = true;
+    ticked.add(box);
+  }
+  part.querySelector("[name=part]:checked")?.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+// Keep what the operator was doing: focus, drafts, ticks and open details.
 function swap(part, fresh) {
   if (rendered.get(part) === fresh.innerHTML) return;
   rendered.set(part, fresh.innerHTML);
   const focused = part.contains(document.activeElement) && document.activeElement.id;
-  const drafts = draftsIn(part);
+  const [drafts, ticks] = [draftsIn(part), ticksIn(part)];
   const opened = [...part.querySelectorAll("details[id][open]")].map((details) => details.id);
   part.replaceChildren(...fresh.childNodes);
   fill(drafts);
+  tickAgain(part, ticks);
   for (const id of opened) part.querySelector(`#${id}`)?.setAttribute("open", "");
   const idle = document.activeElement === document.body;
   ((focused && document.getElementById(focused)) || (idle && part.querySelector("[autofocus]")))?.focus?.();
 }
 
 async function fetchLiveParts() {
-  const response = await fetch(location.href, { headers: IN_PLACE });
+  const selected = ticksIn(document).find(({ name }) => name === "choice")?.value ?? "";
+  const response = await fetch(location.href, { headers: { ...IN_PLACE, "X-Selected": selected } });
   if (response.status === 401) return signInAgain();
-  if (response.status === 404) return location.assign("/console/");
+  if (response.status === 404 && !document.querySelector("[aria-busy=true]")) return leaveFor("/console/", await response.text());
   if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of document.querySelectorAll("[data-live]")) {
@@ -74,7 +94,8 @@ async function send(form, submitter) {
   if (form.ariaBusy === "true") return;
   const body = new FormData(form, submitter);
   body.set("csrf", document.body.dataset.csrf);
-  const drafts = draftsIn(form);
+  const [drafts, ticks] = [draftsIn(form), ticksIn(form)];
+  for (const box of ticks) ticked.delete(box); // they answer this step, and not the next
   fill(drafts.map(([id]) => [id, ""]));
   form.ariaBusy = "true";
   try {
@@ -82,14 +103,14 @@ async function send(form, submitter) {
     if (response.status === 401) return signInAgain();
     const [text, next] = [await response.text(), response.headers.get("Location")];
     if (!response.ok) throw new Error(text);
-    if (next) return location.assign(next);
+    if (next) return leaveFor(next, text); // the form stays busy until the page has gone
     toast(text, true);
   } catch (error) {
     fill(drafts);
+    tickAgain(document, ticks);
     toast(error instanceof TypeError ? "The service did not answer. Try again." : error.message);
-  } finally {
-    form.ariaBusy = "false";
   }
+  form.ariaBusy = "false";
   refresh();
 }
 
@@ -102,7 +123,11 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.hasAttribute("data-submits")) target.form.requestSubmit();
-  if (target.name === "part") target.form.querySelector("[value=composed]").checked = true;
+  ticked.add(target);
+  if (target.name !== "part") return;
+  const composed = target.form.querySelector("[value=composed]");
+  composed.checked = true;
+  ticked.add(composed);
 });
 
 // A form with `data-previews` shows in its `.preview` what the server makes of its fields so far.
@@ -171,5 +196,9 @@ socket.on("changed", (change) => {
 });
 setInterval(() => (stale || document.querySelector("[data-polls]")) && refresh(), 1000);
 
+// A page that Back restores has forms that were left busy.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+toast(sessionStorage.getItem(NEWS) ?? "", true);
+sessionStorage.removeItem(NEWS);
 for (const part of document.querySelectorAll("[data-live]")) rendered.set(part, part.innerHTML);
 document.querySelector(".transcript [aria-current]")?.scrollIntoView({ block: "center" });

@@ -9,7 +9,18 @@ from service.background import repeat
 from service.console import erasure
 from service.console.context import Console
 from service.console.live import LiveUpdates
-from service.console.views import access, choosing, common, data, evaluate, models, studies, teach, watch
+from service.console.views import (
+    access,
+    choosing,
+    common,
+    data,
+    evaluate,
+    models,
+    operators,
+    studies,
+    teach,
+    watch,
+)
 from service.services import Services
 
 DIGEST_SECONDS = 20
@@ -25,7 +36,7 @@ def install_views(app: Flask, socketio: SocketIO, services: Services) -> None:
         "console", "service.console", "static", template_folder="templates", url_prefix="/console"
     )
     root.before_request(access.check)
-    for module in (access, watch, choosing, teach, models, evaluate, studies, data):
+    for module in (access, watch, choosing, teach, models, evaluate, studies, data, operators):
         root.register_blueprint(module.pages)
     participants = Blueprint("study", "service.console", url_prefix="/study")
     participants.register_blueprint(studies.public)

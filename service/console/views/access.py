@@ -68,6 +68,8 @@ def setup(token: str) -> Response:
 @pages.post("/logout")
 def logout() -> Response:
     console().accounts.sign_out(g.session)
+    if not console().accounts.anyone_present(g.session.operator):  # as on another device
+        console().desk.let_go(g.session.operator)
     response = done(url_for("console.access.login"))
     response.delete_cookie(console().cookie)
     return response

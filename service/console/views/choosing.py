@@ -1,7 +1,9 @@
 """Choosing a reply or an action in the bot's place, as operators, wizards and trainers all do."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -9,7 +11,7 @@ from flask import Blueprint, render_template, request
 from pydantic import TypeAdapter
 from werkzeug.wrappers import Response
 
-from policy.assistant import Candidate, Choice, InvalidChoiceError
+from policy.assistant import Candidate, Choice, Dialogue, InvalidChoiceError
 from service.console import transcript
 from service.console.comparison import CHOICE
 from service.console.context import console
@@ -29,7 +31,7 @@ pages = Blueprint("choosing", __name__)
 class Options:
     replies: Sequence[tuple[str, Candidate]] = ()  # each with its value in the form
     actions: Sequence[tuple[str, Candidate]] = ()
-    parts: Mapping[str, str] | None = None
+    parts: Mapping[str, str] | None = None  # each single act in words, by its value in the form
     speaks: bool = True  # the policy would rather reply than act
     problem: str = ""
 
@@ -52,8 +54,23 @@ def options(conversation_id: str) -> Options:
         [(json.dumps(asdict(candidate.choice)), candidate) for candidate in candidates]
         for candidates in (dialogue.replies(5), dialogue.actions(5))
     )
-    parts = {name: json.dumps(tokens) for name, tokens in dialogue.sayable().items()}
+    parts = {
+        json.dumps(tokens): _in_words(dialogue, name, tokens) for name, tokens in dialogue.sayable().items()
+    }
+    # The page says which reply is selected. It stays on offer while it can be said, among the best or not.
+    if (selected := request.headers.get("X-Selected")) and selected not in dict(replies):
+        with suppress(ConsoleError, InvalidChoiceError):
+            if (choice := parsed(CHOICE, selected)).tokens:
+                replies.append((selected, Candidate(choice, dialogue.preview(choice.tokens).text, 0)))
     return Options(replies, actions, parts, dialogue.wants_to_speak() or not actions)
+
+
+def _in_words(dialogue: Dialogue, name: str, tokens: Sequence[str]) -> str:
+    """What the act says or, if it cannot be said alone, its name as words."""
+    try:
+        return dialogue.preview(tokens).text
+    except InvalidChoiceError:
+        return " ".join(re.findall(r"[^\W_]+", name)).capitalize()
 
 
 def screen(conversation_id: str, moment: transcript.Moment) -> Screen | None:

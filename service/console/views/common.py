@@ -63,7 +63,7 @@ def selection() -> Selection:
         )
     except ValueError:
         raise ConsoleError("Dates are written like 2027-03-14.") from None
-    return Selection(given.get("source", ""), given.get("model", ""), since, until)
+    return Selection(given.get("source", ""), given.get("model", ""), since, until, given.get("study", ""))
 
 
 def prepare(blueprint: Blueprint) -> None:

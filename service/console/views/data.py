@@ -17,7 +17,9 @@ pages = Blueprint("data", __name__, url_prefix="/data")
 @pages.get("")
 def index() -> str:
     models = [version.name for version in console().registry.versions()]
-    return render_template("console/data.html", models=models, selection=selection())
+    return render_template(
+        "console/data.html", models=models, studies=console().studies.all(), selection=selection()
+    )
 
 
 @pages.get("/conversations")
@@ -39,7 +41,10 @@ def lessons() -> Response:
 def upload() -> Response:
     if not (file := request.files.get("file")):
         raise ConsoleError("Choose a file first.")
-    return done(message=str(import_logs(console().database, console().digester, file.stream)))
+    result = import_logs(console().database, console().digester, file.stream, "restore" in request.form)
+    if result.faulty:
+        raise ConsoleError(str(result))
+    return done(message=str(result))
 
 
 def _download(lines: Iterable[str], name: str, mimetype: str) -> Response:

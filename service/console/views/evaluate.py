@@ -38,6 +38,7 @@ def index() -> str:
         measures=figures.MEASURES,
         errors=ERRORS,
         models=[version.name for version in console().registry.versions()],
+        studies=console().studies.all(),
         trends={
             name: charts.plot({day: getattr(each, name) for day, each in periods.items()}) for name in PLOTTED
         },

@@ -72,7 +72,7 @@ def _can_hold(conversation_id: str) -> bool:
 def hold(conversation_id: str) -> Response:
     if not _can_hold(conversation_id):
         raise ConsoleError("This conversation cannot be taken over.")
-    if not console().desk.hold(conversation_id, operator()):
+    if not console().desk.hold(conversation_id, operator(), request.form.get("from", "")):
         raise ConsoleError(f"{console().log.get(conversation_id).holder} already holds this conversation.")
     has_page = any(event.type == "page" for event in console().log.events(conversation_id))
     if console().services.assistants.uses_browser and not has_page:
@@ -108,8 +108,8 @@ def say(conversation_id: str) -> Response:
 
 @pages.post(f"{ONE}/erase")
 def erase(conversation_id: str) -> Response:
-    erasure.erase(console().store, [conversation_id])
-    return done(url_for(".index"))
+    console().log.get(conversation_id)
+    return done(url_for(".index"), erasure.erase_on_request(console().store, [conversation_id]))
 
 
 @pages.get(f"{ONE}/frames/{SEQ}.jpg")

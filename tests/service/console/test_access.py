@@ -184,3 +184,13 @@ def test_the_cookie_is_secure_behind_https(open_office):
 def test_the_migration_matches_the_tables(any_office):
     with any_office.console.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_disabling_a_colleague_frees_their_chats_and_nobody_disables_themselves(office):
+    ada, bob, chat = office.staff(), office.staff("bob"), office.customer("human")
+    bob.do(f"{at(chat)}/hold")
+    assert "Only a colleague" in ada.refused("/console/operators/disable", name=" Ada")
+    ada.do("/console/operators/disable", name="bob")
+    chat.wait_for(kind="left")
+    ada.do("/console/operators/reset", name="bob", password=PASSWORD)
+    Staff(office).sign_in("bob")

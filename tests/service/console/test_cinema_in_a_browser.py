@@ -80,6 +80,9 @@ def test_watching_taking_over_and_handing_back(pair, instance):
     click_on_the_picture(operator, BUY)
     expect(operator.get_by_role("alert")).to_contain_text("purchase guard refused")
     assert len(instance.orders()) == orders
+    expect(operator.locator(".move").last).to_contain_text("Refused")
+    for picture in (operator.locator("#page img"), customer.locator("#picture")):
+        expect(picture).not_to_have_js_property("naturalWidth", 0)
     assert serious_faults(operator) == serious_faults(customer) == []
     operator.get_by_label("Element on the page").select_option("home")
     press(operator, "Do it")
@@ -203,7 +206,7 @@ def test_a_wizard_answers_a_participant_with_a_hidden_goal(pair):
     click_on_the_picture(operator, re.compile("Toy Story"))
     expect(operator.locator(".move").last).to_contain_text("Toy Story")
     operator.get_by_text("Compose another reply").click()
-    operator.get_by_label(re.compile("request.*tickets")).check()
+    operator.get_by_role("checkbox", name=re.compile("how many", re.I)).first.check()
     expect(operator.locator(".preview")).to_contain_text(re.compile("how many", re.I))
     press(operator, "Send this reply")
     expect(customer.locator("#transcript")).to_contain_text(re.compile("how many", re.I))

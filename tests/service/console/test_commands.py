@@ -45,7 +45,10 @@ def test_logs_are_exported_erased_imported_and_evaluated(office, tmp_path):
     assert "Nothing was erased" in run(office, "logs", "erase", booked.id, "typo", status=1)
     assert run(office, "logs", "erase", booked.id, failed.id) == "Erased 2 conversations.\n"
     assert "Conversations: 0" in run(office, "evaluate", "logs", "--report", tmp_path / "empty")
-    assert "Imported 2" in run(office, "logs", "import", "-", input=(tmp_path / "all.jsonl").read_bytes())
+    assert "2 that had been erased" in run(office, "logs", "import", tmp_path / "all.jsonl")
+    lines = b"no export\n" + (tmp_path / "all.jsonl").read_bytes()
+    assert "Imported 2" in run(office, "logs", "import", "-", "--restore-erased", input=lines, status=1)
+    assert "0 studies are named" in run(office, "logs", "export", "-", "--study=Spring", status=1)
     figures = json.loads(run(office, "evaluate", "logs", "--json", "--report", tmp_path / "report"))
     assert figures["by_source"]["customer"]["booked"]["value"] == 0.5
     assert figures["overall"]["success"] is None

@@ -6,15 +6,15 @@ import time
 import pytest
 from sqlalchemy import select, update
 
-from service.console import erasure
+from service.console import erasure, exports, imports
 from service.store.schema import conversations, metadata
 from tests.service.console.staff import at
 
 EXPORT = "/console/data/conversations"
 
 
-def upload(staff, content):
-    return staff.send("/console/data/import", file=(io.BytesIO(content), "logs.jsonl"))
+def upload(staff, content, **fields):
+    return staff.send("/console/data/import", file=(io.BytesIO(content), "logs.jsonl"), **fields)
 
 
 def busy_day(office):
@@ -45,7 +45,9 @@ def test_an_export_is_masked_and_imports_unchanged(any_office, open_office, tmp_
     assert "cannot be taken over" in bob.refused(f"{at(chat)}/hold")
     assert bob.page(bob.do(f"{at(chat)}/branch", step=bob.step(at(chat)))).css(".candidate")
     ada.do(f"{at(chat)}/erase")
-    assert "Imported 2" in upload(ada, exported.decode().replace("\n", "\r\n\r\n").encode("utf-16")).text
+    assert upload(ada, exported).text.endswith("Left out 2 that had been erased here.") and not ada.listed()
+    resaved = exported.decode().replace("\n", "\r\n\r\n").encode("utf-16")
+    assert "Imported 2" in upload(ada, resaved, restore="on").text
 
 
 def test_a_branch_with_no_message_of_its_own_is_exported_with_its_lesson(office):
@@ -65,14 +67,17 @@ def test_the_csv_has_a_row_a_conversation(office):
     assert "user: a;'=1+1" in row["transcript"]
 
 
-def test_a_faulty_file_is_refused_whole_with_its_line_and_cause(office):
+def test_a_faulty_line_is_named_with_its_cause_and_the_rest_is_imported(office, monkeypatch):
+    monkeypatch.setattr(imports, "MAX_LINE_LENGTH", 2**20)
     ada, chat = office.staff(), office.customer("hello")
     good = ada.http.get(EXPORT).text
-    ada.do(f"{at(chat)}/erase")
     record = json.loads(good)
     message = {"seq": 1, "type": "user", "at": 1, "payload": {"id": "a", "text": "b"}}
     faults = {
-        "format version 2": json.dumps(record | {"format_version": 2}),
+        "format version 3": json.dumps(record | {"format_version": 3}),
+        "longer than 1 MB": "x" * 3 * 2**20,
+        "not Unicode": good.strip().replace("hello", "h\udce9llo"),
+        "earlier parts": json.dumps(record | {"format_version": 2, "part": 1}),
         "not an exported conversation": "[1]",
         "one whole JSON object": good[:50],
         "rating: ": json.dumps(record | {"rating": 9}),
@@ -81,12 +86,43 @@ def test_a_faulty_file_is_refused_whole_with_its_line_and_cause(office):
         "seq must rise": json.dumps(record | {"events": [message, message]}),
         "not a lesson": json.dumps(record | {"events": [message | {"lesson": {"kind": "picked"}}]}),
     }
-    for cause, line in faults.items():
-        answer = upload(ada, (good + line).encode()).text
-        assert answer.startswith("Line 2: ") and cause in answer
+    for number, (cause, line) in enumerate(faults.items()):
+        lines = f"{good}{line}\n{json.dumps(record | {'id': str(number)})}"
+        answer = upload(ada, lines.encode(errors="surrogateescape"))
+        assert answer.status_code == 422 and cause in answer.text
+        assert answer.text.startswith(
+            "Imported 1 conversations; 1 were already here. Left out 1 faulty lines. Line 2: "
+        )
     assert "not Unicode" in upload(ada, b"\x1f\x8b\x08\xff").text
     assert "no conversations" in upload(ada, b"\n").text
-    assert ada.listed() == []
+    assert {chat.id, *map(str, range(len(faults)))} == set(ada.listed())
+
+
+def test_a_long_chat_goes_out_in_parts_and_comes_back_whole(office, open_office, tmp_path, monkeypatch):
+    monkeypatch.setattr(exports, "PART_LENGTH", 1000)
+    monkeypatch.setattr(imports, "MAX_LINE_LENGTH", 3000)
+    ada, _ = office.staff(), office.customer(*(f"message {number}" for number in range(12)))
+    exported = ada.http.get(EXPORT).data
+    parts = exported.splitlines(keepends=True)
+    assert len(parts) > 5
+    bob = open_office(data_dir=tmp_path / "elsewhere").staff("bob")
+    for damaged in (parts[:-1], parts[1:], parts[:2] + parts[3:], [*parts[:2], b"{\n", *parts[3:]]):
+        assert "missing" in upload(bob, b"".join(damaged)).text and not bob.listed()
+    assert upload(bob, exported).text == "Imported 1 conversations; 0 were already here."
+    assert bob.http.get(EXPORT).data == exported
+
+
+def test_erased_words_are_in_none_of_sqlites_files(office):
+    def files_with_it():
+        files = office.services.settings.data_dir.glob("usher.db*")
+        return [file.name for file in files if b"quillon" in file.read_bytes()]
+
+    ada, chat = office.staff(), office.customer("my name is quillon")
+    office.console.database.wipe_deleted()  # as when SQLite moves its WAL into the main file
+    chat.say("yes, quillon")
+    assert ada.listed(words="quillon") and len(files_with_it()) == 2
+    assert ada.send(f"{at(chat)}/erase").text == "Erased 1 conversation."
+    assert files_with_it() == []
 
 
 def test_erasure_leaves_nothing_in_any_table(any_office):
@@ -114,7 +150,8 @@ def test_retention_takes_a_branch_whose_origin_is_elsewhere(office):
     ada, chat = busy_day(office)
     branch = ada.http.get(f"{EXPORT}?source=teaching").data
     ada.do(f"{at(chat)}/erase")
-    upload(ada, branch)
+    assert "erased here" in upload(ada, branch).text
+    upload(ada, branch, restore="on")
     assert erasure.sweep(office.services.store, 30) == 0
     with office.console.database.write() as connection:
         connection.execute(update(conversations).values(updated_at=time.time() - 40 * erasure.DAY))
