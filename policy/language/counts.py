@@ -33,6 +33,7 @@ _GAIN = (
 _LOSS = rf"(?:{_AMOUNT})(?: tickets| seats?| people)? (?:less|fewer)|(?:remove|drop|take off) (?:{_AMOUNT}|a)"
 
 PATTERN = phrase(rf"{_MIXED}|{_PARTY}|{_ALONE}|{_GAIN}|{_LOSS}|{_AMOUNT}|a(?= (?:movie )?(?:tickets|seat)\b)")
+CHANGE = phrase("(?P<gain>add|another|more|extra|additional)|less|fewer|remove|drop|take off")
 LOOSE = phrase("me|an?|to|too|for|tow|thre|fiv")
 # A count is sure by what follows it.
 COUNTED = re.compile(r"(?: movie| adult| more| of)? (?:tickets|seats?|people|adults?|of us)\b")
@@ -45,11 +46,7 @@ PLACE = phrase(
 )
 
 
-def read(words: str) -> Mention | None:
-    """None for a party of unknown size, such as "me and my kids"."""
-    if is_party(words):
-        sizes = [_size(who) for who in re.findall(rf"\b{WHO}\b|\d+", words)]
-        return Mention("tickets", values=(str(sum(sizes)),)) if all(sizes) else None
+def read(words: str) -> Mention:
     if re.match(r"-|minus|negative|\d \. ", words):
         return Mention("tickets")
     digits = re.search(r"\d+", words.replace(" , ", ""))
@@ -60,10 +57,6 @@ def read(words: str) -> Mention | None:
     return Mention("tickets", values=(str(count),))
 
 
-def is_party(words: str) -> bool:
-    return bool(re.fullmatch(f"{_MIXED}|{_PARTY}", words))
-
-
 def read_place(words: str, offered: int) -> int | None:
     """An index into the list that was offered."""
     if words == "middle":
@@ -72,9 +65,3 @@ def read_place(words: str, offered: int) -> int | None:
         return -2 if " " in words else -1
     digits = re.match(r"\d+", words)
     return max(int(digits.group()) - 1, 0) if digits else 0
-
-
-def _size(who: str) -> int:
-    if digits := re.search(r"\d+", who):
-        return int(digits.group())
-    return 2 if re.search(rf"\b(?:{_TWO})\b", who) else 0 if re.search(rf"\b(?:{_MANY})\b", who) else 1

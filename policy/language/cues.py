@@ -7,7 +7,7 @@ from policy.language.meaning import Context
 from policy.language.names import exact_matches, known_words
 from policy.language.tagged import Span
 from policy.language.tagger import Cues
-from policy.language.words import Words
+from policy.language.words import Words, phrase
 
 _PATTERNS = {
     "date": dates.PATTERN,
@@ -15,6 +15,7 @@ _PATTERNS = {
     "tickets": counts.PATTERN,
     "format": kinds.FORMAT,
     "genre": kinds.GENRE,
+    "near": phrase(r"\d{5}"),
 }
 
 
@@ -28,7 +29,7 @@ def cues_for(text: str, context: Context, names: Sequence[Span] = ()) -> Cues:
     ]
     # With no names to match, the lack of a match says nothing.
     blind = () if names or context.lexicon.movies else ("no names",)
-    return Cues((f"asked:{context.asked}", *blind), tuple(spans))
+    return Cues((f"asked:{context.asked.partition('_')[0]}", *blind), tuple(spans))
 
 
 def _renamed(prefix: str, spans: list[Span]) -> Iterator[Span]:

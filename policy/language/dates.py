@@ -34,14 +34,20 @@ _HOLIDAYS = {
     "valentines": (2, 14),
     "halloween": (10, 31),
 }
-_AHEAD = r"in (?:\d\d?|a) (?:days?|weeks?)|(?:\d\d?|a) (?:days?|weeks?) from (?:now|today|tomorrow|{0})"
+_AHEAD = (
+    r"in (?:\d\d?|a) (?:days?|weeks?)|(?:\d\d?|a) (?:days?|weeks?) from (?:now|today|tomorrow|{0})"
+    r"|a week on {0}|{0} week(?! \w*day)"
+)
+# A number that could be an hour or a count is a day only where the tagger says so.
+DAY_AND_NUMBER = phrase(rf"{_WEEKDAY} \d\d?")
 _SHIFT = (
     r"(?:the |a |1 )?"
     r"(?:day (?:before|after(?! tomorrow)|earlier|later|sooner)|(?:next|following|previous) day)"
+    r"|(?:a|\d) (?:days?|weeks?) (?:later|earlier|sooner)|(?:back|forward) (?:by )?(?:a|\d) (?:days?|weeks?)"
 )
 _DEFINITE = (
     rf"(?:{_WEEKDAY}(?: [,.])? )?(?:{_CALENDAR})|{_WEEKDAY}(?: ,)? {_NTH}|{_AHEAD.format(_WEEKDAY)}"
-    rf"|{_NEAR}|{_NAMED}|(?:this|next|the) weekend"
+    rf"|{_WEEKDAY} (?:1[3-9]|2\d|3[01])(?= \d\d? : | at )|{_NEAR}|{_NAMED}|(?:this|next|the) weekend"
 )
 PATTERN = phrase(
     rf"{_DEFINITE}|{_NTH}|{_SHIFT}|weekend|(?:this|next) week|yesterday|this (?:morning|afternoon|evening)"
@@ -57,7 +63,10 @@ _RECENT = timedelta(days=60)
 
 def read(words: str, today: date) -> Mention:
     if re.fullmatch(_SHIFT, words):
-        return Mention("date", shift=-1 if re.search("before|earlier|sooner|previous", words) else 1)
+        size = int(re.sub(r"\D", "", words) or 1) * (7 if "week" in words else 1)
+        return Mention(
+            "date", shift=-size if re.search("before|earlier|sooner|previous|forward", words) else size
+        )
     try:
         days = _days(words, today)
     except (ValueError, OverflowError):  # February 30
@@ -68,6 +77,7 @@ def read(words: str, today: date) -> Mention:
 def _days(words: str, today: date) -> list[date]:
     if re.fullmatch(_NEAR, words):
         return _relative(words, today)
+    words = re.sub(rf"^(?:a week on ({_WEEKDAY})|({_WEEKDAY}) week)$", r"a week from \1\2", words)
     if ahead := re.search(r"(\d+|\ba) (day|week)s?(?: from (.+))?$", words):
         start = _days(ahead[3], today)[0] if ahead[3] else today
         count = 1 if ahead[1] == "a" else int(ahead[1])

@@ -6,7 +6,7 @@ and a service that was killed has to be back sooner than that.
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -33,6 +33,15 @@ class Encoder:
     def __init__(self, vocabulary: Sequence[str], weights: dict[str, Tensor]) -> None:
         self._ids = {piece: index for index, piece in enumerate(vocabulary)}
         self._weights = weights
+        # Each layer's own weights, under names that a module may use.
+        self.layers = [
+            {
+                name.removeprefix(prefix).replace(".", "_"): each
+                for name, each in weights.items()
+                if name.startswith(prefix)
+            }
+            for prefix in (f"encoder.layer.{number}." for number in range(_LAYERS))
+        ]
 
     @classmethod
     def load(cls) -> "Encoder":
@@ -41,16 +50,18 @@ class Encoder:
         vocabulary, weights = (Path(folder) / name if folder else _fetch(name) for name in _FILES)
         try:
             encoder = cls(vocabulary.read_text(encoding="utf-8").split("\n"), load_file(weights))
-            encoder.encode([["ready"]])
+            encoder.encode([["ready"]], 1)
         except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
             raise EncoderError(f"{weights.parent} does not hold a usable {NAME}: {error}") from error
         return encoder
 
     @torch.no_grad()
-    def encode(self, messages: Sequence[Sequence[str]]) -> list[Tensor]:
-        """For each message of lower-case words, one row for the whole of it and then one a word."""
-        pieces = [[[self._ids["[CLS]"]], *map(self._pieces, words)] for words in messages]
-        flat = [[piece for word in words for piece in word] + [self._ids["[SEP]"]] for words in pieces]
+    def encode(self, messages: Sequence[Sequence[str]], layers: int = _LAYERS) -> list[Tensor]:
+        """For each message of lower-case words, a row for its start, one a word and one for its end."""
+        pieces = [
+            [[self._ids["[CLS]"]], *map(self._pieces, words), [self._ids["[SEP]"]]] for words in messages
+        ]
+        flat = [[piece for word in words for piece in word] for words in pieces]
         by_length = defaultdict(list)
         for index, ids in enumerate(flat):
             by_length[len(ids)].append(index)
@@ -58,7 +69,7 @@ class Encoder:
         for indexes in by_length.values():
             for start in range(0, len(indexes), _BATCH):
                 batch = indexes[start : start + _BATCH]
-                states = self._forward(torch.tensor([flat[index] for index in batch]))
+                states = self._forward(torch.tensor([flat[index] for index in batch]), layers)
                 for index, state in zip(batch, states, strict=True):
                     rows[index] = _by_word(state, [len(word) for word in pieces[index]])
         return [rows[index] for index in range(len(messages))]
@@ -79,43 +90,44 @@ class Encoder:
             word = word[size:]
         return ids
 
-    def _forward(self, ids: Tensor) -> Tensor:
-        states = self._norm(
-            "embeddings",
-            self._weights["embeddings.word_embeddings.weight"][ids]
-            + self._weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
-            + self._weights["embeddings.token_type_embeddings.weight"][0],
+    def _forward(self, ids: Tensor, layers: int) -> Tensor:
+        weights = self._weights
+        states = functional.layer_norm(
+            weights["embeddings.word_embeddings.weight"][ids]
+            + weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
+            + weights["embeddings.token_type_embeddings.weight"][0],
+            (WIDTH,),
+            weights["embeddings.LayerNorm.weight"],
+            weights["embeddings.LayerNorm.bias"],
+            eps=1e-12,
         )
-        for number in range(_LAYERS):
-            layer = f"encoder.layer.{number}"
-            query, key, value = (
-                self._linear(f"{layer}.attention.self.{part}", states)
-                .view(*ids.shape, _HEADS, -1)
-                .transpose(1, 2)
-                for part in ("query", "key", "value")
-            )
-            attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
-            states = self._residual(f"{layer}.attention.output", attended, states)
-            widened = functional.gelu(self._linear(f"{layer}.intermediate.dense", states))
-            states = self._residual(f"{layer}.output", widened, states)
+        for layer in self.layers[:layers]:
+            states = forward_layer(layer, states)
         return states
 
-    def _residual(self, name: str, update: Tensor, states: Tensor) -> Tensor:
-        return self._norm(name, self._linear(f"{name}.dense", update) + states)
 
-    def _linear(self, name: str, states: Tensor) -> Tensor:
-        return functional.linear(states, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+def forward_layer(weights: Mapping[str, Tensor], states: Tensor) -> Tensor:
+    def linear(name: str, inputs: Tensor) -> Tensor:
+        return functional.linear(inputs, weights[f"{name}_weight"], weights[f"{name}_bias"])
 
-    def _norm(self, name: str, states: Tensor) -> Tensor:
-        weight, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return functional.layer_norm(states, (WIDTH,), weight, bias, eps=1e-12)
+    def residual(name: str, update: Tensor, before: Tensor) -> Tensor:
+        scale, shift = weights[f"{name}_LayerNorm_weight"], weights[f"{name}_LayerNorm_bias"]
+        return functional.layer_norm(linear(f"{name}_dense", update) + before, (WIDTH,), scale, shift, 1e-12)
+
+    query, key, value = (
+        linear(f"attention_self_{part}", states).view(*states.shape[:2], _HEADS, -1).transpose(1, 2)
+        for part in ("query", "key", "value")
+    )
+    attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+    states = residual("attention_output", attended, states)
+    return residual("output", functional.gelu(linear("intermediate_dense", states)), states)
 
 
 def _by_word(states: Tensor, sizes: Sequence[int]) -> Tensor:
     """The mean of each word's pieces. The first piece alone can make a rare word look like a common one."""
     counts = torch.tensor(sizes)
     owners = torch.repeat_interleave(counts)
-    sums = torch.zeros(len(sizes), WIDTH).index_add_(0, owners, states[: len(owners)])
+    sums = torch.zeros(len(sizes), WIDTH).index_add_(0, owners, states)
     return (sums / counts[:, None]).half()
 
 

@@ -14,6 +14,7 @@ from itertools import product
 from pathlib import Path
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+WRITTEN = ("orders", "choosing")  # whole messages, which may label their own words
 _DATA = Path(__file__).parent / "data"
 
 _Sequence = tuple["str | list[_Sequence]", ...]
@@ -36,26 +37,43 @@ class Template:
 
 
 @cache
-def sections(*files: str) -> Mapping[str, tuple[str, ...]]:
+def sections(*files: str, macros_from: str = "") -> Mapping[str, tuple[str, ...]]:
     """Each section's templates, with the `<name>`s written out."""
     macros: dict[str, str] = {}
     found: dict[str, list[str]] = {}
     current: list[str] = []
-    for file in files:
+    for file in filter(None, (macros_from, *files)):
         for line in (_DATA / f"{file}.txt").read_text(encoding="utf-8").splitlines():
             name, defined, body = line.partition(" = ")
             text = re.sub(r"<\w+>", lambda macro: macros[macro.group()], body if defined else line)
             if defined:
                 macros[name] = text
             elif line.startswith("["):
-                current = found.setdefault(line.strip("[]"), [])
+                current = found.setdefault(line.strip("[]"), []) if file in files else []
             elif line and not line.startswith("#"):
                 current.append(text)
     return {name: tuple(lines) for name, lines in found.items()}
 
 
+@cache
 def phrasings() -> Mapping[str, tuple[str, ...]]:
-    return sections("wishes", "intents", "talk")
+    """What `speak` may say: the lines that label no words themselves, and name each wish once."""
+    return {
+        name: tuple(
+            line for line in lines if not re.search(r"\{\w+:|(\{(?!rest|it|tix|films?)\w+\}).*\1", line)
+        )
+        if name in sections(*WRITTEN, macros_from="wishes")
+        else lines
+        for name, lines in sections("wishes", "intents", "talk", "clerk", *WRITTEN).items()
+        if "asked:" not in name and name != "remark"
+    }
+
+
+@cache
+def everyday_words() -> frozenset[str]:
+    """Those of the plainest phrasings, which are as likely part of a sentence as of a name."""
+    lines = " ".join(line for section in sections("wishes", "intents", "talk").values() for line in section)
+    return frozenset(re.findall("[a-z]+", lines.replace("'", "")))
 
 
 @cache

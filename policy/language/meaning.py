@@ -96,7 +96,7 @@ class Guest:
     or age is known ("me and my wife") is only a count.
     """
 
-    count: int = 1
+    count: int = 1  # 0 where it is not said: "we are all students", "what do children pay?"
     # "adult", "child", "senior" or "student"; one of `Lexicon.ticket_types`; other words for a kind of
     # ticket, as typed; or nothing, where only the age is known or nothing is ("my niece").
     kind: str = ""
@@ -139,7 +139,7 @@ class Context:
 
     now: datetime  # local time
     lexicon: Lexicon
-    # The slot of the bot's last request or offer, "confirm" after a summary, "change" after asking
-    # what to change, or empty.
+    # The slot of the bot's last request or offer, "confirm" after a summary, "change" after asking what to
+    # change, or empty. After "confirm_cancel" or "confirm_change", "yes, cancel it" or "yes, move it" agrees.
     asked: str = ""
     offered: tuple[str, ...] = ()  # the canonical values that the bot last named for that slot

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import replace
-from functools import cache
 
 from policy.language import counts, dates, kinds, times
-from policy.language.grammar import phrasings
+from policy.language.grammar import everyday_words
 from policy.language.meaning import Context, Lexicon
 from policy.language.names import NAME_SLOTS, exact_matches, fold, known_words, names_in, resolve
 from policy.language.places import split_state
@@ -13,7 +12,7 @@ from policy.language.review_ends import review_ends
 from policy.language.review_values import holds, of, sure_values, with_span
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import tokenize
-from policy.language.words import NUMBERS, Words, overlap, phrase
+from policy.language.words import Words, overlap, phrase
 
 _GLUE = re.compile(
     r"(?:(?:(?:for|at|x) \d+|at|in|on|for|to|and|is|please|thanks|tickets|seats?|see|watch|book|playing"
@@ -58,13 +57,7 @@ def review_names(tagged: Tagged, context: Context) -> Tagged:
 def is_everyday(text: str) -> bool:
     """Whether these words could as well be part of the sentence as of a name."""
     rest = Words(text, sure_values(text)).text
-    return all(word in _everyday_words() or not word.isalpha() for word in rest.split())
-
-
-@cache
-def _everyday_words() -> frozenset[str]:
-    lines = " ".join(line for section in phrasings().values() for line in section)
-    return frozenset(re.findall("[a-z]+", lines.replace("'", ""))) | frozenset(NUMBERS)
+    return all(word in everyday_words() or not word.isalpha() for word in rest.split())
 
 
 def _with_lone_name(tagged: Tagged, lexicon: Lexicon) -> Tagged:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from policy.language import counts, dates, kinds, times
+from policy.language import counts, dates, extras, kinds, times
 from policy.language.meaning import Context, Intent
 from policy.language.names import NAME_SLOTS
 from policy.language.tagged import Span, Tagged
 from policy.language.words import Words, overlap, phrase
 
+_NO_VALUES = (*NAME_SLOTS, *extras.SLOTS, "party")
 _NUMBER = phrase(r"(?<![:./#] )(?<!number )(?<!option )(?<!that )(?<!this )\d+(?! (?:[:./] \d|[a-z]{1,2}\b))")
 _CLAUSE_END = re.compile(rf"$| (?:[,.!?]|please|though|then|for)|{counts.COUNTED.pattern}")
 _TIME_LEAD = re.compile(r"(?:around|about|a(?= quarter)) +(?=\w)", re.IGNORECASE)
@@ -23,7 +24,7 @@ _WANTED_GENRE = phrase(
 
 
 def review_values(tagged: Tagged, context: Context) -> Tagged:
-    for sure in sure_values(tagged.text, of(tagged, *NAME_SLOTS)):
+    for sure in sure_values(tagged.text, of(tagged, *_NO_VALUES)):
         touched = [span for span in tagged.spans if overlap(span, sure)]
         if any(span.slot == sure.slot for span in touched) or Intent.OUT_OF_SCOPE in tagged.acts:
             continue
@@ -95,7 +96,7 @@ def _without_vague_times(tagged: Tagged) -> Tagged:
 
 def _with_lone_number(tagged: Tagged, context: Context) -> Tagged:
     """A number with nothing to say what it counts is read by the question that it answers."""
-    words = Words(tagged.text, [*of(tagged, *NAME_SLOTS, "date"), *sure_values(tagged.text)])
+    words = Words(tagged.text, [*of(tagged, *_NO_VALUES, "date"), *sure_values(tagged.text)])
     numbers = list(words.find(_NUMBER, ""))
     if (
         len(numbers) != 1

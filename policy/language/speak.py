@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import cache
 
 from policy.language import consent
+from policy.language.acts import ADD, AGREE, ANY, REMOVE
 from policy.language.grammar import PLACEHOLDER, phrasings, template
-from policy.language.interpret import AGREE, ANY
 from policy.language.meaning import Context, Intent, Meaning, Mention
 from policy.language.tagged import Span, Tagged
 from policy.language.times import PARTS
-from policy.language.wording import Phrase, mistype, place, word
+from policy.language.wording import Phrase, mistype, people, place, word
 from policy.language.words import Words
+from policy.schema.slots import DETAILS
 
 Piece = tuple[str, str]  # text, and its slot if it has one
 
@@ -25,16 +26,30 @@ _BARE = frozenset(
     {"movie", "theatre", "city", "date", "day", "time", "window", "tickets", "party", "format", "genre"}
 )
 _QUESTION = re.compile(r"(?:wh|how|is |are |do |does |did |can |could |will |would |may |any )")
-_TRIES = 20
+_TRIES = 60
 
 
 def speak(meaning: Meaning, context: Context, rng: random.Random) -> Tagged:
     """Two mentions of one wish are said as a self-repair, of which the second stands."""
     for _ in range(_TRIES):
         tagged = _Speech(meaning, context, rng).tagged()
-        if not meaning.agrees or consent.unconditional(Words(tagged.text, tagged.spans).text):
+        words = Words(tagged.text, tagged.spans).text if meaning.agrees else ""
+        if not words or (consent.unconditional(words) and consent.is_real_yes(words) != meaning.acknowledges):
             break
-    return tagged
+    if meaning.then is None:
+        return tagged
+    joint, second = rng.choice(("and also", "and then", "plus")), speak(meaning.then, context, rng)
+    start = f"{tagged.text.rstrip('.!?')}, "
+    end = len(start) + len(joint)
+    later = (Span(span.slot, span.start + end + 1, span.end + end + 1) for span in second.spans)
+    return Tagged(
+        f"{start}{joint} {second.text}", (*tagged.spans, Span("then", len(start), end), *later), tagged.acts
+    )
+
+
+def further_wishes(mentions: Sequence[Mention], context: Context, rng: random.Random) -> list[Piece]:
+    """As they might follow a clause."""
+    return _Speech(Meaning(tuple(mentions)), context, rng).rest()
 
 
 def acts_of(section: str) -> tuple[str, ...]:
@@ -65,11 +80,13 @@ class _Speech:
         self.refused: list[Phrase] = []
         self.retracted: dict[Phrase, Phrase] = {}
         self._take(meaning)
-        self.labels = tuple(sorted({act for name in self.acts for act in acts_of(name)}))
+        changes = {said.kind for said in self.wanted} & {ADD, REMOVE}
+        self.labels = tuple(sorted({act for name in self.acts for act in acts_of(name)} | changes))
 
     def _take(self, meaning: Meaning) -> None:
         last: dict[str, Phrase] = {}
-        for mention in self._with_tonight(meaning.mentions):
+        mentions = self._with_party([*meaning.replaced, *meaning.mentions], meaning)
+        for mention in self._with_tonight(mentions):
             if mention.anything:
                 bare = mention.slot == self.context.asked and len(meaning.mentions) == 1
                 known = f"any_{mention.slot}" in phrasings()
@@ -88,6 +105,19 @@ class _Speech:
                     last[mention.slot] = said
         if meaning.ordinal is not None:
             self.wanted.append(place(meaning.ordinal, self.rng))
+
+    def _with_party(self, mentions: list[Mention], meaning: Meaning) -> list[Mention]:
+        """The mentions that are left once the party has been said."""
+        if not meaning.party:
+            return mentions
+        said, size = people(meaning.party, self.rng), sum(guest.count for guest in meaning.party)
+        count = next((each for each in mentions if each.slot == "tickets"), None)
+        if count and (count.shift or count.values == (str(size),)):
+            kind = "party" if not count.shift else ADD if count.shift > 0 else REMOVE
+            self.wanted.append(Phrase(kind, "tickets", said))
+            return [each for each in mentions if each is not count]
+        self.wanted.append(Phrase("priced" if "price" in meaning.asks else "some", "party", said))
+        return mentions
 
     def _with_tonight(self, mentions: Sequence[Mention]) -> Sequence[Mention]:
         days = [each for each in mentions if each.slot == "date"]
@@ -127,7 +157,7 @@ class _Speech:
             last = number >= len(clauses)
             asks_on = not (last or closers) and self.asks and rng.random() < 0.5
             pieces += [*clause, (" and" if asks_on else self._stop(clause, last), "")]
-        return self._typed(pieces)
+        return typed(pieces, self.labels, self.careful, rng)
 
     def _leads(self) -> list[Piece]:
         pieces: list[Piece] = []
@@ -147,7 +177,9 @@ class _Speech:
     def _clauses(self) -> list[list[Piece]]:
         clauses = []
         while self.acts:
-            hosts = frozenset(act for act in self.acts if f"with:{act}" not in phrasings())
+            hosts = frozenset(
+                act for act in self.acts if f"with:{act}" not in phrasings() or "compare" in self.acts
+            )
             names = _sections_within(hosts or frozenset(self.acts))
             name = self.rng.choice(names) if names else min(self.acts)
             self.acts -= set(name.split())
@@ -208,7 +240,7 @@ class _Speech:
     def _fill(self, name: str, focus: Phrase | None) -> list[Piece]:
         rng = self.rng
         if name == "rest":
-            return self._rest()
+            return self.rest()
         if name == "old" and focus:
             return self._pieces(self.retracted.pop(focus))
         if name == "it":
@@ -231,7 +263,7 @@ class _Speech:
             return self._use((focus or next(said for said in self.wanted if said.kind in _BARE)).kind)
         return self._use("genre" if name == "audience" else name)
 
-    def _rest(self) -> list[Piece]:
+    def rest(self) -> list[Piece]:
         names = [said.kind for said in self.wanted] + sorted(self.acts)
         self.rng.shuffle(names)
         if self.rng.random() < 0.6:
@@ -269,25 +301,25 @@ class _Speech:
             return "?"
         return self.rng.choice(("", "", "", ".", ".", "!") if last else (".", ".", ","))
 
-    def _typed(self, pieces: Sequence[Piece]) -> Tagged:
-        """Joins the pieces with a typist's habits: letter case, slips, missing marks."""
-        rng = self.rng
-        case = rng.choices((str, str.lower, str.upper, str.title), (52, 44, 3, 1))[0]
-        sloppy = not self.careful and "deny" not in self.labels and rng.random() < 0.2
-        slip = rng.randrange(len(pieces)) if not self.careful and rng.random() < 0.2 else -1
-        text, spans = "", []
-        for at, (piece, slot) in enumerate(pieces):
-            if slot:
-                spans.append(Span(slot, len(text), len(text) + len(case(piece))))
-            else:
-                piece = re.sub(r"\s+(?=[,.?!]|'s)", "", re.sub(r"\s+", " ", piece))
-                piece = mistype(piece, rng) if at == slip and " or " not in piece else piece
-                piece = piece.replace("'", "").rstrip("?") if sloppy and piece.strip() != "?" else piece
-                piece = re.sub(r"\bi\b", "I", piece)
-                if piece[:1] in (" ", ",", ".", "?", "!"):
-                    text = text.rstrip()
-                if case is str and text[-1:] in ("", ".", "?", "!"):
-                    piece = re.sub(r"^ ?[a-z]", lambda first: first.group().upper(), piece)
-                piece = piece if text else piece.lstrip()
-            text += case(piece)
-        return Tagged(text.rstrip(), tuple(spans), self.labels)
+
+def typed(pieces: Sequence[Piece], acts: tuple[str, ...], careful: bool, rng: random.Random) -> Tagged:
+    """Joins the pieces with a typist's habits: letter case, slips, missing marks."""
+    case = rng.choices((str, str.lower, str.upper, str.title), (52, 44, 3, 1))[0]
+    sloppy = not careful and "deny" not in acts and rng.random() < 0.2
+    slip = rng.randrange(len(pieces)) if not careful and rng.random() < 0.2 else -1
+    text, spans = "", []
+    for at, (piece, slot) in enumerate(pieces):
+        if slot and slot not in DETAILS:
+            spans.append(Span(slot, len(text), len(text) + len(case(piece))))
+        elif not slot:
+            piece = re.sub(r"\s+(?=[,.?!]|'s)", "", re.sub(r"\s+", " ", piece))
+            piece = mistype(piece, rng) if at == slip and " or " not in piece else piece
+            piece = piece.replace("'", "").rstrip("?") if sloppy and piece.strip() != "?" else piece
+            piece = re.sub(r"\bi\b", "I", piece)
+            if piece[:1] in (" ", ",", ".", "?", "!"):
+                text = text.rstrip()
+            if case is str and text[-1:] in ("", ".", "?", "!"):
+                piece = re.sub(r"^ ?[a-z]", lambda first: first.group().upper(), piece)
+            piece = piece if text else piece.lstrip()
+        text += piece if slot in DETAILS else case(piece)
+    return Tagged(text.rstrip(), tuple(spans), acts)

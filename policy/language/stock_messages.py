@@ -3,15 +3,15 @@
 import re
 from functools import cache
 
-from policy.language import counts, dates, kinds, times
+from policy.language import counts, dates, extras, kinds, times
+from policy.language.acts import AGREE
 from policy.language.grammar import phrasings, template
-from policy.language.interpret import AGREE
 from policy.language.meaning import Context, Intent
 from policy.language.names import NAME_SLOTS, fold, names_in
 from policy.language.speak import acts_of
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import plain, tokenize
-from policy.language.words import Words
+from policy.language.words import Words, phrase
 
 _LONGEST = 200  # characters
 _REFUSAL = re.compile(r"\s*(?:no|nope|nah)\s*[,.]\s*", re.IGNORECASE)
@@ -23,6 +23,8 @@ _VALUES = {
     "tickets": counts.PATTERN,
     "format": kinds.FORMAT,
     "genre": kinds.GENRE,
+    "age": phrase(r"\d\d?"),
+    "near": phrase(r"\d{5}"),
 }
 _UNMISTAKABLE = {"date": dates.SURE, "time": times.SURE, "format": kinds.SURE_FORMAT}
 _NOT_PHRASES = frozenset({"say", "fix", "repair", "move", "not", "instead", "filler", "trailer", "nonsense"})
@@ -119,6 +121,8 @@ def _value(text: str, context: Context) -> Span | None:
     name = next((_whole(slot, text) for slot in NAME_SLOTS if _name(slot, text, context)), None)
     if name and not context.asked:
         return name
+    if not name and extras.SEAT_NAMES.fullmatch(words.text) and re.search(r"[A-Z]\d", text):
+        return _whole("seats", _PLEASE.sub("", text))
     for slot, sure in _UNMISTAKABLE.items():
         if _VALUES[slot].fullmatch(words.text) and sure.search(words.text):
             return _whole(slot, _PLEASE.sub("", text))

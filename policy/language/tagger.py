@@ -1,4 +1,4 @@
-"""A word-and-character biLSTM that labels a message's spans and acts, in any domain."""
+"""Labels a message's spans and acts, in any domain: by a word-and-character biLSTM, or an adapted encoder."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from policy.language import encoder as pretrained
+from policy.language.adapted import FROZEN_LAYERS, AdaptedNetwork
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import Token, plain, tokenize
 from policy.model.storage import ModelError, load_config, load_weights, save_part
@@ -42,6 +43,7 @@ class TaggerConfig:
     hidden: int = 96
     layers: int = 2
     thresholds: Mapping[str, float] = field(default_factory=dict)  # for the acts that don't use 0.5
+    adapted: int = 0  # how many of the encoder's layers are trained, in place of the biLSTM
 
 
 class Inputs(NamedTuple):
@@ -80,7 +82,7 @@ class Network(nn.Module):
             self.flags(inputs.flags.float()),
         ]
         if self.vectors is not None:
-            parts.append(self.vectors(inputs.vectors.float()))
+            parts.append(self.vectors(inputs.vectors[:, :-1].float()))
         joined = self.dropout(torch.cat(parts, -1))
         states = self.reader(joined)[0]
         evidence = self.evidence(torch.cat([states, joined], -1)).max(1).values.relu()
@@ -92,8 +94,13 @@ class Tagger:
 
     def __init__(self, config: TaggerConfig, encoder: pretrained.Encoder | None = None) -> None:
         self.config = config
-        self.network = Network(config).eval()
         self._encoder = (encoder or pretrained.Encoder.load()) if config.pretrained else None
+        self.network: nn.Module
+        if self._encoder and config.adapted:
+            sizes = _SHAPES + 2 * len(config.cues), 1 + 2 * len(config.slots), max(len(config.acts), 1)
+            self.network = AdaptedNetwork(self._encoder, config.adapted, *sizes).eval()
+        else:
+            self.network = Network(config).eval()
         self._word_ids = {word: index for index, word in enumerate(config.words, START + 1)}
         self._cue_columns = {cue: _SHAPES + 2 * index for index, cue in enumerate(config.cues)}
         tags = np.arange(1 + 2 * len(config.slots))
@@ -126,7 +133,8 @@ class Tagger:
     def prepare(self, messages: Sequence[tuple[str, Cues]]) -> list[Inputs]:
         tokens = [tokenize(text)[:MAX_TOKENS] for text, _ in messages]
         words = [[plain(token.text) for token in message] for message in tokens]
-        vectors = self._encoder.encode(words) if self._encoder else [torch.empty(0)] * len(words)
+        frozen = (FROZEN_LAYERS,) if self.config.adapted else ()
+        vectors = self._encoder.encode(words, *frozen) if self._encoder else [torch.empty(0)] * len(words)
         return [
             Inputs(
                 torch.tensor([START, *(self._word_ids.get(word, UNKNOWN_WORD) for word in words[index])]),

@@ -6,12 +6,14 @@ from policy.language.meaning import Mention
 from policy.language.words import phrase
 
 DAY_START, DAY_END = "00:00", "23:59"
+# A night runs past midnight, and the next day's showings start at dawn.
+NIGHT_END, DAWN = "03:59", "04:00"
 PARTS = {
     "morning": (DAY_START, "11:59"),
     "afternoon": ("12:00", "16:59"),
-    "evening": ("17:00", DAY_END),
-    "late": ("21:00", DAY_END),
-    "night": ("17:00", DAY_END),
+    "evening": ("17:00", NIGHT_END),
+    "late": ("21:00", NIGHT_END),
+    "night": ("17:00", NIGHT_END),
     "matinee": (DAY_START, "16:59"),
     "daytime": (DAY_START, "16:59"),
     "lunchtime": ("11:30", "14:00"),
@@ -85,10 +87,21 @@ def read(words: str, part: str = "") -> Mention:
     before, after = words[: clock.start()].strip(), words[clock.end() :]
     # A limit without am or pm is taken as pm, when most shows are.
     if re.fullmatch(_FROM, before) or re.search("later|after|onward|earliest", after):
-        return Mention("time", between=(readings[-1], DAY_END))
+        return Mention("time", between=(readings[-1], NIGHT_END if part == "night" else DAY_END))
     if re.fullmatch(_UNTIL, before) or re.search("earlier|before|latest", after):
         return Mention("time", between=(DAY_START, DAY_END if readings == (DAY_START,) else readings[-1]))
     return Mention("time", values=readings, pick="nearest" if before or after else "")
+
+
+def limit(words: str) -> str:
+    """The time in these words, taken as pm where they leave that open; empty if there is none."""
+    clock = phrase(_CLOCK).search(words)
+    return max(_readings(clock.group(), "") if clock else (), default="")
+
+
+def from_dawn(time: str) -> tuple[bool, str]:
+    """Sorts the small hours after the evening."""
+    return time < DAWN, time
 
 
 def part_named(words: str) -> str:

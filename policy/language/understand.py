@@ -9,16 +9,18 @@ from pathlib import Path
 import torch
 
 from policy.language import counts, kinds
+from policy.language.acts import AGREE
 from policy.language.age_ratings import with_wanted_rating
 from policy.language.cues import cues_for
+from policy.language.details import PLACEHOLDER
 from policy.language.encoder import EncoderError
-from policy.language.interpret import AGREE, SPAN_SLOTS, interpret
+from policy.language.interpret import SPAN_SLOTS, interpret
 from policy.language.meaning import Context, Lexicon
 from policy.language.names import NAME_SLOTS
 from policy.language.review_names import is_everyday, review_names
 from policy.language.review_values import of, review_values, with_span
 from policy.language.stock_messages import phrasebook, stock_agreement, tag_stock
-from policy.language.tagged import Tagged
+from policy.language.tagged import Span, Tagged
 from policy.language.tagger import MAX_TOKENS, Cues, Tagger
 from policy.language.tokens import tokenize
 from policy.language.words import Words, phrase
@@ -65,8 +67,11 @@ class Understander:
         tokens = tokenize(text)[:MAX_TOKENS]
         if not tokens:
             return Tagged(text)
-        read = text[: tokens[-1].end]
+        read = self._readable(text[: tokens[-1].end])
         first = self._vote(read, cues_for(read, context))
+        # `interpret` reads the placeholders off the text. The rules that follow must not take them for names.
+        blanked = PLACEHOLDER.sub(lambda found: " " * len(found[0]), read)
+        first = Tagged(blanked, tuple(s for s in first.spans if _is_wish(s, blanked)), first.acts)
         tagged = review_names(first, context)
         suggestible = bool(_FROM_ONE_WORD.intersection(tagged.acts))
         misleading = any(suggestible or is_everyday(tagged.words(span)) for span in of(tagged, "movie"))
@@ -74,6 +79,11 @@ class Understander:
             tagged = self._read_again(tagged, context)
         spans = review_values(tagged, context).spans
         return _with_rating_search(Tagged(text, spans, stock_agreement(text) or _acts(tagged)), context)
+
+    def _readable(self, text: str) -> str:
+        """A tagger that never learnt the placeholders sees a gap. The text keeps its length."""
+        knows = "email" in self.tagger.config.slots
+        return PLACEHOLDER.sub(lambda found: (f"{{{found[2]}}}" * knows).rjust(len(found[0])), text)
 
     def _vote(self, text: str, cues: Cues) -> Tagged:
         tags, acts = zip(*(voter.score(text, cues) for voter in self._voters), strict=True)
@@ -87,8 +97,12 @@ class Understander:
             size = span.end - span.start
             text = text[: span.start] + _STAND_IN[:size].ljust(size) + text[span.end :]
         second = self._vote(text, cues_for(text, replace(context, lexicon=_NO_NAMES), names))
-        values = tuple(span for span in second.spans if span.slot not in NAME_SLOTS)
+        values = tuple(span for span in second.spans if span.slot not in NAME_SLOTS and _is_wish(span, text))
         return reduce(with_span, names, Tagged(tagged.text, values, second.acts))
+
+
+def _is_wish(span: Span, text: str) -> bool:
+    return span.slot in SPAN_SLOTS and not (text[span.start].isspace() or text[span.end - 1].isspace())
 
 
 def _with_rating_search(tagged: Tagged, context: Context) -> Tagged:

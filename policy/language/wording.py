@@ -2,15 +2,18 @@
 
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from policy.language.meaning import Context, Mention
+from policy.language import extras
+from policy.language.meaning import Context, Guest, Mention
 from policy.language.names import NAME_SLOTS, resolve
 from policy.language.places import NICKNAMES, STATE_NAMES
-from policy.language.times import DAY_END, DAY_START, PARTS
+from policy.language.times import DAY_END, DAY_START, NIGHT_END, PARTS
 from policy.language.tokens import plain
 from policy.language.words import CARDINALS, MONTHS, ORDINALS, WEEKDAYS, listed
+from policy.schema.slots import DETAILS, SLOT
 
 _GENRES = {
     "comedy": ("funny", "comedies"),
@@ -28,6 +31,7 @@ _FORMATS = {"standard": ("regular", "regular", "normal", "2D"), "imax": ("IMAX",
 _DANGLING = re.compile(
     r"^(?:at|on|of|and|in|to|for) | (?:at|on|of|and|in|to|for|the|a)$|^the$", re.IGNORECASE
 )
+_PLURALS = {"child": ("children", "kids")}
 _COMPANIONS = listed("wife husband friend partner son daughter mom dad sister brother girlfriend boyfriend")
 
 
@@ -45,11 +49,22 @@ def word(mention: Mention, context: Context, rng: random.Random) -> Phrase:
     slot = mention.slot
     if slot == "time":
         return _time(mention, rng)
+    if slot == "ends" and mention.between:
+        return Phrase(slot, slot, _clock(mention.between[1], rng))
+    if slot in DETAILS:
+        return Phrase(slot, slot, SLOT[slot].placeholder if mention.values else f"{{bad {slot}}}")
+    if slot in extras.SLOTS and mention.values:
+        is_named = slot == "seats" and mention.values[0][-1].isdigit()
+        kind = "seat_names" if is_named else mention.values[0] if mention.values[0] == "wheelchair" else slot
+        kind = "row" if mention.values[0].startswith("row ") else kind
+        return Phrase(kind, slot, (" " if kind == "seats" else " and ").join(mention.values))
     if mention.shift:
         return _shift(mention, rng)
     if not mention.values:
         return Phrase(slot, slot, mention.text)
     if slot == "tickets":
+        if mention.negated:
+            return Phrase(slot, slot, _number(int(mention.values[0]), rng))
         return _tickets(int(mention.values[0]), rng)
     if slot == "date":
         return _dates([date.fromisoformat(value) for value in mention.values], context.now.date(), rng)
@@ -61,6 +76,26 @@ def word(mention: Mention, context: Context, rng: random.Random) -> Phrase:
         return Phrase(slot, slot, mention.text)
     first, *others = (_name(slot, value, context, rng) for value in mention.values)
     return Phrase(slot, slot, first, others=tuple(others))
+
+
+def people(party: Sequence[Guest], rng: random.Random) -> str:
+    def one(guest: Guest) -> str:
+        several = guest.count != 1
+        if guest.age is not None:
+            noun = f"{guest.age}{rng.choice(('-year-old', ' year old'))}" + "s" * several
+        else:
+            noun = (
+                rng.choice(_PLURALS.get(guest.kind, (f"{guest.kind or 'friend'}s",)))
+                if several
+                else guest.kind
+            )
+        count = "a" if not several and rng.random() < 0.4 else _number(guest.count, rng)
+        count = "an" if count == "a" and re.match("[aeiou8]|11", noun) else count
+        spelled = CARDINALS[min(guest.count, 20)] if count.isdigit() and guest.age is not None else count
+        return f"{spelled} {noun or 'friend'}" if guest.count else noun
+
+    *others, last = map(one, party)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def place(index: int, rng: random.Random) -> Phrase:
@@ -133,12 +168,10 @@ def _tickets(count: int, rng: random.Random) -> Phrase:
             f"my {one} and I",
             f"my {one} and me",
             "me and a friend",
-            "one adult and one child",
         ]
     else:
-        ways = [f"me and my {rest} kids", f"me and {rest} friends", f"myself plus {rest} others"]
-        ways += [f"2 adults and {fewer} {'child' if count == 3 else 'kids'}"]
-        ways += [f"me, my {one} and our {'son' if count == 3 else fewer + ' children'}"]
+        ways = [f"me and my {rest} sons", f"me and {rest} friends", f"myself plus {rest} others"]
+        ways += [f"me, my {one} and our {'son' if count == 3 else fewer + ' daughters'}"]
     return Phrase("party", "tickets", rng.choice(ways))
 
 
@@ -232,7 +265,7 @@ def _window(start: str, end: str, rng: random.Random) -> Phrase:
     first, last = (
         _face(at, rng) if at >= "13:00" and rng.random() < 0.5 else _clock(at, rng) for at in (start, end)
     )
-    if end == DAY_END:
+    if end in (DAY_END, NIGHT_END):
         ways = [f"after {first}"] * 4 + [
             f"{first} or later",
             f"not before {first}",

@@ -38,6 +38,10 @@ class TaggerSettings:
     span_dropout: float = 0.25  # higher, so that names are known by their surroundings
     vocabulary: int = 8000
     thresholds: Mapping[str, float] = field(default_factory=dict)
+    adapted: int = 0  # with an encoder, train this many of its layers in place of a biLSTM
+
+
+_ADAPTING_RATE = 0.1  # of the learning rate, for weights that were pretrained
 
 
 class _Row(NamedTuple):
@@ -64,7 +68,7 @@ def train_tagger(
     held_out, training = rows[:cut], rows[cut:]
 
     network = tagger.network.to(run.device)
-    optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+    optimiser = torch.optim.AdamW(_groups(network), betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     job = zlib.crc32(ascii((settings, tagger.config, [example.tagged for example in given])).encode())
     done, best_score, best = 0, -1.0, network.state_dict()
     if (saved := run.resume()) and saved["job"] == job:
@@ -90,7 +94,7 @@ def fine_tune_tagger(tagger: Tagger, examples: Sequence[Example | Tagged], run: 
     if unknown := {span.slot for each in given for span in each.tagged.spans} - set(tagger.config.slots):
         raise ValueError(f"the tagger has no slot named {', '.join(sorted(unknown))}")
     settings = TaggerSettings(epochs=4, batch=8, learning_rate=TaggerSettings.learning_rate / 10)
-    optimiser = torch.optim.AdamW(tagger.network.to(run.device).parameters())
+    optimiser = torch.optim.AdamW(_groups(tagger.network.to(run.device)))
     rows = _rows(tagger, given)
     for epoch in range(settings.epochs):
         run.report(
@@ -114,18 +118,29 @@ def _as_examples(examples: Sequence[Example | Tagged]) -> list[Example]:
     return [Example(example) if isinstance(example, Tagged) else example for example in examples]
 
 
+def _groups(network: torch.nn.Module) -> list[dict[str, object]]:
+    groups = defaultdict(list)
+    for name, weights in network.named_parameters():
+        groups[_ADAPTING_RATE if name.startswith("layers.") else 1.0].append(weights)
+    return [{"params": weights, "share": share} for share, weights in groups.items()]
+
+
 def _configure(examples: Sequence[Example], settings: TaggerSettings, pretrained: bool) -> TaggerConfig:
     counts = Counter(plain(token.text) for example in examples for token in tokenize(example.tagged.text))
     cues = {cue for example in examples for cue in example.cues.message}
+    adapted = settings.adapted * pretrained
     return TaggerConfig(
         slots=sorted({span.slot for example in examples for span in example.tagged.spans}),
         acts=sorted({act for example in examples for act in example.tagged.acts}),
-        words=[word for word, count in counts.most_common(settings.vocabulary) if count > 1],
+        words=[
+            word for word, count in counts.most_common(0 if adapted else settings.vocabulary) if count > 1
+        ],
         cues=sorted(cues | {span.slot for example in examples for span in example.cues.words}),
         pretrained=pretrained,
         hidden=settings.hidden,
         layers=settings.layers,
         thresholds=dict(settings.thresholds),
+        adapted=adapted,
     )
 
 
@@ -175,13 +190,18 @@ def _train_epoch(
     total = 0.0
     for number, batch in enumerate(batches):
         progress = (epoch + (number + 0.5) / len(batches)) / settings.epochs
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * min(progress * 30, 1, 1.5 * (1 - progress))
+        for group in optimiser.param_groups:
+            group["lr"] = (
+                group["share"] * settings.learning_rate * min(progress * 30, 1, 1.5 * (1 - progress))
+            )
         loss = _loss(tagger, batch, settings, run) / settings.batch
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(tagger.network.parameters(), 3.0)
         optimiser.step()
         total += loss.item()
+        if number % 200 == 199:
+            run.report(epoch * len(batches) + number, settings.epochs * len(batches), batch_loss=loss.item())
     return total / len(batches)
 
 

@@ -2,34 +2,49 @@
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from policy.corpora.files import Dialogue
 from policy.corpora.sgd import read_sgd
 from policy.corpora.sim_m import read_sim_m
+from policy.language.acts import AGREE
 from policy.language.cues import cues_for
 from policy.language.encoder import Encoder, EncoderError
-from policy.language.interpret import AGREE
 from policy.language.meaning import Context, Lexicon
 from policy.language.names import fold
 from policy.language.speak import speak
-from policy.language.tagged import Tagged
+from policy.language.tagged import Span, Tagged
+from policy.language.tagger import Cues
+from policy.language.tokens import tokenize
 from policy.language.understand import BASELINE
 from policy.language.words import listed
 from policy.training.run import Run
 from policy.training.tagger import Example, TaggerSettings, train_tagger
-from policy.training.tagger_corpora import Labelled, corpus_messages, knowing, swapped
+from policy.training.tagger_corpora import corpus_messages, knowing, swapped
 from policy.training.tagger_text import random_meanings
 from policy.training.tagger_titles import own_words, unheard_title
+from policy.training.tagger_written import Labelled, written_messages
 
-MESSAGES = 36_000
-EPOCHS = 5
+MESSAGES = 52_000
+EPOCHS = 2
+_WRITTEN = 0.58  # the share of the messages that come from whole model-written ones
+_BASELINE_EPOCHS = 2  # for each of the adapted tagger's, as it starts from nothing
 # A false yes costs far more than asking again, and so does dropping an order by mistake.
 _THRESHOLDS = {AGREE: 0.8, "cancel": 0.7, "restart": 0.7}
-_LEXICON_DROPOUT = 0.5
-_RETITLED = 0.2  # of the generated messages' number, from each source
+_LEXICON_DROPOUT = 0.45
+_RETITLED = 0.1  # of the generated messages' number, from each source
+_LARGE_SITES = 0.2
+_HINTS = {
+    "best": re.compile(
+        r"\b(?:good|recommend|suggest|hot|trending)\b.*\b(?:movie|film|flick)|what'?s (?:good|hot|trend)"
+    ),
+    "my_order": re.compile(r"\b(?:my|the|those) (?:order|booking|tickets|reservation)|booked"),
+    "change": re.compile(r"\b(?:change|switch|move|swap|update|push)\b"),
+    "same": re.compile(r"\bsame\b"),
+}
 _DECOYS = 0.12
 _DECOY_WORDS = frozenset(listed("it us up her them yes no go here next now help seven nine wonder little"))
 
@@ -45,33 +60,89 @@ def train_cinema_taggers(
     messages: int = MESSAGES,
     epochs: int = EPOCHS,
     baseline_only: bool = False,
+    held_out: Collection[str] = (),
 ) -> None:
-    """Writes both parts into `folder`. Without the encoder, the baseline serves as both."""
+    """Writes both parts into `folder`. Without the encoder, the baseline serves as both.
+
+    No message that is trained on names a title in `held_out`.
+    """
     dialogues = [*(read_sim_m(sim_m) if sim_m else ()), *(read_sgd(sgd) if sgd else ())]
     encoder = None if baseline_only else _encoder()
     words = encoder.whole_words() if encoder else own_words()
-    examples = cinema_examples(dialogues, messages, words, random.Random(seed))
-    settings = TaggerSettings(epochs=epochs, thresholds=_THRESHOLDS)
-    tagger = train_tagger(examples, Run(folder, BASELINE, seed), settings)
-    tagger.save(folder, BASELINE)
+    examples = cinema_examples(dialogues, messages, words, random.Random(seed), held_out)
     if encoder:
-        tagger = train_tagger(examples, Run(folder, "tagger", seed), settings, encoder)
-    tagger.save(folder)
+        settings = TaggerSettings(epochs, batch=32, learning_rate=3e-3, thresholds=_THRESHOLDS, adapted=2)
+        train_tagger(examples, Run(folder, "tagger", seed), settings, encoder).save(folder)
+    settings = TaggerSettings(epochs * _BASELINE_EPOCHS, thresholds=_THRESHOLDS)
+    baseline = train_tagger(examples, Run(folder, BASELINE, seed), settings)
+    for part in (BASELINE,) if encoder else (BASELINE, "tagger"):
+        baseline.save(folder, part)
 
 
 def cinema_examples(
-    dialogues: Sequence[Dialogue], messages: int, words: Sequence[str], rng: random.Random
+    dialogues: Sequence[Dialogue],
+    messages: int,
+    words: Sequence[str],
+    rng: random.Random,
+    held_out: Collection[str] = (),
 ) -> list[Example]:
     """`words` are what unheard titles are made of."""
-    sources = [list(_generated(messages, rng)), list(corpus_messages(dialogues, rng))]
-    sources += [list(_retitled(source, int(messages * _RETITLED), words, rng)) for source in sources]
-    return [
-        Example(
-            tagged, cues_for(tagged.text, replace(context, lexicon=_seen(tagged, context, rng))), unlabelled
-        )
-        for source in sources
-        for tagged, context, unlabelled in source
+    written = int(messages * _WRITTEN)
+    generated = list(_generated(messages - written, rng))
+    sources = [
+        [*generated, *written_messages(written, generated, rng)],
+        list(corpus_messages(dialogues, rng)),
     ]
+    sources += [list(_retitled(source, int(messages * _RETITLED), words, rng)) for source in sources]
+    labelled = _without_titles([each for source in sources for each in source], held_out, words, rng)
+    return [
+        Example(tagged, _cues(tagged, context, rng), unlabelled | _left_open(tagged))
+        for tagged, context, unlabelled in labelled
+    ]
+
+
+def _without_titles(
+    source: Sequence[Labelled], titles: Collection[str], words: Sequence[str], rng: random.Random
+) -> Iterator[Labelled]:
+    """Such a title gives way to another. A title of one word may still occur as an ordinary word."""
+    barred = {fold(title).removeprefix("the ") for title in titles}
+    longer = [f" {title} " for title in barred if " " in title]
+
+    def is_barred(tagged: Tagged) -> bool:
+        named = (
+            fold(tagged.words(span)).removeprefix("the ") for span in tagged.spans if span.slot == "movie"
+        )
+        text = f" {fold(tagged.text)} "
+        return not barred.isdisjoint(named) or any(title in text for title in longer)
+
+    for tagged, context, unlabelled in source:
+        if not (barred and is_barred(tagged)):
+            yield tagged, context, unlabelled
+        elif not is_barred(other := swapped(tagged, {"movie": unheard_title(words, rng)}, rng)):
+            yield other, knowing(other, context), unlabelled
+
+
+def _left_open(tagged: Tagged) -> frozenset[str]:
+    """Acts that the words hint at, in a phrasing that was written for another."""
+    text = tagged.text.lower()
+    return frozenset(act for act, hint in _HINTS.items() if act not in tagged.acts and hint.search(text))
+
+
+def _cues(tagged: Tagged, context: Context, rng: random.Random) -> Cues:
+    """Now and then as on a site with thousands of films, where most words are in some title."""
+    lexicon = _seen(tagged, context, rng)
+    cues = cues_for(tagged.text, replace(context, lexicon=lexicon))
+    if not lexicon.movies or rng.random() > _LARGE_SITES:
+        return cues
+    words = [token for token in tokenize(tagged.text) if token.text.isalpha()]
+    chance = (
+        Span(cue, word.start, word.end)
+        for word in words
+        for cue, rate in (("in:movie", 0.4), ("is:movie", 0.05), ("in:theatre", 0.04))
+        if rng.random() < rate
+        and not any(s.slot == cue and s.start <= word.start < s.end for s in cues.words)
+    )
+    return replace(cues, words=(*cues.words, *chance))
 
 
 def _encoder() -> Encoder | None:

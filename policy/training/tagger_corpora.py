@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from policy.corpora.files import CorpusMessage, Dialogue, asked_by
 from policy.language import consent, counts, kinds
-from policy.language.interpret import AGREE
+from policy.language.acts import AGREE
 from policy.language.meaning import Context
 from policy.language.names import NAME_SLOTS
 from policy.language.tagged import Span, Tagged
@@ -15,14 +15,14 @@ from policy.language.wording import word
 from policy.language.words import Words, overlap, phrase
 from policy.schema.slots import WISHES
 from policy.training.tagger_text import random_context, random_mention
+from policy.training.tagger_written import Labelled
 
-Labelled = tuple[Tagged, Context, frozenset[str]]  # with the acts that the corpus leaves open
-
-_SWAPS = 3
+_SWAPS = 2
 _OWN_NAMES = 0.35  # the share of swaps that use the corpus's other names
 _OTHER_TRADES = phrase(
     r"(?:restaurant|table|event|concert|game|match|song|ride|cab|taxi|eat|food|dinner|lunch|play|calendar"
-    r"|music|attraction|subtitle|appointment|schedule|place|fun|something|anything|available|free|shared|trip)\w*"
+    r"|music|attraction|subtitle|appointment|schedule|place|fun|something|anything|available|free"
+    r"|shared|trip)\w*"
 )
 _NOT_FOR_US = phrase("restaurants?|table|songs?|music|ride|cab|taxi|eat|food|concert|calendar|attractions?")
 _SOCIAL = frozenset({"greet", "thanks", "affirm", "deny"})
@@ -80,6 +80,9 @@ _OPEN = {
     "hesitate": "later|yet|now|maybe|think|guess",
     "where": "where|theaters?|theatres?",
     "ask_synopsis": "about",
+    "best": r"good|best|popular|recommend\w*|great|nice|interesting",
+    "looking": "looking|later|yet|now",
+    "same": "same",
     **dict.fromkeys(("any", "any_time", "any_date"), r"any\w*|whenever|care|matter|preference"),
     **{f"other_{slot}": "another|different|other" for slot in WISHES},
 }
@@ -146,8 +149,7 @@ def _spans(turn: CorpusMessage) -> tuple[Span, ...] | None:
             stated = [
                 span
                 for match, span in found
-                if act.slot == "format"
-                or ((count := counts.read(match.group())) and count.values == (act.value,))
+                if act.slot == "format" or counts.read(match.group()).values == (act.value,)
             ]
             if len(stated) != 1:
                 return None

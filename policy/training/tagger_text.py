@@ -10,8 +10,8 @@ from policy.language.kinds import GENRE_WORDS
 from policy.language.meaning import FACTS, FILM_FACTS, Context, Intent, Lexicon, Meaning, Mention
 from policy.language.names import names_in
 from policy.language.times import DAY_END, DAY_START, PARTS
-from policy.schema.slots import WISHES
 
+_SLOTS = ("movie", "theatre", "city", "date", "time", "format", "tickets", "genre")
 _ORDER = "movie:.75 theatre:.4 city:.15 date:.5 time:.45 tickets:.6 format:.15"
 _PLACE = "theatre:.25 city:.2 date:.35 time:.1 format:.08 near_me:.15 there:.06"
 # How often a kind of message comes, its acts, and the chance of each thing that may go with them.
@@ -96,7 +96,7 @@ def _meaning(context: Context, rng: random.Random) -> Meaning:
     chances = (extra.partition(":") for extra in extras.split())
     chosen = [name for name, _, chance in chances if rng.random() < float(chance or 1)]
     acts = {*named.split(), *(name for name in chosen if name in set(Intent))}
-    slots = [name for name in chosen if name in WISHES]
+    slots = [name for name in chosen if name in _SLOTS]
     if "one" in chosen:
         slots = list(dict.fromkeys([*rng.choices(list(_ONE), list(_ONE.values())), *slots]))
     plain = bool(acts & {"agree", "what_about"})
@@ -127,6 +127,7 @@ def _meaning(context: Context, rng: random.Random) -> Meaning:
         tuple(fact for fact in FACTS if f"ask_{fact}" in acts),
         rng.choice((0, 0, 1, 1, 2, 3, 4, -1, -1)) if "ordinal" in chosen else None,
         "agree" in acts,
+        acts <= {"agree", "thanks"} and "agree" in acts and rng.random() < 0.45,
     )
 
 
@@ -134,9 +135,9 @@ def _unwanted(
     chosen: list[str], mentions: list[Mention], context: Context, rng: random.Random
 ) -> list[Mention]:
     """Wishes refused, left open or named for a change."""
-    free = [slot for slot in WISHES if slot not in {mention.slot for mention in mentions}]
+    free = [slot for slot in _SLOTS if slot not in {mention.slot for mention in mentions}]
     if "not" in chosen:
-        slot = mentions[-1].slot if mentions and rng.random() < 0.75 else rng.choice(WISHES)
+        slot = mentions[-1].slot if mentions and rng.random() < 0.75 else rng.choice(_SLOTS)
         return [replace(random_mention(slot, context, rng, plain=True), negated=True)]
     if "any" in chosen and (open_slots := [slot for slot in free if f"any_{slot}" in phrasings()]):
         weights = [4 if slot in ("theatre", "time") else 1 for slot in open_slots]
@@ -201,4 +202,4 @@ def _asked(meaning: Meaning, rng: random.Random) -> str:
         return "confirm"
     if slots and not meaning.asks and meaning.intents <= {Intent.THANKS} and rng.random() < 0.75:
         return slots[0]
-    return rng.choice(("", "", "", "", "movie", "confirm", "confirm", "change", *WISHES[:-1]))
+    return rng.choice(("", "", "", "", "movie", "confirm", "confirm", "change", *_SLOTS[:-1]))

@@ -23,17 +23,34 @@ CORPUS_PATH = click.Path(exists=True, path_type=Path)
 )
 @option("--sim-m", type=CORPUS_PATH, help="Sim-M's training file, or its folder.")
 @option("--sgd", type=CORPUS_PATH, help="An SGD training file, or a folder of files named *train*.")
+@option("--hold-out", type=EXISTING_FILE, help="A Sim-M file whose titles must occur in no training text.")
 @option("--messages", type=click.IntRange(min=1), default=MESSAGES, help="How many messages to generate.")
 @option("--epochs", type=click.IntRange(min=1), default=EPOCHS, help="Passes over the messages.")
 @option("--seed", type=int, default=0, help="Seeds the text and the weights.")
 @option("--baseline", is_flag=True, help="Train only the tagger that needs no pretrained encoder.")
 def train(
-    out: Path, sim_m: Path | None, sgd: Path | None, messages: int, epochs: int, seed: int, baseline: bool
+    out: Path,
+    sim_m: Path | None,
+    sgd: Path | None,
+    hold_out: Path | None,
+    messages: int,
+    epochs: int,
+    seed: int,
+    baseline: bool,
 ) -> None:
     """Train the span and act taggers, on generated text and any corpora given."""
     try:
+        turns = [turn.tagged for dialogue in (read_sim_m(hold_out) if hold_out else ()) for turn in dialogue]
+        titles = {each.words(span) for each in turns for span in each.spans if span.slot == "movie"}
         train_cinema_taggers(
-            out, sim_m, sgd, seed=seed, messages=messages, epochs=epochs, baseline_only=baseline
+            out,
+            sim_m,
+            sgd,
+            seed=seed,
+            messages=messages,
+            epochs=epochs,
+            baseline_only=baseline,
+            held_out=titles,
         )
     except (CorpusError, OSError) as error:
         raise click.ClickException(str(error)) from error

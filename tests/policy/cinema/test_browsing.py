@@ -56,7 +56,7 @@ def test_near_me_takes_the_city_from_the_setting(tmp_path, shipped):
         ("who's in it?", "cast", "doesn't give"),
         ("how much is one ticket?", "price", "$11.00"),
         ("what's the address?", "address", "12 Front Street"),
-        ("is there parking?", "other", "doesn't say"),
+        ("is there wifi?", "other", "doesn't say"),
         ("did my order go through?", "code", "Nothing has been booked"),
         ("is Whiplash playing on Friday?", "playing", "The Majestic"),
         ("is it also playing on Saturday?", "playing", "September 18"),

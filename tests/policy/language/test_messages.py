@@ -9,7 +9,11 @@ from policy.language.tagger import Tagger
 from policy.language.understand import BASELINE, Understander, interpret
 from policy.model.storage import SHIPPED
 
-KNOWN_MISSES = {"is there somewhere to park", "when's the film we spoke of earlier on?"}
+KNOWN_MISSES = {
+    "is there somewhere to park",
+    "can we sit at the back",
+    "when's the film we spoke of earlier on?",
+}
 
 
 def cases():

@@ -2,7 +2,7 @@ import random
 
 from policy.language.grammar import phrasings, template
 from policy.language.interpret import interpret
-from policy.language.meaning import Intent, Meaning, Mention
+from policy.language.meaning import FACTS, Guest, Intent, Meaning, Mention
 from policy.language.names import NAME_SLOTS, resolve
 from policy.language.speak import speak
 from policy.training.tagger_text import random_meanings
@@ -16,7 +16,10 @@ def content(meaning, context):
     wishes = {
         (m.slot, readings(m), m.between, m.pick, m.anything, m.shift, m.negated) for m in meaning.mentions
     }
-    return wishes, meaning.intents, meaning.asks, meaning.ordinal, meaning.agrees
+    wishes = {(slot, *rest) if slot != "person" else slot for slot, *rest in wishes}  # it stays as typed
+    consent, then = (meaning.agrees, meaning.acknowledges), meaning.then and content(meaning.then, context)
+    party = () if [guest.kind for guest in meaning.party] == ["adult"] else meaning.party  # "2 adults" is 2
+    return wishes, meaning.intents, meaning.asks, meaning.ordinal, consent, party, then
 
 
 def test_what_is_spoken_is_interpreted_back():
@@ -32,6 +35,51 @@ def test_what_is_spoken_is_interpreted_back():
             assert content(interpret(tagged, context), context) == content(meaning, context), tagged
             checked += 1
     assert checked > 2300
+
+
+CLERK = [
+    *(Meaning(intents=frozenset({intent})) for intent in Intent if intent is not Intent.WHAT_ABOUT),
+    *(Meaning(asks=(fact,)) for fact in FACTS),
+    *(
+        Meaning((Mention(slot, values=values),))
+        for slot, values in (
+            ("seats", ("F7", "F8")),
+            ("seats", ("row C",)),
+            ("seats", ("back",)),
+            ("seats", ("wheelchair",)),
+            ("access", ("audio description",)),
+            ("person", ("Ida Lupino",)),
+            ("near", ("LS1 4AP",)),
+            ("age", ("6",)),
+            ("code", ("QX7K2M",)),
+            ("email", ("{email}",)),
+            ("phone", ()),
+        )
+    ),
+    Meaning((Mention("ends", between=("04:00", "22:15")),)),
+    Meaning((Mention("tickets", values=("4",)),), party=(Guest(2, "adult"), Guest(2, age=8))),
+    Meaning((Mention("tickets", values=("4",)),), party=(Guest(1, "student"),)),
+    Meaning((Mention("tickets", shift=1),), party=(Guest(1, "senior"),)),
+    Meaning((Mention("tickets", shift=-2),), party=(Guest(2, "child"),)),
+    Meaning(asks=("price",), party=(Guest(1, "child"),)),
+    Meaning((Mention("movie", values=("Heat", "Alien")),), frozenset({Intent.COMPARE, Intent.BEST})),
+    Meaning((Mention("time", values=("21:00",)),), frozenset({Intent.CHANGE, Intent.MY_ORDER})),
+    Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True),
+    Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True, acknowledges=True),
+    Meaning(
+        (Mention("movie", values=("Heat",)), Mention("tickets", values=("2",))),
+        frozenset({Intent.BOOK}),
+        then=Meaning((Mention("movie", values=("Alien",)),), frozenset({Intent.BOOK})),
+    ),
+]
+
+
+def test_everything_a_clerk_hears_can_be_spoken(context):
+    for meaning in CLERK:
+        for seed in range(8):
+            tagged = speak(meaning, context, random.Random(seed))
+            assert tagged.text, meaning
+            assert content(interpret(tagged, context), context) == content(meaning, context), tagged
 
 
 def test_a_second_value_is_said_as_a_self_repair(context):
