@@ -30,15 +30,13 @@ OTHER_NAMES = {
     "theatre": "theater, cinema, venue, theatre name, "
     "theater name, cinema name | venue name, site | location",
     "city": "town | town city, city town | location",
-    "time": "times | showtime, show time, start time, showtimes, show times, start times, screening time, "
-    "screening times, performance time, performance times, session time, session times | start, starts "
-    "| starts at, begins, date time, date and time, datetime, start date time, start date and time "
+    "time": "times | showtime, show time, start time | showtimes, show times, start times "
+    "| start, starts "
     "| showings, screenings, performances, sessions, shows | when, showing, screening, performance, session",
-    "date": "dates | show date, screening date, performance date, day date, day and date | start date, "
-    "first date, first day, from date, date from, from, opens, week commencing, week beginning, "
-    "week starting, week of, w c, wc | day, days | start, starts, run, when, week",
+    "date": "dates | show date | start date, first date, first day, from date, date from, from, opens, "
+    "week commencing, week beginning, week starting, week of, w c, wc | day, days | start, starts, run, week",
     "until": "end date, last date, last day, to date, date to, to, through, closes | end, ends",
-    "days": "day, weekday, weekdays, day of week, days of week",
+    "days": "day, weekday, day of week, days of week",
     "format": "| 2d 3d",
     "price": "ticket price",
     **dict.fromkeys((*CONCESSIONS, "concession", "currency", "genre", "director", "score", "address"), ""),
@@ -66,6 +64,12 @@ FURTHER_TIME = re.compile(
     r"|(?:1st|2nd|3rd|\dth|first|second|third|fourth|last) (?:time|show|showing|screening|performance)"
     r"|(?:morning|matinee|afternoon|evening|early|late)(?: (?:time|show|showing))?"
 )
+TIME_WORDS = frozenset({"time", "times", "showtime", "datetime", "starts", "begins"})
+DATE_WORDS = frozenset({"date", "dates"})
+SHOWING_WORDS = frozenset(
+    {"show", "showing", "screening", "performance", "session", "film", "movie", "feature"}
+)
+LINKING_WORDS = frozenset({"start", "starting", "day", "and", "at", "of", "local"})
 LONGEST_NAME = 100
 LAST_RANK = 9
 
@@ -77,6 +81,12 @@ def meanings(cell: str) -> Mapping[str, int]:
     found = {column: ranks[name] for column, ranks in RANKS.items() if name and name in ranks}
     if FURTHER_TIME.fullmatch(name):
         return {"time": LAST_RANK}
+    words = set(name.split())
+    if not found and words <= TIME_WORDS | DATE_WORDS | SHOWING_WORDS | LINKING_WORDS:  # "Film start time"
+        if words & TIME_WORDS:
+            return {"time": RANKS["time"]["showtimes" if words.isdisjoint(DATE_WORDS) else "start"]}
+        if words & DATE_WORDS:
+            return {"date": RANKS["date"]["show date"]}
     if (kinds := kinds_in(cell[:LONGEST_NAME])) and (kinds[0] not in found and found.keys() <= {"price"}):
         return dict.fromkeys(("price",) if "price" in kinds else kinds, LAST_RANK)
     return found

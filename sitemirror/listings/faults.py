@@ -11,6 +11,7 @@ MOST_SHOWINGS = 1_000_000
 MOST_NAMES = 5_000  # of films, and of theatres
 MOST_CELLS = 30_000_000  # of a workbook
 MOST_COLUMNS = 200
+MOST_OTHER_ROWS = 10_000  # headings and notes on a sheet
 MOST_FAULTS = 100
 HEADER_WITHIN = 50  # lines
 

@@ -12,6 +12,7 @@ class FillDown:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.film_heading: tuple[Line, Row] | None = None  # a film without times, until a row takes it up
+        self.has_film_headings = False
         self._above = dict.fromkeys(FIELDS, "")
         self._terms: dict[str, Row] = {}  # the current film's latest row in each format
 
@@ -38,7 +39,7 @@ class FillDown:
         new_film = "movie" not in empty or header.has_films_in_cells
         if self.film_heading and not new_film:
             self.remember(self._above | dict.fromkeys((*FILM, *TERMS), "") | self.film_heading[1], True)
-            self.film_heading = None
+            self.film_heading, self.has_film_headings = None, True
         self.head_film(None)
         same: list[str] = [] if new_film else [*FILM]
         if "city" in empty or cells["city"] == self._above["city"]:
@@ -53,7 +54,7 @@ class FillDown:
         filling = {column: cell for column, cell in filling.items() if cell and column in empty}
         for column, cell in filling.items():
             if column in header.columns and column not in FILM[1:] and cell != context.get(column):
-                self.report.warn(line, f"An empty {column} is taken to be the same as above.")
+                self.report.warn(line, f"An empty {column} cell is taken to be the same as above.")
         self.remember(cells | filling, new_film)
         return self._above
 

@@ -27,6 +27,12 @@ DITTO = frozenset({'"', "''", "〃", "“", "”", "ditto", "same", "as above", 
 NO_SHOW = re.compile(
     r"[-–—/.]*|n/?a|none|closed|dark|no(?: (?:show|showing|screening|performance|film)s?)?", re.I
 )
+CANCELLED = frozenset(
+    case(word)
+    for word in ("cancelled", "canceled", "postponed")
+    for case in (str.lower, str.title, str.upper)
+)
+NOT_PLAIN = DITTO | CANCELLED
 NO_TICK = frozenset({"0", "n", "false"})
 FILM_AND_TIMES = re.compile(
     rf"(?is)(?P<time>(?:{SURE_TIME}(?: ?[ap]m)?[\s,&/]*)+)[\s:–—-]*(?P<movie>.+)"
@@ -46,11 +52,18 @@ class Header:
         self.screens = {place: name for place, name in others.items() if is_screen(name)}
         if "movie" in self.columns and "time" in self.columns:
             self.days, self.screens = self.days if len(self.days) > 1 else {}, {}
-        if len(self.days) > 1 and not names[0].strip() and self.columns.keys().isdisjoint(("movie", "time")):
+        if (
+            len(self.days.keys() - copies) > 1
+            and not names[0].strip()
+            and self.columns.keys().isdisjoint(("movie", "time"))
+        ):
             self.columns["movie"] = 0  # a grid's corner is often left empty
         if "end time" in map(fold, others.values()):
             self.columns.pop("until", None)  # it is when one showing ends
-        self.across = self.days or self.screens
+        self.across = dict(self.days or self.screens)
+        for place in range(1, self.width):  # a day's further columns, once its merged name is lost
+            if not names[place].strip() and place - 1 in self.across:
+                self.across[place] = self.across[place - 1]
         self.has_films_in_cells = bool(self.across) and "movie" not in self.columns
         self.is_by_screen = self.columns.get("screen", self.width) < self.columns.get("movie", 1)
 
@@ -75,7 +88,7 @@ class Header:
         if not self._is_list or len(row) != self.width or self._weekly:
             return False
         time, *names = map(row.__getitem__, self._needed)
-        return time[:1].isdigit() and all(names) and time not in names and DITTO.isdisjoint(row)
+        return time[:1].isdigit() and all(names) and time not in names and NOT_PLAIN.isdisjoint(row)
 
     @property
     def missing(self) -> list[str]:
@@ -102,7 +115,8 @@ class Header:
             return None
         return Header(self.line, [_stacked(upper, cell) for upper, cell in pairs])
 
-    def check(self, report: Report) -> None:
+    def check(self, first: Sequence[str], report: Report) -> None:
+        """`first` is the first entry's row."""
         for column, places in self.found.items():
             if len(places) > 1 and not (column == "time" and self._are_times(places)):
                 names = " and ".join(quoted(self.names[place]) for place in places)
@@ -113,9 +127,11 @@ class Header:
         for place, name in enumerate(self.names):
             if not name.strip() or place in used or isinstance(name, Merged):
                 continue
-            if "price" not in self.columns and re.search(r"(?i)\bprices?\b", name):
+            if "price" not in self.columns and (
+                re.search(r"(?i)\bprices?\b", name) or re.fullmatch(r"[$£€] ?\d\d?([.,]\d\d?)?", first[place])
+            ):
                 report.fail(
-                    self.line, f"Whose price is {quoted(name)}? Name the full price’s column “Price”."
+                    self.line, f"{quoted(name)} may hold prices. Name the full price’s column “Price”."
                 )
             elif self.days.keys() & {place - 1, place + 1} and re.search(r"\d", name):
                 report.fail(self.line, f"The column {quoted(name)} is not a day like Fri 12 March.")
@@ -137,7 +153,8 @@ class Header:
             if not times and "date" in self.columns and date_and_time(row[self.columns["date"]]):
                 yield self.columns["date"], {}
         for place, name in self.across.items():
-            if not _shows(cell := row[place].strip()):
+            cell = row[place].strip()
+            if not _shows(cell) or not (self.names[place].strip() or starts_with_time(cell)):
                 continue
             span = span_of(name)
             said = {"screen" if not self.days else "date" if span and span.runs else "days": name}

@@ -13,7 +13,7 @@ from sitemirror.listings.times import MARKS
 
 LABELLED = ("theatre", "city", "address", "postcode", "screen", "currency")
 FOOTNOTE = re.compile(
-    rf"(?s)([{MARKS}]+|\(\w{{1,3}}\)|\w{{1,3}}(?= ?=)|(?i:notes?:|n\.?b\.?:? |key:))[ =:–-]*(.*)"
+    rf"(?s)([{MARKS}]+|\(\w{{1,3}}\)|\w{{1,3}}(?= ?=)|(?i:notes?\b:?|n\.?b\.?:? |key:))[ =:–-]*(.*)"
 )
 NOT_THE_PROGRAMME = re.compile(
     r"\b(?:updated|printed|exported|created|generated|issued|revised|version|as (?:of|at))\b"
@@ -38,7 +38,7 @@ def read_heading(text: str, is_title: bool) -> dict[str, str]:
     said = (
         {"sign": sign} if re.search(r"\b(?:prices?|tickets?)\b", written) and (sign := sign_in(text)) else {}
     )
-    if FOOTNOTE.match(text) or NOT_THE_PROGRAMME.search(written):
+    if (FOOTNOTE.match(text) and not is_day(text)) or NOT_THE_PROGRAMME.search(written):
         return said
     if date := _date_in(written, is_title):
         span = span_of(date)
@@ -51,6 +51,13 @@ def read_heading(text: str, is_title: bool) -> dict[str, str]:
     return said
 
 
+def read_sheet_name(name: str) -> dict[str, str]:
+    """A sheet's name cannot have a slash, so 12/03 is written otherwise."""
+    if short := re.fullmatch(r"(\d\d?)([-._ ])(\d\d)", name.strip()):
+        return {"date": name if short[2] == "." else f"{short[1]}/{short[3]}"}
+    return read_heading(name, is_title=True)
+
+
 def mentions_a_day(text: str) -> bool:
     return bool(
         re.search(rf"\d ?{MONTH}|\b{MONTH} \d|\d[/-]\d\d?[/-]\d|\b{WEEKDAY}(?<=day)", tidy(text[:200]))
@@ -59,7 +66,7 @@ def mentions_a_day(text: str) -> bool:
 
 def places_named(name: str, names: Collection[str], missing: Collection[str], given: Given) -> dict[str, str]:
     """The theatre or the city that one worksheet among several is named after, where no column says."""
-    if len(names) < 2 or NO_PLACE.fullmatch(name.strip()) or read_heading(name, is_title=True):
+    if len(names) < 2 or NO_PLACE.fullmatch(name.strip()) or read_sheet_name(name):
         return {}
     known = {one.casefold().strip() for one in names}
     stand_ins = {"theatre": given.theatre, "city": given.city}

@@ -77,6 +77,10 @@ class Moments:
             dates = self.report.read(line, "date", part.date, lambda cell: self._days(line, cell, row))
             starts = self.report.read(line, "time", part.time, lambda cell: list(self._starts(line, cell)))
             zone = self.report.read(line, "time’s offset", part.offset, _zone) if part.offset else None
+            if dates and any(
+                weekdays.isdisjoint(map(dt.date.weekday, dates)) for _, weekdays, _ in starts or ()
+            ):
+                self.report.warn(line, f"A time in {quoted(part.time)} falls on none of its row’s dates.")
             for day in dates or ():
                 found += [
                     Moment(
@@ -91,6 +95,8 @@ class Moments:
 
     def _days(self, line: Line, cell: str, row: tuple[str, ...]) -> list[dt.date]:
         date, until, weekdays, time, period = row
+        if date_and_time(cell):
+            raise CellError(f"has another time than {quoted(time)}. Keep one")
         days = self.dates.read(cell, period)
         if not re.search(rf"\d{{4}}|\b{WEEKDAY}|\d\W\w+\W\d", tidy(cell)):
             message = f"Dates without a year are taken as the nearest, so {quoted(cell)} is {days[0]}."

@@ -45,7 +45,7 @@ def read_notes(notes: Iterable[str], footnotes: Mapping[str, str]) -> Notes:
                     found[kind] += f", {phrase[kind]}"
                 elif kind:
                     found[kind] = phrase[kind]
-        elif note[0] in f"([{MARKS}" or (not re.search(r"\d", note) and len(note) < 4):
+        elif note[0] in f"([{MARKS}" or re.fullmatch("(?!to)[a-z]{1,2}", note):
             warnings.append(f"The note {quoted(meaning)} beside a time is not used.")
         else:
             raise CellError(f"{NOT_A_TIME}. Put a note such as {quoted(note)} in brackets")

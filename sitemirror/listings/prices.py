@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from babel.numbers import is_currency
+from babel.numbers import get_currency_precision, is_currency
 
 from sitemirror.catalogue import fold
 from sitemirror.listings.cells import LONGEST_NAME, UNKNOWN, number, plain, text
@@ -87,7 +87,9 @@ def kinds_in(name: str) -> list[str]:
         for word in fold(name.replace(sign_in(name) or "\0", " ")).split()
         if not re.fullmatch(r"u?\d+s?", word)
     ]
-    if not words or not all(word in KINDS or word in PRICE_WORDS | FILLERS for word in words):
+    if not words:
+        return ["price"] if name.strip(" ()") in SIGNS else []
+    if not all(word in KINDS or word in PRICE_WORDS | FILLERS for word in words):
         return []
     if kinds := list(dict.fromkeys(KINDS[word] for word in words if word in KINDS)):
         return kinds
@@ -98,7 +100,7 @@ def price_list(cell: str, column: str) -> dict[str, Price]:
     """By kind, of "8.50", "Adult £9, child £6" or "£9.50 / £7". The column's name may say whose they are."""
     written = unicodedata.normalize("NFKC", text(cell, LONGEST_NAME)).lower()
     words, amounts = re.split(AMOUNT, written), re.findall(AMOUNT, written)
-    labels = [kinds_in(label) for label in words]
+    labels = [kinds_in(label) if fold(label) else [] for label in words]
     if not any(labels) and not (len(amounts) > 1 and re.search(r"[/(|;]|, |\d [£$€]\d", written)):
         return {"price": price(cell)} if written else {}
     if not amounts or any(fold(label) and not kinds for label, kinds in zip(words, labels, strict=True)):
@@ -128,7 +130,9 @@ def price(cell: str) -> Price:
     for pattern in (rf"^({SIGN}) ?", rf" ?({SIGN})$"):
         if (sign := re.search(pattern, digits)) and (meant := currencies_of(sign[1])):
             digits, allowed = re.sub(pattern, "", digits), narrowed(allowed, meant)
-    digits = re.sub("[.,]-$", "", digits)
+    digits = re.sub("[.,][-–]$", "", digits)
+    if allowed and not get_currency_precision(allowed[0]):
+        digits = re.sub(r"[.,](?=\d{3}$)", "", digits)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         raise CellError("is ambiguous: its separator may mark thousands or decimals. Write it like 12.50")
     amount = number(digits, "12.50")

@@ -135,7 +135,7 @@ class Reader:
         signs: dict[tuple[str, prices.Currencies], Line] = {}
         local: dict[tuple[str, dt.date, dt.time], tuple[dt.date, dt.time]] = {}
         for (line, film, theatre, _, _), (day, time, _), terms in self._each_start():
-            if time.hour < 4 or time.tzinfo:  # clocks change at night
+            if not 4 <= time.hour < 23 or time.tzinfo:  # clocks change at night
                 if (key := (theatres[theatre].timezone, day, time)) not in local or time.tzinfo:
                     local[key] = self._on_the_clock(line, *key)
                 day, time = local[key]

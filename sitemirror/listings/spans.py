@@ -107,7 +107,7 @@ def is_day(cell: str) -> bool:
 def tidy(cell: str) -> str:
     written = " ".join(unicodedata.normalize("NFKC", cell).lower().replace("\ufeff", "").split())
     written = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b(?: of\b)?|(?<=\d) of\b|\bthe ", "", written)
-    return re.sub("[–—−‑]", "-", written).replace("’", "'").strip(" .:*†")
+    return re.sub("[–—−‑]", "-", written).replace("’", "'").strip(" .:*†#~=")
 
 
 def weekdays_in(written: str) -> frozenset[int]:

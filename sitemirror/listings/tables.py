@@ -5,10 +5,18 @@ from collections.abc import Collection, Iterator
 
 from sitemirror.catalogue import fold
 from sitemirror.listings.columns import FIELDS, THEATRE, Row, meanings
-from sitemirror.listings.faults import HEADER_WITHIN, Fault, Line, Report, quoted
+from sitemirror.listings.faults import (
+    HEADER_WITHIN,
+    MOST_OTHER_ROWS,
+    Fault,
+    Line,
+    ListingsError,
+    Report,
+    quoted,
+)
 from sitemirror.listings.fill_down import FillDown
-from sitemirror.listings.headers import CONTEXT, DITTO, Header
-from sitemirror.listings.headings import FOOTNOTE, mentions_a_day, places_named, read_heading
+from sitemirror.listings.headers import CANCELLED, CONTEXT, DITTO, Header
+from sitemirror.listings.headings import FOOTNOTE, mentions_a_day, places_named, read_heading, read_sheet_name
 from sitemirror.listings.moments import SURE_TIME, date_and_time
 from sitemirror.listings.result import Given
 from sitemirror.listings.sheets import Merged, MergedDown, Sheet
@@ -37,9 +45,10 @@ class Table:
         """`names` are those of all the workbook's sheets."""
         self.sheet, self.names, self.given, self.report = sheet, names, given, report
         self.footnotes: dict[str, str] = {}  # by their mark
-        self._context = read_heading(sheet.name, is_title=True)  # what stands in for missing columns
+        self._context = read_sheet_name(sheet.name)  # what stands in for missing columns
         self._above = FillDown(report)
         self._last: list[str] = []  # the row above, as written
+        self._other_rows = 0
         self._fresh = True  # whether the header is yet to have an entry
         self._started = False  # whether the sheet has had one
 
@@ -77,7 +86,7 @@ class Table:
                 return header
             nearest = min(nearest, header, key=lambda one: len(one.missing) or len(NEEDED))
             said = read_heading(_joined(row), is_title=True)
-            if is_day(self.sheet.name) and "period" in said and "period" not in self._context:
+            if "period" in said and read_sheet_name(self.sheet.name).keys() == {"date"}:
                 said.pop("date", "")  # the title names the week, and the sheet its day
             self._context |= said
         raise NoTable(nearest.line, nearest.missing)
@@ -119,14 +128,20 @@ class Table:
         own = {column: row[place] for column, place in header.columns.items() if row[place].strip()}
         found = list(header.entries(row))
         if not self._is_entry(line, row, own, found, header):
+            self._other_rows += 1
+            if self._other_rows > MOST_OTHER_ROWS:
+                raise ListingsError([Fault(line, f"More than {MOST_OTHER_ROWS:,} rows are no showings.")])
             return
         self._last = row
         if self._fresh:
-            self._begin(header, own, found)
+            self._begin(header, row, own, found)
         cells = dict(zip(FIELDS, header.pick(row + self._stand_ins()), strict=True))
         cells = self._above.filled(line, cells, header, self._context)
         if line.number in self.sheet.hidden_rows:  # only now, for the rows below may lean on it
             self.report.warn(line, "Hidden rows, such as this one, are left out.")
+            return
+        if not header.across and CANCELLED & {*row} - {cells["movie"]}:
+            self.report.warn(line, f"The cancelled showing of {quoted(cells['movie'])} is left out.")
             return
         for place, said in found or [(-1, {})]:
             if place in self.sheet.hidden_columns and place in header.across:
@@ -143,7 +158,7 @@ class Table:
             return False
         times = [said.get("time", own.get("time") or own.get("date", "")) for _, said in found]
         is_total = TOTALS.fullmatch(fold(filled[0][:30])) and (header.across or not _has_clock(times))
-        if len(filled) == 1 or is_day(text) or filled[0].endswith(":"):
+        if len(filled) == 1 or is_day(text) or re.fullmatch(r"(?i).*:|notes?|nb|key", filled[0]):
             timed = any(_has_clock([time]) or date_and_time(time) or time.isdecimal() for time in times)
             if timed or (found and not row[0].strip() and CLOCK.search(text)):
                 return True
@@ -180,6 +195,9 @@ class Table:
             return False
         if "movie" not in header.columns and not header.across:
             own = {"movie": text}
+        if own.keys() == {"movie"} and self._started and not self._above.has_film_headings:
+            self._above.head({"movie": ""})  # a note or a title? A row that would lean on it is refused.
+            return False
         if "movie" in own:
             self._above.head_film((line, own))
         elif own.keys() & {*PLACE, "screen"} or is_day(own.get("date", "")):
@@ -188,7 +206,7 @@ class Table:
             return False
         return True
 
-    def _begin(self, header: Header, own: Row, found: Found) -> None:
+    def _begin(self, header: Header, row: list[str], own: Row, found: Found) -> None:
         """At a header's first entry, when every heading above it has been seen."""
         missing = [column for column in PLACE if column not in header.columns]
         unsaid = [column for column in missing if column not in self._context]
@@ -205,9 +223,12 @@ class Table:
         if "days" in said or any(date_and_time(own.get(column, "")) for column in ("date", "time")):
             has |= {"date", "time"}
         if absent := [column for column in NEEDED if column not in has]:
-            raise NoTable(header.line, absent)
-        header.check(self.report)
-        if unsaid and len(self.names) > 1 and not read_heading(self.sheet.name, is_title=True):
+            if absent != ["date"]:
+                raise NoTable(header.line, absent)
+            fix = "Add a date column, or put a date in the title or the sheet’s name."
+            raise ListingsError([Fault(header.line, f"These showings have no date. {fix}")])
+        header.check(row, self.report)
+        if unsaid and len(self.names) > 1 and not read_sheet_name(self.sheet.name):
             place = " in ".join(quoted(self._context[column]) for column in missing)
             self.report.warn(header.line, f"The sheet {quoted(self.sheet.name)} is taken to be for {place}.")
         if "date" not in header.columns and not header.days and (date := self._context.get("date")):

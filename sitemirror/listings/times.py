@@ -25,7 +25,7 @@ CLOCK = (
 )
 # A note in brackets, a format and a screen hold digits that are no times.
 TOKENS = re.compile(rf"\([^()]*\)|\[[^][]*]|(?:screen|scr\.?) ?\w+|\d\d ?mm|{CLOCK}")
-BETWEEN = re.compile(r"[,/|&·•]|\band\b|\bat\b|@|(?<!\S)[-+](?!\S)")
+BETWEEN = re.compile(r"[,/|&·•@]|\b(?:and|or|at)\b|(?<!\S)[-+](?!\S)")
 NOT_A_TIME = "is not a time like 19:15 or 7:15 pm, or a list of them"
 
 
@@ -35,6 +35,8 @@ class Written(NamedTuple):
     half: str = ""  # "a" or "p"
     notes: tuple[str, ...] = ()  # such as "3d", "(sold out)" or "*"
     dotted: bool = False
+    may_be_half_past: bool = False  # as 19.5 may
+    has_end: bool = False  # the next time is when it ends
 
 
 class Start(NamedTuple):
@@ -59,28 +61,42 @@ def _lists(cell: str) -> list[list[Written]]:
     for line in (text(part) for part in re.split(r"[;\r\n]", tidy(cell))):
         clocks = [found for found in TOKENS.finditer(line) if found["hour"] or found["word"]]
         lead = _notes(line[: clocks[0].start()] if clocks else line)
-        if not clocks and lead:
+        if lead and not clocks:
             if not lists[-1]:
                 raise CellError(NOT_A_TIME)
             lists[-1][-1] = lists[-1][-1]._replace(notes=lists[-1][-1].notes + lead)
         elif lead and lists[-1]:
             lists.append([])
+        has_leads = bool(lead)
         for found, following in zip(clocks, [*clocks[1:], None], strict=False):
-            after = line[found.end() : following.start() if following else None]
-            if len(clocks) == 2 and following and after.strip() in ("-", "to", "until"):
-                after = "-"
-            elif len(clocks) > 2:
-                after = after.strip("-")
-            hour, half = WORDS.get(found["word"], (found["hour"], found["half"] or ""))
-            minute = int(found["minute"] or 0) + int(found["tens"] or 0) * 10
-            dotted = found["mark"] == "." or bool(found["tens"])
-            notes = ("-",) if after == "-" else _notes(after)
-            lists[-1].append(
-                Written(hour, minute, half, lead + notes + ("½",) * (found["tens"] == "5"), dotted)
-            )
+            gap = line[found.end() : following.start() if following else None]
+            to_end = len(clocks) == 2 and bool(following) and gap.strip() in ("-", "to", "until")
+            own, next_lead = _parted(gap, has_leads) if following else (gap, "")
+            lists[-1].append(_written(found, lead + _notes("" if to_end else own.strip("-")), to_end))
+            if not has_leads:
+                lead = _notes(next_lead)
+            elif _notes(next_lead):
+                lead = _notes(next_lead)
+                lists.append([])
     if not lists[0]:
         raise CellError(NOT_A_TIME if text(cell) else "is empty")
     return lists
+
+
+def _written(found: re.Match[str], notes: tuple[str, ...], to_end: bool) -> Written:
+    hour, half = WORDS.get(found["word"], (found["hour"], found["half"] or ""))
+    minute = int(found["minute"] or 0) + int(found["tens"] or 0) * 10
+    dotted = found["mark"] == "." or bool(found["tens"])
+    return Written(hour, minute, half, notes, dotted, found["tens"] == "5", to_end)
+
+
+def _parted(gap: str, has_leads: bool) -> tuple[str, str]:
+    """What between two times belongs to the first, and what to the second."""
+    own = (
+        rf"(?:\([^()]*\)|[^,/(])*(?=[,/])|(?:\([^()]*\)|[ {MARKS}])*" if has_leads else r".*,(?![^()]*\))|.*"
+    )
+    first = re.match(own, gap)
+    return (first[0], gap[first.end() :]) if first else (gap, "")
 
 
 def _notes(written: str) -> tuple[str, ...]:
@@ -120,14 +136,13 @@ class Times:
                 warning = "A time after midnight, listed after the evening’s, goes on the next date."
             elif starts and NOON <= minutes < NOON + 60 < starts[-1].minutes and not time.half:
                 raise CellError("is ambiguous: after the evening’s times, write 12:15 am or 24:15")
-            notes = tuple(note for note in time.notes if note not in "-½")
-            if index and "-" in times[index - 1].notes:
+            if index and times[index - 1].has_end:
                 if not 0 < minutes - starts[-1].minutes <= LONGEST_FILM:
                     raise CellError("is not a start and an end. Put a comma between two showings")
                 warning = "Two times with a dash between them are taken as one showing’s start and end."
-                starts[-1] = Start(starts[-1].minutes, starts[-1].notes + notes, warning)
+                starts[-1] = Start(starts[-1].minutes, starts[-1].notes + time.notes, warning)
             else:
-                starts.append(Start(minutes, notes, warning))
+                starts.append(Start(minutes, time.notes, warning))
         return starts
 
     def _check(self, time: Written) -> None:
@@ -136,7 +151,7 @@ class Times:
             raise CellError("is not a time of day")
         if half == "p" and not 0 < hour < 24:
             raise CellError("is not a time of day")
-        if "½" in time.notes and not self._dotted:
+        if time.may_be_half_past and not self._dotted:
             raise CellError(f"is ambiguous: write {hour}:50 or {hour}:30")
 
     def _minutes(self, time: Written) -> int:

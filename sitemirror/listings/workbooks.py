@@ -225,7 +225,7 @@ def _as_text(value: object, format: str) -> str:
         case dt.datetime():
             days, minutes = divmod(_minutes(value.time()), 1440)
             day = value.date() + dt.timedelta(days)
-            return f"{day} {_clock(minutes, format)}" if minutes or "h" in format.lower() else str(day)
+            return f"{day} {_clock(minutes, 'hh')}" if minutes or "h" in format.lower() else str(day)
         case dt.date() if "hh" in format or "am/pm" in format:
             return f"{value} 00:00"
         case dt.time():

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from sitemirror.listings import Given, ListingsError, read_stream, reader, template
+from sitemirror.listings import Given, ListingsError, read_stream, reader, tables, template
 from usher.cli import main
 
 TODAY = dt.date(2027, 3, 1)
@@ -86,6 +86,9 @@ def fault(source, given=AT_THE_PLAZA):
         ("19:30–21:45", "19:30"),
         ("Fri-Sun: 14:00, 17:00\nMon-Thu: 19:00", "14:00 17:00"),
         ("14:00 (Sat only), 17:00 (not Mon), 20:00 (cancelled)", "17:00"),
+        ("Fri 19:30, Sat 14:00, 17:00, Sun 15:00", "19:30"),
+        ("Thu 13:00 Fri 14:00 17:00", "14:00 17:00"),
+        ("14:00 Sat, Sun, 17:00, Thu 18:00, 20:00", "17:00 20:00"),
         ("19.3", "19:30"),
         ("14.15, 19.5", "14:15 19:50"),
     ],
@@ -167,7 +170,11 @@ UP_AND_HEAT = "Up 5/3 14:00; Up 6/3 14:00; Up 6/3 17:00; Heat 6/3 20:00"
         "Week of 5 March¶Film|Times¶Friday¶Up|14:00¶Saturday¶Up|14:00, 17:00¶Heat|20:00",
         "Date|Time¶Up¶5 Mar|14:00¶6 Mar|14:00, 17:00¶Heat¶6 Mar|20:00",
         "Film|Cert|Date|Time¶Up|U||¶||5 Mar|14:00¶||6 Mar|14:00, 17:00¶Heat|15||¶||6 Mar|20:00",
+        "Film|Film starts¶*** Friday 5 March ***¶Up|14:00¶*** 6 March ***¶Up|14:00, 17:00¶Heat|20:00",
+        "Film|Date|Time|Status¶Up|5-6 Mar|14:00|¶Up|6 Mar|17:00|¶Up|7 Mar|17:00|Cancelled¶Heat|6 Mar|20:00|",
         # Grids
+        "Film|Fri 5 Mar||Sat 6 Mar|¶Up|14:00||14:00|17:00¶Heat|||20:00|¶Note|No ads on 6 March",
+        "Film|Dates|Weekdays|Weekend¶Up|5-6 Mar|14:00|14:00, 17:00¶Heat|5-6 Mar||20:00",
         "Film|Fri 5 Mar|Sat 6 Mar¶Up|14:00|14:00, 17:00¶Heat|-|20:00¶Total|1|3",
         "|Fri 5 Mar|Sat 6 Mar¶Up|14:00|14:00¶||17:00¶Heat|No show|20:00",
         "Plaza: week commencing Friday 5th March¶Film|Fri|Sat|Sun¶Up|2.00|2.00, 5.00|¶Heat||8.00|closed",
@@ -183,6 +190,29 @@ UP_AND_HEAT = "Up 5/3 14:00; Up 6/3 14:00; Up 6/3 17:00; Heat 6/3 20:00"
 )
 def test_layouts_of_one_programme(table):
     assert starts(table) == UP_AND_HEAT
+
+
+def test_a_day_s_worksheet_is_never_left_out():
+    table = "Film|Time¶Up|14:00"
+    assert starts(as_workbook({"12-03": table, "13-03": table})) == "Up 12/3 14:00; Up 13/3 14:00"
+    assert "sheet “Extra”, line 1: These showings have no date" in fault(
+        as_workbook({"5 Mar": table, "Extra": table})
+    )
+
+
+def test_a_merged_heading_beside_an_empty_first_column():
+    data = as_workbook({"Week": "|Film|Date|Time¶|Friday 5 March¶|Up||14:00"}, merged=["B2:D2"])
+    assert starts(data) == "Up 5/3 14:00"
+
+
+def test_prices_under_an_unknown_name_do_not_become_the_default():
+    assert "line 1: “Entry” may hold prices" in fault("Film|Date|Time|Entry¶Up|5 Mar|14:00|£8")
+
+
+def test_formats_before_their_times():
+    assert starts("Film|Date|Times¶Up|5 Mar|3D 14:00, 17:00, 2D 20:00", "format") == (
+        "Up 5/3 14:00 3d; Up 5/3 17:00 3d; Up 5/3 20:00 standard"
+    )
 
 
 def test_a_film_merged_down_a_timeline_is_one_showing():
@@ -231,7 +261,7 @@ def test_a_film_s_further_rows_keep_its_terms():
         "Up 5/3 16:00 3d 11.00",
         "Heat 5/3 20:00 standard 12.00",
     ]
-    assert "line 4: An empty format is taken to be the same as above" in warnings(table)
+    assert "line 4: An empty format cell is taken to be the same as above" in warnings(table)
 
 
 def test_a_header_on_two_merged_rows():
@@ -246,6 +276,8 @@ def test_a_header_on_two_merged_rows():
         ("Price", "8.50", "USD 8.50 - - -"),
         ("Price", "8,50 €", "EUR 8.50 - - -"),
         ("Price (£)", "8.50", "GBP 8.50 - - -"),
+        ("£", "8.50", "GBP 8.50 - - -"),
+        ("Price", "¥1,800", "JPY 1800.00 - - -"),
         ("Price EUR", "8.50", "EUR 8.50 - - -"),
         ("Price|Currency", "$8.50|cad", "CAD 8.50 - - -"),
         ("Adults|Kids|OAP|Student ticket", "£9|£5|£6|n/a", "GBP 9.00 5.00 6.00 -"),
@@ -297,6 +329,9 @@ def test_screens_access_and_postcodes():
         ("Up|27 Mar|25:30|", "There is no 01:30 on 2027-03-28"),
         ("Up|2027-03-05T19:00+09:00||", "offset that is not Europe/London’s"),
         ("Up|5 Mar|19:00|¶|6 Mar|soon|9", "line 3: The time “soon” is not a time"),
+        ("Up|5 Mar|19:00|¶Times may change¶|6 Mar|19:00|", "line 4: The movie is empty"),
+        ("Up|5 Mar|7:30 for 8pm|", "Put a note such as “for” in brackets"),
+        ("Up|5 Mar 12:00|19:00|", "has another time than “19:00”"),
         ("Up|Friday|19:00|", "line 2: The date “Friday” names no date"),
         ("Up|Thu 5 Mar|19:00|", "2027-03-05 is a Friday"),
         ("Up|05/03|19:00|", "the day or the month may come first"),
@@ -319,6 +354,11 @@ def test_a_typed_half_past_two_does_not_go_on_sale_at_night():
 
 def test_an_hour_that_comes_twice_is_pointed_out():
     assert "comes twice" in warnings("Film|Date|Time¶Up|31 Oct|01:30")
+
+
+def test_endless_notes_are_refused(monkeypatch):
+    monkeypatch.setattr(tables, "MOST_OTHER_ROWS", 2)
+    assert fault("Film|Date|Time" + "¶* A note" * 9) == "line 4: More than 2 rows are no showings."
 
 
 def test_runs_count_towards_the_limit(monkeypatch):
