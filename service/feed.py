@@ -52,6 +52,6 @@ class Feed:
 
     def _catch_up(self, follower: Follower) -> None:
         with follower.lock:
-            for event in self._log.events(follower.conversation_id, follower.after, public=True):
+            for event in self._log.customers_events(follower.conversation_id, follower.after):
                 follower.send(event)
                 follower.after = event.seq

@@ -1,6 +1,8 @@
-"""Hides card numbers and e-mail addresses in a text, which keeps its length."""
+"""Hides card numbers, e-mail addresses and known details in a text, which keeps its length."""
 
 import re
+from collections.abc import Iterable
+from urllib.parse import quote, quote_plus
 
 _EMAIL = re.compile(r"[\w.+%'-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,63}")
 _DIGIT_RUN = re.compile(r"\d{4}(?:[,/]\d{4}){3}|\d(?:[\s.\-–]{0,3}\d){12,}")
@@ -23,6 +25,14 @@ def mask_cards(text: str) -> str:
 def mask_emails(text: str) -> str:
     """The text keeps its length."""
     return _EMAIL.sub(lambda found: "*" * len(found[0]), text) if "@" in text else text
+
+
+def mask_values(text: str, values: Iterable[str]) -> str:
+    """Where one stands as whole words, plain or as in an address. The text keeps its length."""
+    spellings = {spell(value) for value in values if value for spell in (str, quote, quote_plus)}
+    for spelling in sorted(spellings, key=len, reverse=True):
+        text = re.sub(rf"(?i)(?<![\w{{]){re.escape(spelling)}(?!\w)", "*" * len(spelling), text)
+    return text
 
 
 def _luhn(digits: list[int]) -> bool:

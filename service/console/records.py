@@ -42,6 +42,11 @@ class _Notice(_Text):
     kind: str
 
 
+class _Wish(_Text):
+    by: str
+    slot: str
+
+
 class _Page(TypedDict):
     url: str
     title: str
@@ -75,6 +80,7 @@ _PAYLOADS: dict[str, TypeAdapter[Any]] = {
     "bot": TypeAdapter(_Bot),
     "operator": TypeAdapter(_Operator),
     "notice": TypeAdapter(_Notice),
+    "wish": TypeAdapter(_Wish),
     "page": TypeAdapter(_Page),
     "rating": TypeAdapter(_Rating),
     "heard": TypeAdapter(_Heard),

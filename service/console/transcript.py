@@ -81,6 +81,13 @@ def lines(log: Sequence[Event]) -> list[Line]:
             result.append(Line("operator", event.at, payload["text"], by=payload["name"]))
         elif event.type == "notice":
             result.append(Line("remark", event.at, payload["text"]))
+        elif event.type == "wish":
+            change = (
+                f"set the {payload['slot']} to “{payload['text']}”"
+                if payload["text"]
+                else f"dropped the {payload['slot']}"
+            )
+            result.append(Line("remark", event.at, f"{payload['by']} {change}."))
         elif event.type == "rating":
             result.append(Line("remark", event.at, f"The customer rated this chat {payload['stars']} of 5."))
     return result

@@ -10,6 +10,7 @@ from policy.language.tagged import Tagged
 from service.assistants import NotReadyError
 from service.redaction import mask_cards
 from service.runner import entries
+from service.runner.abilities import open_dialogue
 from service.runner.leased import InterruptedStepError, LeasedConversation, Resources
 from service.runner.recovery import next_need
 from service.runner.runner import Runner
@@ -98,6 +99,12 @@ class Desk:
                 leased.step(None, operator)  # the ticket is owed now, whatever else is said
             return step
 
+    def set_wish(self, conversation_id: str, operator: str, slot: str, text: str) -> None:
+        """With no text, the wish is dropped."""
+        text = text.strip() and self._checked(text)
+        with self._held(conversation_id, operator) as leased:
+            leased.set_wish(operator, slot, text)
+
     def open_site(self, conversation_id: str, operator: str) -> None:
         """Give a conversation that has no page yet one to act on."""
         with self._held(conversation_id, operator) as leased:
@@ -130,7 +137,10 @@ class Desk:
         for _ in _patiently():
             if snapshot := self._log.snapshot(conversation_id):
                 with _explained():
-                    return self._resources.assistants.get(conversation.model).open(snapshot.dialogue)
+                    assistant = self._resources.assistants.get(conversation.model)
+                    return open_dialogue(
+                        assistant, snapshot.dialogue, self._log.details(conversation_id).current
+                    )
         raise DeskError("This conversation has no state to go on from.")
 
     @contextmanager

@@ -1,10 +1,11 @@
 """The events that the runner writes."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
 
 from policy.assistant import Dialogue, Json, Reply, Step
 from policy.language.tagged import Tagged
+from service.redaction import mask_values
 from service.settings import Settings
 from service.store.records import Entry
 from worker.page import Page
@@ -48,6 +49,14 @@ def page(shown: Page, action: str, frame: str, has_used: bool, settings: Setting
     where = {"url": settings.public_site_address(shown.url), "title": shown.title, "snapshot": shown.snapshot}
     pictures = {"frame": frame, "used_frame": f"{frame}/used" if has_used else None}
     return Entry("page", {**where, "action": action, **pictures})
+
+
+def without_values(labels: Tagged, details: Iterable[str]) -> Tagged:
+    """Known details that a message repeats in passing. A title stays, even if it is their name too."""
+    letters = list(mask_values(labels.text, details))
+    for span in labels.spans:
+        letters[span.start : span.end] = labels.text[span.start : span.end]
+    return replace(labels, text="".join(letters))
 
 
 def heard(message_id: str | None, labels: Tagged, wishes: Mapping[str, str], before: bytes | None) -> Entry:

@@ -4,19 +4,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from policy.assistant import Choice, Dialogue, Reply, Step, Tools
+from policy.assistant import Choice, Dialogue, InvalidChoiceError, Reply, Step, Tools
 from policy.language.tagged import Tagged
-from service import metrics
+from service import logs, metrics
 from service.assistants import Assistants
 from service.order_news import note_orders
-from service.redaction import mask_emails
+from service.redaction import mask_emails, mask_values
 from service.runner import entries
+from service.runner.abilities import KeepsDetails, TakesWishes, open_dialogue
 from service.runner.recovery import Recovery, next_need
 from service.settings import Settings
 from service.store import Store
+from service.store.details import Details
 from service.store.ledger import SqlLedger
 from service.store.log import Edit
-from service.store.records import Lease, PendingMessage, Scenes, Snapshot
+from service.store.records import Entry, Lease, PendingMessage, Scenes, Snapshot
 from worker.client import BrowserPool, RemoteBrowser
 from worker.page import Page, page_to_json
 
@@ -45,6 +47,7 @@ class LeasedConversation:
         self.conversation = self._log.get(self.id)
         self._packed = lease.snapshot
         self.snapshot = Snapshot.unpack(self._packed) if self._packed else Snapshot({})
+        self._details = Details()  # read with the dialogue
         self._dialogue: Dialogue | None = None
         self._tab: RemoteBrowser | None = None
 
@@ -93,12 +96,18 @@ class LeasedConversation:
             if replacing:
                 self.snapshot, self._packed, self._dialogue = replacing, replacing.pack(), None
             before, dialogue = self._packed, self._open()
-            # Or parts of an address would be taken for names, and outlast the masking of exports.
-            heard = mask_emails(message) if isinstance(message, str) else message
-            labels = dialogue.hear(heard, turn.replies_seen)
+            if isinstance(message, str) and not isinstance(dialogue, KeepsDetails):
+                # Or parts of an address would be taken for names, and outlast the masking of exports.
+                message = mask_emails(message)
+            labels = dialogue.hear(message, turn.replies_seen)
             self._capture(replace(self.snapshot, heard_seq=turn.seq, owes_reply=True))
             with self.edit() as edit:
                 self._describe(edit)
+                if isinstance(dialogue, KeepsDetails):
+                    labels = entries.without_values(labels, self._details.every_value)
+                    if labels.text != turn.text:
+                        edit.mask_message(turn, labels.text)
+                        self._keep(edit, self._details.with_message(turn.seq, turn.text))
                 edit.append(entries.heard(turn.message_id, labels, dialogue.wishes(), before))
                 if replacing:
                     edit.set(replies_seen=replacing.replies)
@@ -148,6 +157,18 @@ class LeasedConversation:
         _count(step)
         return step
 
+    def set_wish(self, operator: str, slot: str, text: str) -> None:
+        with self._advancing():
+            if not isinstance(dialogue := self._open(), TakesWishes):
+                raise InvalidChoiceError("This assistant's wishes cannot be edited.")
+            dialogue.set_wish(slot, text)
+            self._capture(self.snapshot)
+            with self.edit() as edit:
+                if edit.conversation.holder != operator:
+                    raise InterruptedStepError
+                self._describe(edit)
+                edit.append(Entry("wish", {"by": operator, "slot": slot, "text": text}))
+
     def apologise(self, turn: PendingMessage) -> None:
         """End a turn that cannot be finished."""
         apology, reason = self.recovery.apology()
@@ -180,9 +201,10 @@ class LeasedConversation:
 
     def _open(self) -> Dialogue:
         if self._dialogue is None:
-            self._dialogue = self._resources.assistants.get(self.conversation.model).open(
-                self.snapshot.dialogue
-            )
+            assistant = self._resources.assistants.get(self.conversation.model)
+            self._details = self._log.details(self.id)
+            logs.hide(self._details.every_value)
+            self._dialogue = open_dialogue(assistant, self.snapshot.dialogue, self._details.current)
         return self._dialogue
 
     def _open_tab(self) -> RemoteBrowser | None:
@@ -197,9 +219,17 @@ class LeasedConversation:
 
     def _describe(self, edit: Edit) -> None:
         dialogue = self._open()
+        if isinstance(dialogue, KeepsDetails):
+            self._keep(edit, self._details.with_values(edit.last_seq + 1, dialogue.details()))
         edit.set(stage=dialogue.stage(), wishes=dict(dialogue.wishes()))
         if goal := edit.conversation.goal:
             edit.set(achieved=dialogue.achieved(goal))
+
+    def _keep(self, edit: Edit, details: Details) -> None:
+        if details != self._details:
+            details.write(edit.connection, self.id)
+            self._details = details
+            logs.hide(details.every_value)
 
     def _say(self, edit: Edit, reply: Reply, ending: PendingMessage | None) -> None:
         acts = tuple(entries.public_act(act, self._resources.settings) for act in reply.acts)
@@ -215,6 +245,7 @@ class LeasedConversation:
             metrics.BOOKINGS.inc(self.conversation.source == "customer")
 
     def _show(self, edit: Edit, tab: RemoteBrowser, page: Page, action: str) -> None:
+        page = replace(page, url=mask_values(page.url, self._details.every_value))  # as after a GET form
         frame = f"/conversations/{self.id}/frames/{edit.last_seq + 1}"
         seq = edit.append(entries.page(page, action, frame, bool(tab.used_scene), self._resources.settings))
         edit.add_scenes(seq, Scenes(page_to_json(page), tab.scene, tab.used_scene))

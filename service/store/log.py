@@ -12,6 +12,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, or_, select, updat
 
 from policy.assistant import GoalCard
 from service.store.database import Database
+from service.store.details import Details, needs_details
 from service.store.records import (
     PUBLIC_TYPES,
     Conversation,
@@ -96,6 +97,14 @@ class Edit:
         seq = self.append(Entry("user", {"id": message_id, "text": text}))
         self.set(messages=self.conversation.messages + 1, last_message_seq=seq)
         return seq
+
+    def mask_message(self, turn: PendingMessage, text: str) -> None:
+        """The one change that the log allows: a message gives up its personal details once it is heard."""
+        message = {"conversation_id": self.conversation.id, "seq": turn.seq}
+        payload = self.connection.execute(select(events.c.payload).filter_by(**message)).scalar_one()
+        masked = payload | {"text": text, "masked": True}
+        self.connection.execute(update(events).filter_by(**message).values(payload=masked))
+        self.connection.execute(update(turns).filter_by(id=turn.id).values(text=text))
 
     def enqueue(self, seq: int, message_id: str | None = None, text: str = "", replies_seen: int = 0) -> None:
         values = {"seq": seq, "message_id": message_id, "text": text, "replies_seen": replies_seen}
@@ -228,6 +237,17 @@ class Log:
         query = _PUBLIC_EVENTS if public else _EVENTS
         with self._database.read() as connection:
             return [Event(*row) for row in connection.execute(query, {"of": conversation_id, "after": after})]
+
+    def customers_events(self, conversation_id: str, after: int) -> list[Event]:
+        """The public ones, with their personal details filled in: for that customer's eyes only."""
+        found = self.events(conversation_id, after, public=True)
+        if not any(map(needs_details, found)):
+            return found
+        return list(map(self.details(conversation_id).filled_in, found))
+
+    def details(self, conversation_id: str) -> Details:
+        with self._database.read() as connection:
+            return Details.read(connection, conversation_id)
 
     def snapshot(self, conversation_id: str, before: int | None = None) -> Snapshot | None:
         """The state now, or just before a `heard` or `decision` event."""

@@ -48,6 +48,11 @@ class ScriptedDialogue:
         state.update(text=labels.text, heard=state["heard"] + 1, agreed=agreed, clicked=False)
         return labels
 
+    def set_wish(self, slot, text):
+        if text not in ("Heat", "Alien"):
+            raise InvalidChoiceError(f"there is no {slot} called {text}")
+        self.state.update(movie=text, agreed=False)
+
     def mark_answered(self):
         self.state["agreed"] = False
 
@@ -116,7 +121,8 @@ class ScriptedDialogue:
         return {token: (token,) for token in REPLIES}
 
     def wishes(self):
-        return {"movie": "Heat"} if self.state["said"] == "confirm" else {}
+        movie = self.state.get("movie") or (self.state["said"] == "confirm" and "Heat")
+        return {"movie": movie} if movie else {}
 
     def stage(self):
         return "booked" if self.state["booked"] else "start"

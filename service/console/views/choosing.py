@@ -17,6 +17,7 @@ from service.console.comparison import CHOICE
 from service.console.context import console
 from service.console.errors import ConsoleError
 from service.console.views.common import done, number, operator, parsed
+from service.runner.abilities import TakesWishes
 from service.runner.desk import DeskError
 from service.validation import checked_text
 from worker.page import Element, page_from_json
@@ -33,6 +34,7 @@ class Options:
     actions: Sequence[tuple[str, Candidate]] = ()
     parts: Mapping[str, str] | None = None  # each single act in words, by its value in the form
     speaks: bool = True  # the policy would rather reply than act
+    slots: Sequence[str] = ()  # of the wishes that can be edited
     problem: str = ""
 
 
@@ -62,7 +64,9 @@ def options(conversation_id: str) -> Options:
         with suppress(ConsoleError, InvalidChoiceError):
             if (choice := parsed(CHOICE, selected)).tokens:
                 replies.append((selected, Candidate(choice, dialogue.preview(choice.tokens).text, 0)))
-    return Options(replies, actions, parts, dialogue.wants_to_speak() or not actions)
+    assistant = console().services.assistants.get(console().log.get(conversation_id).model)
+    slots = assistant.slots if isinstance(dialogue, TakesWishes) else ()
+    return Options(replies, actions, parts, dialogue.wants_to_speak() or not actions, slots)
 
 
 def _in_words(dialogue: Dialogue, name: str, tokens: Sequence[str]) -> str:

@@ -106,6 +106,13 @@ def say(conversation_id: str) -> Response:
     return done()
 
 
+@pages.post(f"{ONE}/wish")
+def wish(conversation_id: str) -> Response:
+    form = request.form
+    console().desk.set_wish(conversation_id, operator(), form.get("slot", ""), form.get("text", ""))
+    return done()
+
+
 @pages.post(f"{ONE}/erase")
 def erase(conversation_id: str) -> Response:
     console().log.get(conversation_id)

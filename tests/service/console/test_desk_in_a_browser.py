@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.service.chat_page import say
 from tests.service.console.staff import PASSWORD, Staff, at
-from tests.service.console.tabs import go, press
+from tests.service.console.tabs import go, press, write
 from tests.service.npm import serious_faults
 from tests.support.waiting import wait_until
 
@@ -54,6 +54,19 @@ def test_a_chosen_reply_outlasts_a_new_message_and_a_toast_covers_nothing(office
     press(desk, "Erase")
     expect(desk.get_by_role("alert")).to_have_text("Erased 1 conversation.")
     expect(desk.get_by_role("heading", name="Choose a conversation")).to_be_visible()
+
+
+def test_an_operator_edits_a_wish_and_is_told_of_one_that_makes_no_sense(office, desk):
+    chat = office.customer("human")
+    assert "Take the conversation over" in office.staff().refused(
+        f"{at(chat)}/wish", slot="movie", text="Heat"
+    )
+    take_over(desk, office, chat)
+    write(desk, "Its new value, or nothing to drop it", "Hat")
+    expect(desk.get_by_role("alert")).to_have_text("there is no movie called Hat")
+    write(desk, "Its new value, or nothing to drop it", "Alien")
+    expect(desk.locator("#wishes")).to_contain_text("Alien")
+    expect(desk.locator(".remark").last).to_have_text("ada set the movie to “Alien”.")
 
 
 def test_a_colleague_is_added_takes_a_held_chat_and_frees_it_by_signing_out(office, desk):
