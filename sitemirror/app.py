@@ -4,6 +4,7 @@ import flask
 from werkzeug import Response
 
 from sitemirror.cinema import Cinema
+from sitemirror.mail import Mailer
 from sitemirror.posters import poster
 from sitemirror.settings import SiteError, SiteSettings
 from sitemirror.staff import add_staff_pages
@@ -39,6 +40,9 @@ def create_app(settings: SiteSettings | None = None) -> flask.Flask:
     app.register_error_handler(SiteError, _store_down)
     if cinema.settings.staff_password:
         add_staff_pages(app, cinema)
+    if cinema.settings.smtp_url:
+        app.extensions["mailer"] = mailer = Mailer(cinema)
+        mailer.start()
     return app
 
 
@@ -48,7 +52,7 @@ def _cinema() -> Cinema:
 
 
 def _page(_path: str = "") -> Response:
-    return flask_response(_cinema().site().handle(current_request()))
+    return flask_response(_cinema().handle(current_request()))
 
 
 def _poster(id: str) -> Response:

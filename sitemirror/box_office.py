@@ -8,7 +8,7 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 from sitemirror.carts import NOBODY, Bill, Contact
-from sitemirror.catalogue import Catalogue, Film, Showing, Theatre, showings_beside
+from sitemirror.catalogue import Catalogue, Film, Showing, Theatre, showing_in
 from sitemirror.ledger import CodeTakenError, Ledger
 from sitemirror.orders import Order
 
@@ -47,8 +47,8 @@ class BoxOffice:
 
     def listed(self, id: str) -> Showing | None:
         """A showing that has not started, with all its seats."""
-        coming = self._coming(showings_beside(id, self.catalogue, self.programme))
-        return next((showing for showing in coming if showing.id == id), None)
+        showing = showing_in(id, self.catalogue)
+        return showing if showing and self._coming([showing]) else None
 
     def unsold(self, listed: Showing) -> Showing:
         sold = self.ledger.sold([listed.id]).get(listed.id, 0)
@@ -67,7 +67,6 @@ class BoxOffice:
 
     def _draft(self, showing: Showing, tickets: int, key: str) -> Order:
         alphabets = [CODE_LETTERS, CODE_LETTERS, CODE_DIGITS, *[CODE_LETTERS + CODE_DIGITS] * 4]
-        zone = self._local(showing.theatre.timezone).tzinfo
         return Order(
             code="".join(self._chance.choice(alphabet) for alphabet in alphabets),
             token=self.secret(),
@@ -84,7 +83,7 @@ class BoxOffice:
             price=showing.price,
             currency=showing.currency,
             placed=self.now.astimezone(dt.UTC),
-            starts=dt.datetime.combine(showing.day, showing.time, zone).astimezone(dt.UTC),
+            starts=showing.starts(self.now),
         )
 
     def _coming(self, showings: Sequence[Showing]) -> list[Showing]:

@@ -1,7 +1,8 @@
 """The pages that lead to a showtime."""
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from sitemirror import addresses
@@ -68,7 +69,8 @@ class Browsing:
         limit = SUGGESTIONS if fragment else SEARCH_RESULTS
         with_pages = self.theatres if self.layout.theatre_page != "none" else []
         subjects: list[Film | Theatre] = [*self.films, *with_pages]
-        found = search(query, subjects, _searchable, limit)
+        formats = self.office.catalogue.formats(self.office.today())
+        found = search(query, subjects, _searchable, partial(_facts, formats), limit)
         directory = Directory(
             [(film, addresses.film(film)) for film in found if isinstance(film, Film)],
             [(theatre, addresses.theatre(theatre)) for theatre in found if isinstance(theatre, Theatre)],
@@ -208,6 +210,12 @@ def whole_number(text: str) -> int | None:
 
 def _searchable(subject: Film | Theatre) -> str:
     return subject.title if isinstance(subject, Film) else f"{subject.name} {subject.city}"
+
+
+def _facts(formats: Mapping[str, set[str]], subject: Film | Theatre) -> str:
+    if isinstance(subject, Theatre):
+        return subject.postcode
+    return " ".join([subject.director, subject.genre, subject.cast, *sorted(formats.get(subject.id, ()))])
 
 
 def _in_city(theatres: Sequence[Theatre], cities: CityFilter | None) -> list[Theatre]:

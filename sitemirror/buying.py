@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sitemirror import addresses
 from sitemirror.addresses import Address
@@ -86,22 +87,16 @@ class Buying:
         order = self.office.ledger.with_token(token) if is_secret(token) else None
         if not order:
             return NoticePage("missing")
-        listed = self.office.listed(order.showing)
-        if order.cancelled or not (listed or self.office.now < order.starts):
-            return OrderPage(order, can_cancel=False)
-        moved = listed if listed and (listed.time, listed.format) != (order.time, order.format) else None
-        return OrderPage(order, can_cancel=True, withdrawn=not listed, moved=moved)
+        return OrderPage(order, not (order.cancelled or order.admitted) and self.office.now < order.starts)
 
-    def confirm_cancel(self, token: str) -> Page | Address:
+    def cancel(self, token: str, confirmed: bool) -> Page | Address:
         page = self.order(token)
         if not isinstance(page, OrderPage):
             return page
-        return CancelPage(page.order) if page.can_cancel else addresses.order(token)
-
-    def cancel(self, token: str) -> Page | Address:
-        page = self.order(token)
-        if not isinstance(page, OrderPage):
-            return page
+        if not (page.can_cancel or page.order.cancelled):
+            return replace(page, refused=True)
+        if page.can_cancel and not confirmed:
+            return CancelPage(page.order)
         if page.can_cancel:
             self.office.ledger.cancel(token)
         return addresses.order(token)

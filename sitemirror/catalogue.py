@@ -5,12 +5,13 @@ import hashlib
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, Protocol
+from zoneinfo import ZoneInfo
 
 from sitemirror.money import DOLLARS
 
@@ -92,6 +93,11 @@ class Showing(NamedTuple):
         screen = f".{identify(self.screen)}" if self.screen else ""
         return f"{self.film.id}.{self.theatre.id}.{self.day}.{clock}.{self.format}{screen}"
 
+    def starts(self, now: dt.datetime) -> dt.datetime:
+        """In UTC. A theatre that names no zone has that of `now`."""
+        zone = ZoneInfo(self.theatre.timezone) if self.theatre.timezone else now.tzinfo
+        return dt.datetime.combine(self.day, self.time, zone).astimezone(dt.UTC)
+
 
 class Programme:
     """The films and theatres that have showings, in the order in which lists give them."""
@@ -119,16 +125,19 @@ class Catalogue(Protocol):
         self, films: Sequence[Film], theatres: Sequence[Theatre], first: dt.date, last: dt.date
     ) -> list[Showing]: ...
 
+    def formats(self, since: dt.date) -> Mapping[str, set[str]]:
+        """By film id, for the search."""
 
-def showings_beside(id: str, catalogue: Catalogue, programme: Programme) -> list[Showing]:
-    """That day's showings of the film at the theatre that a showing's id names, be it listed or not."""
+
+def showing_in(id: str, catalogue: Catalogue) -> Showing | None:
+    programme = catalogue.programme(dt.date.min)
     try:
         film, theatre, date, _ = id.split(".", 3)
         day = dt.date.fromisoformat(date)
         films, theatres = [programme.films[film]], [programme.theatres[theatre]]
     except (ValueError, KeyError):
-        return []
-    return catalogue.showings(films, theatres, day, day)
+        return None
+    return next((one for one in catalogue.showings(films, theatres, day, day) if one.id == id), None)
 
 
 class GeneratedCatalogue(ABC):
@@ -177,6 +186,9 @@ class GeneratedCatalogue(ABC):
             if self.plays(film, theatre, day)
             for showing in self.timetable(film, theatre, day)
         ]
+
+    def formats(self, since: dt.date) -> Mapping[str, set[str]]:
+        return {}  # to know them, every timetable would have to be made up
 
     def _between(self, first: dt.date, last: dt.date) -> list[dt.date]:
         return [day for day in self.calendar() if first <= day <= last]

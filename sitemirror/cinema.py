@@ -2,25 +2,33 @@
 
 import datetime as dt
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from sitemirror.catalogue import Catalogue
 from sitemirror.demo import DemoCatalogue
+from sitemirror.editing import merged
 from sitemirror.house import House
+from sitemirror.http import Request, Response
 from sitemirror.layouts import layout_named
-from sitemirror.listings import Fault, Given, ListingsError, read_listings
+from sitemirror.listings import Fault, Given, Listings, ListingsError, read_listings
 from sitemirror.preferences import Preferences
-from sitemirror.review import Change, changes
+from sitemirror.review import Change, Matches, Review
 from sitemirror.settings import SiteError, SiteSettings
 from sitemirror.site import Site
 from sitemirror.store.catalogue import Edition, SqlCatalogue
+from sitemirror.store.comparison import Differences, differences, night_warning
+from sitemirror.store.counter import Counter
 from sitemirror.store.database import LISTINGS_LOCK, Database
 from sitemirror.store.editions import Editions
-from sitemirror.store.ledger import SqlLedger
+from sitemirror.store.ledger import ListingsReplacedError, SqlLedger
+from sitemirror.store.moves import carry_out
 
 WARNING_DAYS = 3
+LONGEST_SOURCE = 120
+OUTDATED = "The listings on sale have changed since this preview was made. Upload the file again."
 UNNAMED = "Box Office"
 
 
@@ -36,6 +44,7 @@ class Cinema:
         # Rows from before currencies were stored were sold under the sign of the site's layout.
         self._old_currency = self.database.note("old_currency", self.layout.currency)
         self.ledger = SqlLedger(self.database, self._old_currency)
+        self.counter = Counter(self.ledger)
         self.editions = Editions(self.database)
         self._current: tuple[tuple[Edition | None, str], Site] | None = None
 
@@ -57,6 +66,11 @@ class Cinema:
             current = self._current = (state, self._site(*state))
         return current[1]
 
+    def handle(self, request: Request) -> Response:
+        while True:
+            with suppress(ListingsReplacedError):
+                return self.site().handle(request)
+
     def preferences(self) -> Preferences:
         return self.settings.preferences.with_stored(self.database.note("preferences", ""))
 
@@ -65,30 +79,70 @@ class Cinema:
         stored = self.preferences().but(changes).stored_beside(self.settings.preferences)
         self.database.set_note("preferences", stored)
 
-    def review(self, edition: Edition) -> list[Change]:
-        orders = self.ledger.upcoming(self.settings.now())
-        return changes(orders, self.site().catalogue, self._catalogue(edition))
+    def given(self, theatre: str = "", city: str = "") -> Given:
+        return Given(theatre, city, self.today(), self.settings.timezone)
 
-    def publish(self, edition: Edition) -> list[Change]:
+    def stage(self, listings: Listings, source: str, add: bool = False) -> Edition:
+        """To replace the listings on sale, or to add to them. The demo catalogue is always replaced."""
+        live = self.editions.live()
+        if add and live:
+            return self.stage_beside(live, listings, f"{live.source} + {source}"[-LONGEST_SOURCE:])
+        return self.editions.stage(listings, source)
+
+    def stage_beside(self, live: Edition, added: Listings, source: str, without: str = "") -> Edition:
+        since = self.today() - dt.timedelta(1)  # it may still be yesterday at a theatre
+        return self.editions.stage(merged(self._catalogue(live), added, since, without), source, live.id)
+
+    def reviewer(self, edition: Edition, also: Collection[str] = ()) -> Review:
+        now = self.settings.now()
+        return Review(self.site().catalogue, self._catalogue(edition), self.ledger.upcoming(now, also), now)
+
+    def review(self, edition: Edition) -> list[Change]:
+        return [change for change in self.reviewer(edition).changes({}) if change.description]
+
+    def warnings(self, edition: Edition) -> list[str]:
+        at_night = night_warning(SqlCatalogue(self.database, edition, self._old_currency))
+        return list(filter(None, [at_night, *self.editions.warnings(edition), self.running_out(edition)]))
+
+    def differences(self, edition: Edition) -> Differences | None:
+        live = self.editions.live()
+        with self.database.read() as connection:
+            return differences(connection, live, edition, self.today()) if live else None
+
+    def outdated(self, edition: Edition) -> str:
+        return "" if edition.base == self.editions.live_id() else OUTDATED
+
+    def publish(self, edition: Edition, matches: Matches | None = None, ask: bool = False) -> list[Change]:
+        """`matches` outrank the guesses. With `ask`, a booked showing in doubt is refused, not removed."""
+        matches = matches or {}
         with self.database.write(LISTINGS_LOCK) as connection:
-            found = self.review(edition)
             if not self.editions.publish(connection, edition):
                 raise SiteError("These listings were already published or discarded. Upload them again.")
-            for change in found:
-                if change.successor and change.moved:
-                    for order in change.orders:
-                        self.ledger.move(connection, order, change.successor.id)
-        return found
+            if outdated := self.outdated(edition):
+                raise SiteError(outdated)
+            review = self.reviewer(edition, matches.keys())
+            changes = review.changes(matches)
+            for change in changes:
+                first = change.orders[0]
+                if (ask and change.doubtful) or (matches.get(first.showing) and not change.successor):
+                    raise SiteError(f"Say what {first.movie} on {first.day} at {first.time:%H:%M} becomes.")
+            carry_out(connection, changes, review.new, self.preferences().selling(demo=False), review.now)
+        return [change for change in changes if change.description]
 
     def running_out(self, edition: Edition | None) -> str:
         """A warning, if imported listings have ended or soon will."""
-        left = (edition.last_day - self._today()).days if edition else WARNING_DAYS + 1
+        left = (edition.last_day - self.today()).days if edition else WARNING_DAYS + 1
         if not edition or left > WARNING_DAYS:
             return ""
+        if not edition.showings:
+            return "No showing is listed."
         if left < 0:
             return f"The listings ended on {edition.last_day}: nothing is on sale."
         when = ("today", "tomorrow")[left] if left < 2 else f"in {left} days"
         return f"The listings end {when}, on {edition.last_day}."
+
+    def local(self, moment: dt.datetime) -> dt.datetime:
+        return moment.astimezone(self.settings.now().tzinfo)
 
     def close(self) -> None:
         self.database.engine.dispose()
@@ -101,7 +155,7 @@ class Cinema:
             house = House(preferences.cinema_name or UNNAMED, preferences.pages(), demo=False)
         return Site(
             catalogue,
-            self.ledger,
+            SqlLedger(self.database, self._old_currency, edition.id if edition else 0),
             self.layout
             if house.demo
             else replace(self.layout, promotions=0, footer_lines=0, newsletter=False),
@@ -114,9 +168,9 @@ class Cinema:
     def _catalogue(self, edition: Edition | None) -> Catalogue:
         if edition:
             return SqlCatalogue(self.database, edition, self._old_currency)
-        return DemoCatalogue(self._today, self.layout.currency)
+        return DemoCatalogue(self.today, self.layout.currency)
 
-    def _today(self) -> dt.date:
+    def today(self) -> dt.date:
         return self.settings.now().date()
 
 
@@ -126,7 +180,7 @@ def prepare(environment: Mapping[str, str], listings: Path | None = None) -> lis
     warnings: list[Fault | str] = []
     try:
         if listings:
-            read = read_listings(listings, Given(today=cinema._today(), timezone=cinema.settings.timezone))
+            read = read_listings(listings, cinema.given())
             found = cinema.publish(cinema.editions.stage(read, listings.name))
             warnings += [*read.warnings, *map(str, found)]
         return [

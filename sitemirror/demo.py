@@ -2,7 +2,7 @@
 
 import datetime as dt
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from importlib.resources import files
 
@@ -52,6 +52,12 @@ class DemoCatalogue(GeneratedCatalogue):
         """The films at the top of the bill play at every third theatre, the rest at every fourth."""
         billing, house = self._rank[film.id], self._rank[theatre.id]
         return (billing + house) % (3 if billing < 15 else 4) == 0
+
+    def formats(self, since: dt.date) -> Mapping[str, set[str]]:
+        films, theatres = self._programme.films.values(), [*self._programme.theatres.values()]
+        return {
+            film.id: {one.format for one in self.showings([film], theatres, since, since)} for film in films
+        }
 
     def timetable(self, film: Film, theatre: Theatre, day: dt.date) -> list[Showing]:
         billing, house = self._rank[film.id], self._rank[theatre.id]

@@ -161,8 +161,7 @@ class TextPage:
 class OrderPage:
     order: Order
     can_cancel: bool
-    withdrawn: bool = False  # new listings dropped its showing
-    moved: Showing | None = None  # or gave it another time or format
+    refused: bool = False  # a cancellation came too late
 
 
 @dataclass(frozen=True, slots=True)

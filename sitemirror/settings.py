@@ -3,14 +3,18 @@
 import datetime as dt
 import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone_name
 
 from sitemirror.preferences import PreferenceError, Preferences
+
+SMTP_PORTS = {"smtp": 25, "smtps": 465}
 
 
 class SiteError(Exception):
@@ -25,6 +29,22 @@ class SiteSettings:
     clock_offset: float = 0  # seconds ahead of the real clock
     staff_password: str = field(default="", repr=False)  # without one there are no staff pages
     preferences: Preferences = field(default_factory=Preferences)  # until staff change them
+    smtp_url: str = field(default="", repr=False)  # without one no e-mail is sent
+    mail_from: str = ""
+    public_url: str = ""  # for links in e-mails
+
+    def __post_init__(self) -> None:
+        if not self.smtp_url:
+            return
+        try:
+            url = urlsplit(self.smtp_url)
+            usable = url.scheme in SMTP_PORTS and url.hostname and url.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise SiteError("USHER_SMTP_URL must be like smtp://HOST:25 or smtps://USER:PASSWORD@HOST.")
+        if not re.fullmatch(r"[^@\r\n]+@[^@\s]+", self.mail_from):
+            raise SiteError("With USHER_SMTP_URL, set USHER_MAIL_FROM to the sender's address.")
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "SiteSettings":
@@ -36,6 +56,9 @@ class SiteSettings:
             clock_offset=_seconds(environment.get("USHER_CLOCK_OFFSET") or "0"),
             staff_password=environment.get("USHER_STAFF_PASSWORD", ""),
             preferences=_preferences(environment),
+            smtp_url=environment.get("USHER_SMTP_URL", ""),
+            mail_from=environment.get("USHER_MAIL_FROM", ""),
+            public_url=environment.get("USHER_SITE_PUBLIC_URL", "").rstrip("/"),
         )
 
     def now(self) -> dt.datetime:

@@ -1,6 +1,7 @@
 """The ticket site as one function from a request to a response."""
 
 import datetime as dt
+import json
 import re
 from random import Random, SystemRandom
 from typing import Any, get_args
@@ -15,10 +16,21 @@ from sitemirror.house import TOPICS, House
 from sitemirror.http import Request, Response
 from sitemirror.layouts import Layout, renderer_for
 from sitemirror.ledger import Ledger
-from sitemirror.pages import CheckoutPage, CountPage, Mistake, NoticePage, Page, StepPage, TextPage, Visit
+from sitemirror.pages import (
+    CheckoutPage,
+    CountPage,
+    Mistake,
+    NoticePage,
+    OrderPage,
+    Page,
+    StepPage,
+    TextPage,
+    Visit,
+)
 from sitemirror.selling import Offer, Selling
 
 COOKIE = "marquee_cookies"
+JSON = "application/json"
 VISITOR = "marquee_visitor"
 KEPT_PARAMETERS = (
     "q",
@@ -69,7 +81,7 @@ class Site:
         office = self._office()
         if request.path == request_rules.PATH:
             rules = request_rules.published(office.programme.theatres.values(), office.now, self._edition)
-            return Response(200, rules, content_type="application/json")
+            return Response(200, rules, content_type=JSON)
         query = {name: request.query[name] for name in KEPT_PARAMETERS if request.query.get(name)}
         address = Address(request.path, query)
         steps = request.path.removeprefix("/").split("/")
@@ -77,6 +89,8 @@ class Site:
         visitor = visitor if is_secret(visitor) else ""
         buying = Buying(office, self.layout, self.selling, request.form if posted else query, visitor)
         outcome = self._post(steps, buying) if posted else self._get(steps, buying, address)
+        if request.wants_json and steps[0] == "orders" and len(steps) == 2:
+            return _order_state(outcome)
         cookies = {} if buying.visitor == visitor else {VISITOR: buying.visitor}
         if isinstance(outcome, Address):
             return Response(303, location=str(outcome), cookies=cookies)
@@ -131,7 +145,7 @@ class Site:
             case ["orders", token]:
                 return buying.order(token)
             case ["orders", token, "cancel"]:
-                return buying.confirm_cancel(token)
+                return buying.cancel(token, confirmed=False)
             case ["info", "terms"] if self.selling.terms:
                 return TextPage("Terms of sale", self.selling.terms)
             case ["info", topic] if topic in self.house.pages:
@@ -175,16 +189,24 @@ class Site:
             case ["cart", "release"]:
                 return buying.release()
             case ["orders", token, "cancel"]:
-                return buying.cancel(token)
+                return buying.cancel(token, confirmed=True)
             case ["newsletter"]:
                 return addresses.ABOUT
         return None
+
+
+def _order_state(page: object) -> Response:
+    if isinstance(page, OrderPage):
+        return Response(200, json.dumps(page.order.state_json()), content_type=JSON)
+    return Response(404, json.dumps({"error": "There is no such order."}), content_type=JSON)
 
 
 def _status(page: Page) -> int:
     match page:
         case NoticePage(kind="missing" | "off_sale"):
             return 404
+        case OrderPage(refused=True):
+            return 409
         case CountPage() | CheckoutPage() | StepPage() if page.problem:
             return 400 if page.problem in get_args(Mistake) else 409
     return 200

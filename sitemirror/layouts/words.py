@@ -97,9 +97,8 @@ class Words:
 
     def notes(self, what: Showing | Order) -> str:
         """The screen and the access, where listings give them."""
-        screen = f"Screen {what.screen}" if 0 < len(what.screen) <= SCREEN_NUMBER else what.screen
         access = what.access if isinstance(what, Showing) else ()
-        return ", ".join(filter(None, [screen, *map(str.capitalize, access)]))
+        return ", ".join(filter(None, [self.screen(what.screen), *map(str.capitalize, access)]))
 
     def showing(self, showing: Showing) -> dict[str, str]:
         """Its values by role, to fill phrases with."""
@@ -111,13 +110,37 @@ class Words:
         return place | self._screening(order) | self.amounts(order, order.tickets)
 
     def change(self, page: OrderPage) -> str:
+        if not page.refused:
+            return self.news(page.order)
+        cause = "its tickets have been used" if page.order.admitted else "the showing has started"
+        return f"It is too late to cancel this order: {cause}. Please ask at the box office."
+
+    def news(self, order: Order) -> str:
         """What new listings did to the order's showing, if anything."""
-        if page.moved:
-            when = f"{self.time(page.moved.time)} ({self.format(page.moved.format)})"
-            return f"This showing has moved to {when}. Your seats are held for it."
-        return (
-            "This showing is no longer listed. Please ask the theatre, or cancel." if page.withdrawn else ""
-        )
+        if order.state == "removed":
+            return "This showing is no longer listed. Please ask the theatre, or cancel."
+        if order.state == "moved":
+            when = f"{self.time(order.time)} on {self.date(order.day)} ({self.format(order.format)})"
+            return (
+                f"This showing has moved to {when}. Your seats are held for it. It was {self.earlier(order)}."
+            )
+        renamed = order.stands and order.was and order.was["movie"] != order.movie and order.was["movie"]
+        return f"The film was listed as {renamed} when you booked." if renamed else ""
+
+    def earlier(self, order: Order) -> str:
+        """Its time when it was sold, and whatever else was different."""
+        now, was = order.particulars(), order.was or order.particulars()
+        others = {name: was[name] for name in ("movie", "theatre")} | {
+            "format": self.format(was["format"]),
+            "screen": self.screen(was["screen"]),
+            "seats": " ".join(was["seats"]),
+        }
+        time, day = dt.time.fromisoformat(was["time"]), dt.date.fromisoformat(was["date"])
+        when = f"{self.time(time)} on {self.date(day)}"
+        return ", ".join([when, *(text for name, text in others.items() if text and was[name] != now[name])])
+
+    def screen(self, name: str) -> str:
+        return f"Screen {name}" if 0 < len(name) <= SCREEN_NUMBER else name
 
     def amounts(self, what: Showing | Order, count: int) -> dict[str, str]:
         total = self.money(what.price * count, what.currency)

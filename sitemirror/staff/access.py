@@ -1,4 +1,4 @@
-"""Who may see the staff pages: a password, a signed cookie, and a token in every form."""
+"""Staff access: a password, a stored sign-in that a cookie names, and a token in every form."""
 
 import datetime as dt
 import hmac
@@ -11,6 +11,7 @@ import flask
 from werkzeug import Response
 
 from sitemirror.cinema import Cinema
+from sitemirror.store.schema import sign_ins
 
 SHIFT = dt.timedelta(hours=12)
 MOST_FAILURES = 10
@@ -19,6 +20,7 @@ FAILURE_MEMORY = 60  # seconds
 
 class Access:
     def __init__(self, app: flask.Flask, cinema: Cinema) -> None:
+        self._database = cinema.database
         self._password = cinema.settings.staff_password.encode()
         self._failures: deque[float] = deque(maxlen=MOST_FAILURES)
         self._lock = threading.Lock()
@@ -34,7 +36,8 @@ class Access:
 
     def guard(self, largest_upload: int) -> Response | None:
         request, session = flask.request, flask.session
-        if session.get("staff"):
+        flask.g.staff = self._is_signed_in()
+        if flask.g.staff:
             request.max_content_length = largest_upload
         elif request.endpoint != "staff.login":
             return flask.redirect(flask.url_for("staff.login"), 303)
@@ -50,13 +53,27 @@ class Access:
         if flask.request.method == "POST":
             problem, status = self._judge(flask.request.form.get("password", ""))
             if not problem:
-                flask.session.update(staff=True, csrf=secrets.token_hex(16))
+                flask.session.update(sign_in=self._sign_in(), csrf=secrets.token_hex(16))
                 return flask.redirect(flask.url_for("staff.listings"), 303)
         return flask.render_template("staff/login.html", problem=problem), status
 
     def logout(self) -> Response:
+        with self._database.write() as connection:
+            connection.execute(sign_ins.delete().filter_by(id=flask.session["sign_in"]))
         flask.session.clear()
         return flask.redirect(flask.url_for("staff.login"), 303)
+
+    def _sign_in(self) -> str:
+        id, now = secrets.token_hex(16), dt.datetime.now(dt.UTC)
+        with self._database.write() as connection:
+            connection.execute(sign_ins.delete().where(sign_ins.c.expires < now))
+            connection.execute(sign_ins.insert().values(id=id, expires=now + SHIFT))
+        return id
+
+    def _is_signed_in(self) -> bool:
+        mine = sign_ins.select().filter_by(id=flask.session.get("sign_in", ""))
+        with self._database.read() as connection:
+            return bool(connection.scalar(mine.where(sign_ins.c.expires > dt.datetime.now(dt.UTC))))
 
     def _judge(self, password: str) -> tuple[str, int]:
         with self._lock:

@@ -1,7 +1,8 @@
 """One imported edition of the listings, as a catalogue."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, TypeVar
@@ -25,6 +26,7 @@ class Edition:
     showings: int
     first_day: dt.date
     last_day: dt.date
+    base: int  # the edition that was on sale when this one was made; 0 for the demo
 
 
 class SqlCatalogue:
@@ -39,6 +41,7 @@ class SqlCatalogue:
         self._films = self._load(schema.films, Film)
         self._theatres = self._load(schema.theatres, Theatre)
         self._programmes: dict[dt.date, Programme] = {}
+        self._formats: dict[dt.date, Mapping[str, set[str]]] = {}
 
     def programme(self, since: dt.date) -> Programme:
         if since not in self._programmes:
@@ -70,9 +73,18 @@ class SqlCatalogue:
             first=first.toordinal(),
             last=last.toordinal(),
         )
-        return [self._showing(row) for row in rows]
+        return [self.showing(row) for row in rows]
 
-    def _showing(self, row: Sequence[Any]) -> Showing:
+    def formats(self, since: dt.date) -> Mapping[str, set[str]]:
+        if since not in self._formats:
+            table, found = schema.showings, defaultdict(set)
+            statement = _select(table, table.c.film, table.c.format).where(table.c.day >= since.toordinal())
+            for film, format in self._rows(statement.distinct()):
+                found[self._films[film].id].add(format)
+            self._formats = {since: found}
+        return self._formats.get(since, {})
+
+    def showing(self, row: Sequence[Any]) -> Showing:
         _, film, day, theatre, minute, format, screen, cents, seats, *reduced, access, currency = row
         child, senior, student = (None if one is None else from_cents(one) for one in reduced)
         return Showing(

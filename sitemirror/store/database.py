@@ -30,13 +30,14 @@ class Database:
             yield connection.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
-    def write(self, lock: int = 0) -> Iterator[sa.Connection]:
-        """One transaction. Those that name the same lock take turns, as all do in SQLite."""
+    def write(self, lock: int = 0, shared: bool = False) -> Iterator[sa.Connection]:
+        """One transaction. Those that name one lock take turns, as all do in SQLite, or share it."""
         with self._explained(), self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif lock:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock)))
+                take = sa.func.pg_advisory_xact_lock_shared if shared else sa.func.pg_advisory_xact_lock
+                connection.execute(sa.select(take(lock)))
             yield connection
 
     def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:

@@ -1,9 +1,11 @@
 """Loads listings beside those on sale, and swaps them in at once."""
 
 import datetime as dt
+import json
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -33,23 +35,38 @@ class Editions:
     def live(self) -> Edition | None:
         return self._first(LIVE)
 
+    def live_id(self) -> int:
+        live = self.live()
+        return live.id if live else 0
+
     def staged(self, id: int) -> Edition | None:
         return self._first(LOADED.where(editions.c.id == id, editions.c.published.is_(None)))
 
-    def stage(self, listings: Listings, source: str) -> Edition:
+    def stage(self, listings: Listings, source: str, base: int | None = None) -> Edition:
+        """It can replace only `base`, which is the edition now on sale unless given."""
+        base = self.live_id() if base is None else base
         self._clear_old()
-        source = "".join(filter(str.isprintable, source))
-        days = {showing.day for showing in listings.showings}
-        counts = {name: len(getattr(listings, name)) for name in ("films", "theatres", "showings")}
-        insert = editions.insert().values(
-            source=source, created=dt.datetime.now(dt.UTC), first_day=min(days), last_day=max(days), **counts
-        )
+        days = {showing.day for showing in listings.showings} or {dt.date.min}
+        facts: dict[str, Any] = {
+            name: len(getattr(listings, name)) for name in ("films", "theatres", "showings")
+        }
+        facts |= {"source": "".join(filter(str.isprintable, source)), "base": base}
+        facts |= {"first_day": min(days), "last_day": max(days)}
+        warnings = json.dumps([str(warning) for warning in listings.warnings])
+        insert = editions.insert().values(created=dt.datetime.now(dt.UTC), warnings=warnings, **facts)
         with self.database.write() as connection:
             id = connection.execute(insert.values(loaded=False).returning(editions.c.id)).scalar_one()
-        self._load(id, listings)
+        if listings.showings:
+            self._load(id, listings)
         with self.database.write() as connection:
             connection.execute(editions.update().where(editions.c.id == id).values(loaded=True))
-        return Edition(id, source, first_day=min(days), last_day=max(days), **counts)
+        return Edition(id, **facts)
+
+    def warnings(self, edition: Edition) -> list[str]:
+        with self.database.read() as connection:
+            return list(
+                json.loads(connection.scalar(sa.select(editions.c.warnings).filter_by(id=edition.id)) or "[]")
+            )
 
     def publish(self, connection: sa.Connection, edition: Edition) -> bool:
         """False if it was discarded or published meanwhile."""
@@ -82,7 +99,7 @@ class Editions:
             self._delete(id, films)
 
     def _delete(self, id: int, films: int) -> None:
-        step = -(-films // 20)
+        step = films // 20 + 1
         for start in range(0, films, step):
             some = (schema.showings.c.edition == id, schema.showings.c.film < start + step)
             with self.database.write() as connection:

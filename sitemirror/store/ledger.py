@@ -1,7 +1,8 @@
 """Orders and sold seats in SQL."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
@@ -9,9 +10,10 @@ from sqlalchemy.exc import IntegrityError
 from sitemirror.carts import MOST_CARTS, Cart
 from sitemirror.ledger import CodeTakenError, Taken
 from sitemirror.orders import Order
-from sitemirror.store.database import CARTS_LOCK, Database
+from sitemirror.store.database import CARTS_LOCK, LISTINGS_LOCK, Database
+from sitemirror.store.editions import LIVE
 from sitemirror.store.rows import cart_from, cart_row, order_from, order_row
-from sitemirror.store.schema import carts, orders, sales
+from sitemirror.store.schema import Moment, carts, orders, sales
 
 CART_MEMORY = dt.timedelta(hours=1)  # after its expiry, so that it can be taken again as it was
 MOST_PARAMETERS = 10_000
@@ -20,7 +22,7 @@ _SHOWING, _KEY = sa.bindparam("showing", type_=sa.Text), sa.bindparam("key", typ
 # One statement, so that a cart which is becoming an order is seen exactly once.
 CLAIMS = sa.union_all(
     sa.select(sa.func.sum(orders.c.tickets), orders.c.seats)
-    .where(orders.c.showing == _SHOWING, orders.c.key != _KEY, ~orders.c.cancelled)
+    .where(orders.c.showing == _SHOWING, orders.c.key != _KEY, ~orders.c.cancelled, ~orders.c.removed)
     .group_by(orders.c.seats),
     sa.select(carts.c.held, carts.c.seats).where(
         carts.c.showing == _SHOWING, carts.c.key != _KEY, carts.c.expires > sa.bindparam("now")
@@ -28,8 +30,14 @@ CLAIMS = sa.union_all(
 )
 
 
+class ListingsReplacedError(Exception):
+    """Since this request read them, so the showing may have moved."""
+
+
 class SqlLedger:
-    def __init__(self, database: Database, old_currency: str) -> None:
+    def __init__(self, database: Database, old_currency: str, edition: int | None = None) -> None:
+        """With an `edition`, it sells only while that one is on sale."""
+        self._edition = edition
         self.database = database
         self._old_currency = old_currency
 
@@ -73,8 +81,11 @@ class SqlLedger:
             connection.execute(carts.delete().filter_by(visitor=visitor, showing=showing))
 
     def place(self, order: Order, capacity: int) -> Order:
+        order = replace(order, mail_due=dt.datetime.now(dt.UTC) if order.contact.email else None)
         try:
-            with self.database.write() as connection:
+            with self.database.write(LISTINGS_LOCK, shared=True) as connection:
+                if self._edition not in (None, connection.scalar(LIVE) or 0):
+                    raise ListingsReplacedError
                 # The order goes in first, so that its twin waits on the key instead of on the seats.
                 connection.execute(orders.insert().values(order_row(order)))
                 self._count(connection, order.showing, order.tickets)
@@ -88,35 +99,29 @@ class SqlLedger:
         return order
 
     def cancel(self, token: str) -> None:
-        update = orders.update().where(orders.c.token == token, ~orders.c.cancelled).values(cancelled=True)
-        with self.database.write() as connection:
-            for row in connection.execute(update.returning(orders.c.showing, orders.c.tickets)).all():
+        mail_due = sa.case((orders.c.email != "", sa.literal(dt.datetime.now(dt.UTC), Moment)))
+        update = (
+            orders.update().filter_by(token=token, cancelled=False).values(cancelled=True, mail_due=mail_due)
+        )
+        with self.database.write(LISTINGS_LOCK, shared=True) as connection:
+            row = connection.execute(
+                update.returning(orders.c.showing, orders.c.tickets, orders.c.removed)
+            ).first()
+            if row and not row.removed:
                 self._count(connection, row.showing, -row.tickets)
 
-    def move(self, connection: sa.Connection, order: Order, showing: str) -> None:
-        """Hold the order's seats at another showing."""
-        standing = (orders.c.token == order.token, orders.c.showing == order.showing, ~orders.c.cancelled)
-        if connection.execute(orders.update().where(*standing).values(showing=showing)).rowcount:
-            self._count(connection, order.showing, -order.tickets)
-            self._count(connection, showing, order.tickets)
-
     def with_key(self, key: str) -> Order | None:
-        return next(iter(self._where(orders.c.key == key)), None)
+        return next(iter(self.where(orders.c.key == key)), None)
 
     def with_token(self, token: str) -> Order | None:
-        return next(iter(self._where(orders.c.token == token)), None)
-
-    def with_code(self, code: str) -> list[Order]:
-        return self._where(orders.c.code == code)
+        return next(iter(self.where(orders.c.token == token)), None)
 
     def orders(self) -> list[Order]:
-        return self._where(sa.true())
+        return self.where(sa.true())
 
-    def on_day(self, day: dt.date) -> list[Order]:
-        return self._where(orders.c.day == day)
-
-    def upcoming(self, now: dt.datetime) -> list[Order]:
-        return self._where((orders.c.starts > now) & ~orders.c.cancelled)
+    def upcoming(self, now: dt.datetime, also: Collection[str] = ()) -> list[Order]:
+        """With those of the showings in `also`, even if they have started."""
+        return self.where(((orders.c.starts > now) | orders.c.showing.in_(also)) & ~orders.c.cancelled)
 
     def _count(self, connection: sa.Connection, showing: str, change: int) -> None:
         """Changes the seats sold. The row stays locked until the commit, so a showing's buyers take turns."""
@@ -124,7 +129,7 @@ class SqlLedger:
         add = insert.on_conflict_do_update(index_elements=["showing"], set_={"sold": sales.c.sold + change})
         connection.execute(add)
 
-    def _where(self, condition: sa.ColumnElement[bool]) -> list[Order]:
+    def where(self, condition: sa.ColumnElement[bool]) -> list[Order]:
         with self.database.read() as connection:
             rows = connection.execute(sa.select(orders).where(condition).order_by(orders.c.id)).mappings()
             return [order_from(row, self._old_currency) for row in rows]

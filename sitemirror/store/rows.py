@@ -10,7 +10,9 @@ from sitemirror.carts import Bill, Cart, Contact, Line
 from sitemirror.money import from_cents, to_cents
 from sitemirror.orders import Order
 
-ORDER_COLUMNS = [field.name for field in fields(Order) if field.name not in ("price", "bill", "contact")]
+ORDER_COLUMNS = [
+    field.name for field in fields(Order) if field.name not in ("price", "bill", "contact", "was")
+]
 
 
 def order_row(order: Order) -> dict[str, Any]:
@@ -22,13 +24,14 @@ def order_row(order: Order) -> dict[str, Any]:
         "cents": to_cents(order.price),
         "lines": json.dumps(lines) if lines else "",
         "seats": " ".join(bill.seats),
+        "was": json.dumps(order.was) if order.was else "",
         "fee_cents": to_cents(bill.fees),
     }
 
 
 def order_from(row: sa.RowMapping, old_currency: str) -> Order:
     values: dict[str, Any] = {name: row[name] for name in ORDER_COLUMNS}
-    values |= {"currency": row["currency"] or old_currency}
+    values |= {"currency": row["currency"] or old_currency, "was": json.loads(row["was"] or "null")}
     lines = [Line._make([*line, from_cents(cents)]) for *line, cents in json.loads(row["lines"] or "[]")]
     bill = Bill(tuple(lines), tuple(row["seats"].split()), from_cents(row["fee_cents"]))
     return Order(

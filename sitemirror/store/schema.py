@@ -34,6 +34,10 @@ notes = sa.Table(
     "site_notes", metadata, sa.Column("name", sa.Text, primary_key=True), *_required(sa.Text, "value")
 )
 
+sign_ins = sa.Table(
+    "site_sign_ins", metadata, sa.Column("id", sa.Text, primary_key=True), *_required(Moment, "expires")
+)
+
 # One import. It is loaded beside the one on sale, and takes over when it gets the highest `published`.
 editions = sa.Table(
     "site_editions",
@@ -45,6 +49,8 @@ editions = sa.Table(
     *_required(sa.Date, "first_day", "last_day"),
     *_required(sa.Boolean, "loaded"),
     sa.Column("published", sa.Integer),
+    *_required(sa.Integer, "base"),
+    *_required(sa.Text, "warnings"),
     sqlite_autoincrement=True,
 )
 films = sa.Table(
@@ -95,7 +101,10 @@ orders = sa.Table(
     *_required(sa.Integer, "tickets", "cents", "fee_cents"),
     *_required(sa.Text, "lines", "seats", "name", "email", "phone"),  # empty for the plain checkout
     *_required(Moment, "placed", "starts"),
-    *_required(sa.Boolean, "cancelled"),
+    *_required(sa.Boolean, "cancelled", "removed", "paid", "to_tell"),
+    *_required(sa.Text, "was"),
+    *[sa.Column(name, Moment) for name in ("admitted", "mail_due", "mailed")],
+    sa.Index("site_orders_by_mail", "mail_due"),
     sa.Index("site_orders_by_showing", "showing"),
     sa.Index("site_orders_by_day", "day"),
 )

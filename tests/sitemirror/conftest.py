@@ -2,8 +2,10 @@ import datetime as dt
 
 import pytest
 
+from sitemirror.app import create_app
 from sitemirror.cinema import Cinema
 from sitemirror.settings import SiteSettings
+from tests.sitemirror.staff import Staff
 from tests.sitemirror.visitor import ROWS, csv_of, read
 
 NOW = dt.datetime(2027, 3, 3, 19, 10, tzinfo=dt.UTC)  # 13:10 in Chicago
@@ -41,3 +43,13 @@ def sell(cinema):
 def evening(cinema):
     """Tonight's showing with five seats."""
     return cinema.site().showings("Amélie", "Roxy")[0]
+
+
+@pytest.fixture
+def app(cinema):
+    return create_app(cinema.settings)
+
+
+@pytest.fixture
+def staff(app):
+    return Staff(app)

@@ -1,7 +1,5 @@
 """The served checkout with a cart."""
 
-from dataclasses import replace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +10,7 @@ from sitemirror.preferences import PreferenceError
 from sitemirror.seating import laid_out, read_plans
 from sitemirror.settings import SiteError
 from sitemirror.simulation import draw_site
-from tests.sitemirror.visitor import Visitor, all_at_once, csv_of, on_both_stores, read
+from tests.sitemirror.visitor import Visitor, all_at_once, csv_of, later, on_both_stores, read
 
 HEADER = "movie,theatre,city,date,time,price,child price,seats,screen,access,postcode"
 ROWS = [f"Up,Roxy,Leeds,2027-03-04,{hour}:00,£9,£5.50,40,2,captions,LS1 4AP" for hour in (14, 17, 20)]
@@ -44,10 +42,6 @@ def only(visitor, *seats):
 def seated(cinema, showing, *seats):
     visitor = at_seats(cinema, showing, len(seats))
     return visitor.press(ONWARD, only(visitor, *seats))
-
-
-def later(cinema, minutes):
-    return Cinema(replace(cinema.settings, clock_offset=cinema.settings.clock_offset + 60 * minutes))
 
 
 @on_both_stores

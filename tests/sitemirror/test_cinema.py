@@ -38,7 +38,7 @@ def test_seats_follow_a_showing_that_moves(cinema, sell, order_page):
 def test_an_order_outlives_its_showing_and_holds_its_seats_if_that_returns(cinema, sell, order_page):
     assert [change.description for change in sell(*ROWS[1:])] == ["removed"]
     assert "no longer listed" in Visitor(cinema.site()).open(order_page).text
-    assert sell(*ROWS) == []
+    assert [change.description for change in sell(*ROWS)] == ["listed again"]
     assert times_and_seats(cinema)[0] == ("19:15", 2)
 
 

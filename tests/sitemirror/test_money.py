@@ -63,18 +63,52 @@ def test_made_up_showings_take_the_layouts_currency(settings):
     assert {one.currency for one in Cinema(replace(settings, layout="arthouse")).site().showings()} == {"GBP"}
 
 
-@on_both_stores
-@pytest.mark.parametrize(
-    ("layout", "total", "currency"), [("classic", "$17.00", None), ("arthouse", "£17.00", "GBP")]
-)
-def test_a_released_database_opens_in_the_currency_that_it_sold_in(settings, layout, total, currency):
+def released(settings, *more):
     alembic = config.Config()
     alembic.set_main_option("script_location", str(MIGRATIONS))
     with Database(settings.database_url).write() as connection:
         alembic.attributes["connection"] = connection
         command.upgrade(alembic, "0001")
-        for row in RELEASED_ROWS:
+        for row in (*RELEASED_ROWS, *more):
             connection.execute(sa.text("INSERT INTO " + row.replace(":", r"\:")))
+
+
+@on_both_stores
+def test_released_orders_that_had_moved_or_gone_say_so(settings):
+    order = RELEASED_ROWS[-1]
+    moved = (
+        order.replace("(9", "(7")
+        .replace("AB2", "MM2")
+        .replace("a" * 32, "c" * 32)
+        .replace("b" * 32, "d" * 32)
+    )
+    gone = (
+        order.replace("(9", "(8")
+        .replace("AB2", "GG2")
+        .replace("a" * 32, "e" * 32)
+        .replace("b" * 32, "f" * 32)
+    )
+    released(
+        settings,
+        moved.replace("18:00:00", "17:00:00"),
+        gone.replace("18:00:00", "20:00:00").replace(".1800.", ".2000."),
+        f"site_notes VALUES ('clock_offset', '{settings.clock_offset}')",
+    )
+    orders = Cinema(settings).ledger.orders()
+    assert [(one.state, one.time.hour, one.to_tell) for one in orders] == [
+        ("moved", 18, True),
+        ("removed", 20, True),
+        ("booked", 18, False),
+    ]
+    assert orders[0].state_json()["was"]["time"] == "17:00"
+
+
+@on_both_stores
+@pytest.mark.parametrize(
+    ("layout", "total", "currency"), [("classic", "$17.00", None), ("arthouse", "£17.00", "GBP")]
+)
+def test_a_released_database_opens_in_the_currency_that_it_sold_in(settings, layout, total, currency):
+    released(settings)
     create_app(replace(settings, layout=layout))
 
     site = Cinema(replace(settings, layout="meridian")).site()

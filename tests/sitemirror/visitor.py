@@ -2,12 +2,14 @@
 
 import io
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Barrier
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from sitemirror.cinema import Cinema
 from sitemirror.http import Request
 from sitemirror.listings import read_stream
 
@@ -30,6 +32,10 @@ def csv_of(*rows, header=HEADER):
 
 def read(data):
     return read_stream(io.BytesIO(data))
+
+
+def later(cinema, minutes):
+    return Cinema(replace(cinema.settings, clock_offset=cinema.settings.clock_offset + 60 * minutes))
 
 
 def fields_of(form):

@@ -57,8 +57,7 @@ def _content(out: HtmlWriter, page: Page) -> tuple[str, Html]:
         case CheckoutPage():
             return out.say("checkout_title").words, purchase.checkout_page(out, page)
         case OrderPage():
-            title = out.say("cancelled" if page.order.cancelled else "order_title")
-            return title.words, purchase.order_page(out, page)
+            return purchase.order_title(out, page.order).words, purchase.order_page(out, page)
         case StepPage():
             return steps.title(out, page).words, steps.step_page(out, page)
         case CancelPage():

@@ -10,6 +10,7 @@ from sitemirror.layouts.words import Text, join
 from sitemirror.orders import Order
 from sitemirror.pages import CancelPage, CheckoutPage, CountPage, OrderPage, Problem
 
+CHANGED_TITLES = {"moved": "Your showing has changed", "removed": "Your showing is off"}
 SHOWING_ROLES = ("movie", "theatre", "city", "date", "time", "format")
 
 
@@ -45,6 +46,12 @@ def checkout_page(out: HtmlWriter, page: CheckoutPage) -> Html:
     )
 
 
+def order_title(out: HtmlWriter, order: Order) -> Text:
+    if order.cancelled:
+        return out.say("cancelled", "cancelled")
+    return Text(CHANGED_TITLES[order.state]) if order.state in CHANGED_TITLES else out.say("order_title")
+
+
 def order_page(out: HtmlWriter, page: OrderPage) -> Html:
     order = page.order
     address, words = addresses.cancel(order.token), out.say("cancel", "cancel")
@@ -54,10 +61,10 @@ def order_page(out: HtmlWriter, page: OrderPage) -> Html:
         cancel = out.form("undo", "get", address, out.button("", words))
     return out.block(
         "sheet",
-        out.heading(0, out.say("cancelled", "cancelled") if order.cancelled else out.say("order_title")),
-        out.line("alert", Text(out.words.change(page))),
+        out.heading(0, order_title(out, order)),
+        out.line("alert", Text(out.words.change(page), "error" * page.refused)),
         _receipt(out, order),
-        NOTHING if order.cancelled else out.line("hint", out.say("collect")),
+        out.line("hint", out.say("collect")) if order.stands and not order.paid else NOTHING,
         cancel if page.can_cancel else NOTHING,
     )
 

@@ -23,7 +23,7 @@ class TemplateRenderer:
     def has(self, page: Page) -> bool:
         """The templates know the plain checkout only."""
         if isinstance(page, OrderPage):
-            return not page.order.bill
+            return not page.order.bill and page.order.state in ("booked", "cancelled")
         return not isinstance(page, StepPage | CancelPage | TextPage)
 
     def __call__(self, page: Page, visit: Visit) -> str:
