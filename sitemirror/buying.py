@@ -76,11 +76,13 @@ class Buying:
         address = addresses.checkout(showing).but(count=self.count, key=self.key or self.office.secret())
         if not self.key:
             return address
+        # A form that names no currency is in the layout's, as forms from release 1.0 are.
+        currency = None if showing.currency == self.layout.currency else showing.currency
+        fields = address.but(price=f"{showing.price:.2f}", currency=currency)
         if not purchase:
-            return CheckoutPage(showing, self.count, address)
-        shown = self.fields.get("price"), self.fields.get("currency", showing.currency)
-        if shown != (f"{showing.price:.2f}", showing.currency):
-            return CheckoutPage(showing, self.count, address, "price_changed")
+            return CheckoutPage(showing, self.count, address, fields)
+        if any(self.fields.get(name) != fields.query.get(name) for name in ("price", "currency")):
+            return CheckoutPage(showing, self.count, address, fields, "price_changed")
         return self._sell(listed)
 
     def order(self, token: str) -> OrderPage | NoticePage:

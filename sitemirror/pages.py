@@ -118,12 +118,8 @@ class CheckoutPage:
     showing: Showing
     count: int
     address: Address  # with the showing, the count and the idempotency key
+    fields: Address  # the purchase form's: those, and the price that is shown
     problem: Problem | None = None
-
-    @property
-    def fields(self) -> Address:
-        """The purchase form's, with the price that the customer was shown."""
-        return self.address.but(price=f"{self.showing.price:.2f}", currency=self.showing.currency)
 
 
 @dataclass(frozen=True, slots=True)

@@ -117,7 +117,7 @@ def test_an_assistant_with_only_the_released_methods_is_served(upgraded, tmp_pat
     addresses = {"redis_url": upgraded.redis_url, "site_url": upgraded.site_url}
     local = LocalService(released_assistant.load, data_dir=tmp_path, assistant="kiosk", **addresses)
     with closing(local), Chat(local.url) as chat:
-        assert "Marquee" in chat.wait_for(type="bot")["text"]
+        assert "Box Office" in chat.wait_for(type="bot")["text"]
         assert chat.say("Confirm").text == "Say tickets."
         assert chat.say("tickets").act("confirm")["order"] == released_assistant.ORDER
         code = chat.say("Confirm").act("booked")["order"]["code"]
