@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 from policy.assistant import Assistant, Tools
 from policy.env.episode import MemoryLedger
 from worker import page as ours
-from worker.chromium.devtools import HEIGHT, WIDTH
+from worker.chromium.instance import HEIGHT, WIDTH
 from worker.direct import working_chromium
 
 # The cheapest useful snapshot: one JSON string of the visible controls and texts.

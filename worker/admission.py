@@ -13,7 +13,7 @@ from werkzeug.http import parse_options_header
 
 from worker.addresses import origin_of
 from worker.page import Action, Form, Page, Permit
-from worker.site_rules import NEEDS_CONSENT, SiteRules
+from worker.site_rules import NEEDS_CONSENT, Effect, SiteRules
 
 Admission = Literal["free", "permitted", "denied"]
 Fields = tuple[tuple[str, str], ...]
@@ -31,8 +31,7 @@ class Outgoing:
 def admit(request: Outgoing, home: str, rules: SiteRules, permit: Permit | None = None) -> Admission:
     """Once a request is `permitted`, pass the permit again only with one that `continues` it."""
     method = "GET" if request.method == "HEAD" else request.method
-    names = None if request.fields is None else [name for name, _ in request.fields]
-    effect = rules.effect_of(method, request.url, names)
+    effect = effect_of(request, rules)
     if not is_on_site(request.url, home, rules):
         only_loads = method == "GET" and request.embedded and not request.continues
         return "free" if only_loads and origin_of(request.url) and effect not in NEEDS_CONSENT else "denied"
@@ -47,6 +46,11 @@ def admit(request: Outgoing, home: str, rules: SiteRules, permit: Permit | None 
     if effect in NEEDS_CONSENT:
         return "denied"
     return "free" if effect or method == "GET" else "denied"
+
+
+def effect_of(request: Outgoing, rules: SiteRules) -> Effect | None:
+    names = None if request.fields is None else [name for name, _ in request.fields]
+    return rules.effect_of("GET" if request.method == "HEAD" else request.method, request.url, names)
 
 
 def is_on_site(url: str, home: str, rules: SiteRules) -> bool:

@@ -3,20 +3,18 @@
 import random
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, cast
 
 from kombu.exceptions import KombuError
-from redis import Redis, RedisError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
+from redis import RedisError
 
-from worker import messages
+from worker import broker, messages
 from worker.messages import Beat, Message, Picture, PictureOrder, RobotsOrder, Session, Step, StepResult
-from worker.page import Action, BrowserUnavailableError, Page, Permit, page_from_json
+from worker.page import Action, BrowserUnavailableError, Page, PageTooLargeError, Permit, page_from_json
 from worker.site_rules import NO_RULES, SiteRules
 
 __all__ = ["BrowserPool", "BrowsersBusyError", "Picture", "Readiness", "RemoteBrowser", "SupersededError"]
@@ -31,6 +29,11 @@ _CLAIM = """
 if tonumber(redis.call('hget', KEYS[1], 'epoch') or '-1') > tonumber(ARGV[1]) then return 0 end
 redis.call('hset', KEYS[1], 'epoch', ARGV[1], 'step', ARGV[2])
 return redis.call('expire', KEYS[1], ARGV[3])
+"""
+_TAKE_BACK = """
+local step = redis.call('hget', KEYS[1], 'step') or ''
+if step:sub(1, #ARGV[1]) == ARGV[1] then redis.call('hset', KEYS[1], 'step', '') end
+return step == ARGV[1] or step == ARGV[1] .. ' taken'
 """
 
 
@@ -68,11 +71,9 @@ class BrowserPool:
 
     def __init__(self, redis_url: str, patience_s: float = 10) -> None:
         self.patience_s = patience_s
-        # The client must not repeat commands by itself: a lost reply has to be noticed.
-        self._redis = Redis.from_url(
-            redis_url, socket_timeout=3, socket_connect_timeout=2, retry=Retry(NoBackoff(), 0)
-        )
+        self._redis = broker.connect(redis_url)
         self._claim = self._redis.register_script(_CLAIM)
+        self._take_back = self._redis.register_script(_TAKE_BACK)
         self._celery = messages.celery_app(redis_url)
         self._published = "", NO_RULES  # with their digest
         self._beats_read_at = 0.0
@@ -83,12 +84,18 @@ class BrowserPool:
         epoch: int,
         session: Mapping[str, Any] | None = None,
         rules: SiteRules | None = None,
+        secrets: Iterable[str] = (),
     ) -> "RemoteBrowser":
-        """Costs nothing: a context is taken at the first call that needs one."""
+        """Costs nothing: a context is taken at the first call that needs one.
+
+        `secrets` are personal details typed earlier, for scenes to mask. The session does not hold them.
+        """
         stored = Session.model_validate(session or {})
         if stored.version > messages.SESSION_VERSION:
             raise ValueError(f"the browser session has format version {stored.version}: upgrade Usher")
-        return RemoteBrowser(self, conversation, epoch, stored, rules or NO_RULES)
+        browser = RemoteBrowser(self, conversation, epoch, stored, rules or NO_RULES)
+        browser.secrets.update(secrets)
+        return browser
 
     def release(self, conversation: str) -> None:
         """Give its context back now. An idle one is taken back in time anyway, so this never raises."""
@@ -141,7 +148,7 @@ class BrowserPool:
         self._redis.close()
 
     def run(self, step: Step, epoch: int) -> StepResult:
-        """Find a worker for the step. One with a permit is sent at most once to a worker with room."""
+        """Find a worker. A step with a permit, or that may have changed the site, is never repeated."""
         deadline = time.monotonic() + self.patience_s
         while True:
             try:
@@ -155,8 +162,8 @@ class BrowserPool:
                     return self._offer(step, workers)
             except (_WorkerLostError, *_BROKER_ERRORS) as error:
                 why = str(error)
-                self._withdraw(step, epoch)
-                if step.permit:
+                untouched = self._withdraw(step)
+                if step.permit or (step.action and not untouched):
                     raise BrowserUnavailableError(why) from error
             if time.monotonic() > deadline:
                 raise BrowserUnavailableError(why)
@@ -180,6 +187,8 @@ class BrowserPool:
         for worker in workers:
             reply = self._call(messages.STEP_TASK, worker, step.id, step, _STEP_LIMIT_S)
             result = StepResult.model_validate_json(reply)
+            if result.problem == "size":
+                raise PageTooLargeError(result.detail)
             if result.problem == "site":
                 raise BrowserUnavailableError(result.detail)
             if result.problem in ("browser", "withdrawn"):
@@ -188,10 +197,11 @@ class BrowserPool:
                 return result
         raise BrowsersBusyError("every browser is in use")
 
-    def _withdraw(self, step: Step, epoch: int) -> None:
-        """A worker that was only frozen must not carry the step out when it wakes."""
+    def _withdraw(self, step: Step) -> bool:
+        """Whether it is certain to have changed nothing. A worker that was only frozen drops it on waking."""
         with suppress(RedisError):
-            self._claim([messages.claim_key(step.conversation)], [epoch, "", _CLAIM_KEPT_S])
+            return bool(self._take_back([messages.claim_key(step.conversation)], [step.id]))
+        return False
 
     def _call(self, task: str, worker: str, request: str, body: Message, limit_s: float) -> bytes:
         self._celery.send_task(task, [body.model_dump_json()], queue=messages.queue_name(worker))
@@ -235,6 +245,7 @@ class RemoteBrowser:
     ) -> None:
         self._pool, self._conversation, self._epoch, self._session = pool, conversation, epoch, session
         self._given, self._given_json = rules, "" if rules == NO_RULES else rules.dumps()
+        self.secrets: set[str] = set()
         self.scene = ""
         self.used_scene = ""
 
@@ -246,6 +257,8 @@ class RemoteBrowser:
         return self._step()
 
     def act(self, action: Action, permit: Permit | None = None) -> Page:
+        if action.secret:
+            self.secrets.add(action.text)
         return self._step(action=action, permit=permit)
 
     def open(self, url: str) -> Page:
@@ -266,6 +279,7 @@ class RemoteBrowser:
             permit=permit,
             url=url,
             rules=self._given_json,
+            secrets=tuple(self.secrets),
         )
         result = self._pool.run(step, self._epoch)
         self._session, self.scene, self.used_scene = result.session, result.scene, result.used_scene

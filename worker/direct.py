@@ -5,15 +5,14 @@ with chromium_for(site_url) as chromium, chromium.browser() as browser:
 """
 
 import asyncio
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import async_playwright
+from playwright.async_api import Error, async_playwright
 
 from worker.chromium import finding
-from worker.chromium.devtools import BrowserLostError
 from worker.chromium.instance import Chromium
 from worker.chromium.tab import Tab
 from worker.loop import Loop, background_loop
@@ -47,7 +46,7 @@ class DirectBrowser:
     def _run(self, step: Coroutine[Any, Any, Page]) -> Page:
         try:
             return self._loop.run(asyncio.wait_for(step, _STEP_LIMIT_S))
-        except (BrowserLostError, TimeoutError) as error:
+        except (Error, TimeoutError) as error:
             raise BrowserUnavailableError(str(error) or "the page took too long") from error
 
 
@@ -69,9 +68,9 @@ class DirectChromium:
 
 
 @contextmanager
-def chromium_for(site_url: str) -> Iterator[DirectChromium]:
+def chromium_for(site_url: str, origins: Sequence[str] = (), rate: float = 0) -> Iterator[DirectChromium]:
     with background_loop() as loop, loop.within(async_playwright()) as playwright:
-        chromium = loop.run(Chromium.launch(playwright, Site(site_url)))
+        chromium = loop.run(Chromium.launch(playwright, Site(site_url, origins, rate)))
         try:
             yield DirectChromium(loop, chromium)
         finally:

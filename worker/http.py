@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,7 +11,7 @@ import httpx2
 
 from worker.addresses import is_public
 
-USER_AGENT = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Usher/1.0"
+AGENT = "Usher/1.0"
 _MAX_BYTES = 16_000_000
 # These describe one connection or one encoding of the body, and both end here.
 _NOT_PASSED_ON = {b"host", b"connection", b"content-length", b"transfer-encoding", b"accept-encoding"}
@@ -31,10 +32,15 @@ class Answer:
         return next(values, b"").decode(errors="replace")
 
 
+def user_agent(chromium_version: str) -> str:
+    engine = f"AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{chromium_version} Safari/537.36"
+    return f"Mozilla/5.0 (X11; Linux x86_64) {engine} {AGENT}"
+
+
 async def send(
     method: str,
     url: str,
-    headers: Iterable[tuple[str, str]] = (("User-Agent", USER_AGENT),),
+    headers: Iterable[tuple[str, str]] = (("User-Agent", AGENT),),
     body: bytes = b"",
     *,
     may_be_private: bool,
@@ -56,15 +62,23 @@ async def send(
                 request.url = request.url.copy_with(host=await _public_address(name))
             return await _read(await _transport().handle_async_request(request), max_bytes)
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
-        raise NoAnswerError(str(error) or type(error).__name__) from error
+        raise NoAnswerError(f"the site did not answer: {str(error) or type(error).__name__}") from error
 
 
 async def _public_address(name: str) -> str:
     found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
     addresses = [str(place[0]) for *_, place in found]
-    if not all(map(is_public, addresses)):
+    if not all(map(is_public, addresses)) or any(map(_is_this_machine, addresses)):
         raise NoAnswerError(f"{name} is a private address, and no operator named it")
     return addresses[0]
+
+
+def _is_this_machine(address: str) -> bool:
+    """A server may have a public address of its own, with services that only a firewall hides."""
+    with suppress(OSError), socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
+        probe.bind((address, 0))
+        return True
+    return False
 
 
 async def _read(response: httpx2.Response, max_bytes: int) -> Answer:

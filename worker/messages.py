@@ -3,8 +3,9 @@
 from typing import Any, Literal
 
 from celery import Celery
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
+from worker.broker import checked_url
 from worker.page import Action, Permit
 
 STEP_TASK = "worker.step"
@@ -15,11 +16,15 @@ ROBOTS_TASK = "worker.robots"
 WORKERS_KEY = "usher:workers"
 BEAT_EVERY_S = 0.5
 BEAT_LASTS_S = 3.5
-SESSION_VERSION = 1
+SESSION_VERSION = 2  # 1 had no storage
+
+Stored = dict[str, dict[str, str]]  # under "local" and "session"
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(
+        frozen=True, hide_input_in_errors=True, ser_json_bytes="base64", val_json_bytes="base64"
+    )
 
 
 class Session(Message):
@@ -28,6 +33,7 @@ class Session(Message):
     version: int = SESSION_VERSION
     cookies: tuple[dict[str, Any], ...] = ()
     trail: tuple[str, ...] = ()  # the addresses reached by GET, latest last
+    storage: dict[str, Stored] = {}  # by origin
     worker: str = ""  # the one whose tab this came from
 
 
@@ -38,7 +44,7 @@ class Beat(Message):
     capacity: int
     tabs: int
     site_up: bool
-    rules: str = ""  # a digest of those that the site publishes
+    rules: str = ""  # a digest of the site's
 
 
 class Step(Message):
@@ -51,10 +57,11 @@ class Step(Message):
     permit: Permit | None = None
     url: str = ""
     rules: str = ""  # the given ones, as JSON
+    secrets: tuple[str, ...] = Field((), repr=False)
 
 
 class StepResult(Message):
-    problem: Literal["", "busy", "site", "browser", "withdrawn"] = ""
+    problem: Literal["", "busy", "site", "size", "browser", "withdrawn"] = ""
     detail: str = ""
     page: dict[str, Any] = {}
     session: Session = Session()
@@ -113,7 +120,7 @@ def reply_key(worker: str, request: str) -> str:
 
 def celery_app(redis_url: str) -> Celery:
     """Replies come back on Redis lists, so that a caller can watch the worker's beat while it waits."""
-    app = Celery("worker", broker=redis_url, set_as_current=False, fixups=[])
+    app = Celery("worker", broker=checked_url(redis_url), set_as_current=False, fixups=[])
     app.conf.update(
         task_ignore_result=True,
         task_publish_retry=False,

@@ -110,8 +110,12 @@ class BrowserUnavailableError(Exception):
     """No worker or no site answered. Whether a permitted request went out is unknown."""
 
 
+class PageTooLargeError(BrowserUnavailableError):
+    """Asking again will not help."""
+
+
 class Browser(Protocol):
-    """One conversation's tab, confined to the site's origin."""
+    """One conversation's tab, confined to the site's origins."""
 
     def observe(self) -> Page:
         """The page now; at first the home page, or where a stored session left off."""

@@ -2,46 +2,57 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+
+from redis.asyncio import Redis
 
 from worker import http
 from worker.addresses import origin_of, resolve
 from worker.http import Answer, NoAnswerError
-from worker.site_rules import MAX_BYTES, NO_RULES, WELL_KNOWN, published_rules
+from worker.pace import Pace
+from worker.site_rules import MAX_BYTES, NO_RULES, WELL_KNOWN, SiteRules, published_rules
 
 _LIMIT_S = 5
 _FRESH_S = 1.5  # for a site that publishes rules, and so expects to be asked
 _FRESH_UNINVITED_S = 15
+_FRESH_DOWN_S = 1
 _ROBOTS_FRESH_S = 600
 _NOT_IMPLEMENTED = 501
 
 
 class Site:
-    def __init__(self, home: str) -> None:
+    def __init__(
+        self, home: str, origins: Sequence[str] = (), rate: float = 0, redis: Redis | None = None
+    ) -> None:
+        """`origins` are those that an operator named, which may be private. `rate` and `redis` are Pace's."""
         if not origin_of(home):
             raise ValueError(f"{home!r} is not a web address such as https://cinema.example")
         self.home = home
-        self.published = NO_RULES
+        self.named = self.rules = SiteRules(tuple(origins))  # `rules` has the published ones too
+        self.pace = Pace(origin_of(home), rate, redis)
+        self._published = NO_RULES
         self.up = False
         self._robots = ""
         self._fresh_until = self._robots_until = 0.0
 
     async def refresh(self, at_once: bool = False) -> None:
         """While the site fails, its last rules stand."""
-        if time.monotonic() < self._fresh_until and not at_once:
+        if (time.monotonic() < self._fresh_until or self.pace.held) and not at_once:
             return
         if at_once:
             self._robots_until = 0
         answer = await self._ask("GET", resolve(self.home, WELL_KNOWN))
         if answered := 0 < answer.status < 500 and answer.status != 429:
-            self.published = published_rules(answer.body) if answer.status == 200 else NO_RULES
-        if answered and self.published != NO_RULES:
+            self._published = published_rules(answer.body) if answer.status == 200 else NO_RULES
+            self.rules = self.named.joined(self._published)
+        if answered and self._published != NO_RULES:
             self.up = True
         else:
             status = (await self._ask("HEAD", self.home)).status
             self.up = 0 < status < 500 or status == _NOT_IMPLEMENTED
-        fresh_s = _FRESH_S if self.published != NO_RULES or not answered else _FRESH_UNINVITED_S
-        self._fresh_until = time.monotonic() + (fresh_s if self.up else 0)
+        fresh_s = _FRESH_S if self._published != NO_RULES or not answered else _FRESH_UNINVITED_S
+        self._fresh_until = time.monotonic() + (fresh_s if self.up else _FRESH_DOWN_S)
 
     async def robots(self) -> str:
         if time.monotonic() >= self._robots_until:

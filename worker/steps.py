@@ -6,16 +6,17 @@ import time
 from contextlib import suppress
 from functools import partial
 
+from playwright.async_api import Error
 from redis import RedisError
 from redis.asyncio import Redis
 
 from worker import messages
-from worker.chromium.devtools import BrowserLostError, CommandError
 from worker.chromium.screenshots import Screenshots
 from worker.chromium.snapshot import Scene
 from worker.chromium.tab import Tab
-from worker.messages import PictureOrder, RobotsOrder, Session, Step, StepResult
-from worker.page import BrowserUnavailableError, Page, page_to_json
+from worker.masking import masker
+from worker.messages import PictureOrder, RobotsOrder, Step, StepResult
+from worker.page import BrowserUnavailableError, Page, PageTooLargeError, page_to_json
 from worker.site_rules import NO_RULES, SiteRules
 from worker.tabs import NoRoomError, Tabs, TabSlot
 
@@ -75,7 +76,7 @@ class Steps:
             self._pictures_waiting += 1
             try:
                 drawn = await self._draw(order)
-            except (ValueError, BrowserLostError, CommandError, TimeoutError) as error:
+            except (ValueError, Error, TimeoutError) as error:
                 logger.warning("no picture: %r", error)
             finally:
                 self._pictures_waiting -= 1
@@ -92,48 +93,57 @@ class Steps:
 
     async def _attempt(self, slot: TabSlot, step: Step) -> StepResult:
         context = {"fields": {"conversation": step.conversation}}
+        mask = masker(step.secrets)
         try:
             async with asyncio.timeout(_STEP_LIMIT_S):
                 if not self._tabs.site.up:  # it may be back, and with rules
                     await self._tabs.site.refresh()
                 tab = await self._tab_for(slot, step)
                 page = await self._perform(tab, step)
-                session = Session(
-                    cookies=tuple(await tab.cookies()), trail=tab.trail.addresses, worker=self._name
-                )
+                session = await tab.session(self._name)
             return StepResult(
                 page=page_to_json(page), session=session, scene=tab.scene, used_scene=tab.used_scene
             )
         except BrowserUnavailableError as error:
-            logger.warning("%s", error, extra=context)
-            return StepResult(problem="site", detail=str(error))
+            detail = mask(str(error))
+            logger.warning("%s", detail, extra=context)
+            return StepResult(
+                problem="size" if isinstance(error, PageTooLargeError) else "site", detail=detail
+            )
         except TimeoutError:
             result = StepResult(problem="site", detail=f"the page did not load within {_STEP_LIMIT_S} s")
             logger.warning("%s", result.detail, extra=context)
         except Exception as error:  # whatever broke, the caller is waiting, and a new tab may do better
-            result = StepResult(problem="browser", detail=f"the browser failed: {error}")
+            result = StepResult(
+                problem="browser", detail=mask(f"the browser failed: {error}".splitlines()[0])
+            )
             logger.warning(
-                "%s", result.detail, extra=context, exc_info=not isinstance(error, BrowserLostError)
+                "%s", result.detail, extra=context, exc_info=not (isinstance(error, Error) or step.secrets)
             )
         self._tabs.discard_tab(slot)
         return result
 
     async def _tab_for(self, slot: TabSlot, step: Step) -> Tab:
         """The conversation's tab here, unless it has been on another worker since."""
-        kept = (
-            slot.tab if slot.tab and not slot.tab.target.lost and step.session.worker == self._name else None
-        )
+        kept = slot.tab if slot.tab and not slot.tab.lost and step.session.worker == self._name else None
         tab = kept or await self._tabs.fresh_tab(slot)
         tab.visitor.given = SiteRules.loads(step.rules) if step.rules else NO_RULES
+        tab.secrets.update(step.secrets)
         if not kept:
-            await tab.resume(step.session.cookies, step.session.trail)
+            await tab.resume(step.session)
         return tab
 
     async def _perform(self, tab: Tab, step: Step) -> Page:
         if step.action:
-            still_wanted = partial(self._advance_claim, step, f"{step.id} taken", f"{step.id} sent")
-            return await tab.act(step.action, step.permit, still_wanted)
+            return await tab.act(step.action, step.permit, partial(self._note_sending, step))
         return await (tab.open(step.url) if step.url else tab.observe())
+
+    async def _note_sending(self, step: Step) -> bool:
+        """Whether the step may still change the site. From here on, nobody repeats it."""
+        sent = f"{step.id} sent"
+        return await self._advance_claim(step, f"{step.id} taken", sent) or await self._advance_claim(
+            step, sent, sent
+        )
 
     async def _advance_claim(self, step: Step, expected: str, following: str) -> bool:
         try:

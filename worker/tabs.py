@@ -70,7 +70,7 @@ class Tabs:
         self.discard_tab(slot)
         while self._warm:
             chromium, tab = self._warm.pop()
-            if not tab.target.lost:
+            if not tab.lost:
                 break
             self._unwanted.append(tab)
         else:

@@ -7,12 +7,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from hashlib import blake2b
 
-from playwright.async_api import async_playwright
+from playwright.async_api import Error, async_playwright
 from redis import RedisError
 from redis.asyncio import Redis
 
-from worker import messages
-from worker.chromium.devtools import BrowserLostError
+from worker import broker, messages
 from worker.chromium.screenshots import Screenshots
 from worker.messages import Beat
 from worker.settings import WorkerSettings
@@ -33,7 +32,7 @@ class _Upkeep:
 
     async def beat(self) -> None:
         site = self._tabs.site
-        rules = site.published.dumps()
+        rules = site.rules.dumps()
         beat = Beat(
             worker=self._name,
             capacity=self._settings.max_contexts,
@@ -59,7 +58,7 @@ class _Upkeep:
 async def _repeat(chore: Callable[[], Awaitable[None]], pause_s: float) -> None:
     try:
         while True:
-            with suppress(BrowserLostError):  # the next round starts another
+            with suppress(Error):  # the next round starts another
                 await chore()
             await asyncio.sleep(pause_s)
     except Exception:
@@ -71,11 +70,9 @@ async def _repeat(chore: Callable[[], Awaitable[None]], pause_s: float) -> None:
 @asynccontextmanager
 async def serving(name: str, settings: WorkerSettings) -> AsyncIterator[Steps]:
     """On the way out, steps under way are finished before the beat stops."""
-    redis = Redis.from_url(
-        settings.redis_url, socket_timeout=3, socket_connect_timeout=2, max_connections=1000
-    )
+    redis = Redis.from_url(broker.checked_url(settings.redis_url), **broker.OPTIONS)
     async with async_playwright() as playwright, redis:
-        site = Site(settings.site_url)
+        site = Site(settings.site_url, settings.site_origins, settings.site_rate, redis)
         tabs = Tabs(playwright, settings, site)
         await asyncio.gather(tabs.chromium(), site.refresh())
         upkeep = _Upkeep(name, settings, redis, tabs)

@@ -222,7 +222,7 @@ class InProcessBrowser:
         )
         if response.cookies:
             self.cookies = {**self.cookies, **response.cookies}
-        if response.status >= 500 and not self._sent:
+        if (response.status >= 500 or response.status == 429) and not self._sent:
             raise BrowserUnavailableError(f"the site answered {response.status}")
         return response
 

@@ -5,6 +5,7 @@ import flask
 import pytest
 
 from policy.env.hosting import serving
+from worker.direct import chromium_for
 
 
 class Scratchpad:
@@ -50,3 +51,29 @@ def other_site():
     site = Scratchpad()
     with serving(site.app) as site.url:
         yield site
+
+
+@pytest.fixture(scope="module")
+def engine(scratch_server):
+    with chromium_for(scratch_server.url, rate=1000) as running:
+        yield running
+
+
+@pytest.fixture
+def rules():
+    """Those that the browser is given."""
+
+
+@pytest.fixture
+def browser(site, engine, rules):
+    with engine.browser(rules) as fresh:
+        yield fresh
+
+
+@pytest.fixture
+def show(site, browser):
+    def load(html):
+        site.pages["/"] = html
+        return browser.open("/")
+
+    return load

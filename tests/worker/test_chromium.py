@@ -5,31 +5,9 @@ import flask
 import pytest
 
 from tests.support.pages import element, index_of, use
-from worker.direct import chromium_for
 from worker.page import Action, BrowserUnavailableError, Form, Permit
 
 BUY = "<form method=post action=/buy><input type=hidden name=key value=k1><button>Buy</button></form>"
-
-
-@pytest.fixture(scope="module")
-def engine(scratch_server):
-    with chromium_for(scratch_server.url) as running:
-        yield running
-
-
-@pytest.fixture
-def browser(engine):
-    with engine.browser() as fresh:
-        yield fresh
-
-
-@pytest.fixture
-def show(site, browser):
-    def load(html):
-        site.pages["/"] = html
-        return browser.open("/")
-
-    return load
 
 
 def test_what_styles_hide_is_not_read(show):

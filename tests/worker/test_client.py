@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -15,8 +16,10 @@ from PIL import Image
 from tests.support.pages import index_of, use
 from tests.support.servers import USHER, Process, RedisServer
 from tests.support.waiting import wait_until
+from worker.chromium.snapshot import Scene
 from worker.client import BrowserPool, BrowsersBusyError, SupersededError
 from worker.page import Action, BrowserUnavailableError
+from worker.site_rules import WELL_KNOWN, RequestRule, SiteRules
 
 SHOP = """<h1>Shop</h1><form method=post action=/buy><input type=hidden name=key value=k1>
 <input name=note aria-label=Note><button>Buy</button></form>
@@ -54,6 +57,7 @@ def fleet(lasting_fleet, site):
     site.pages["/"] = "<a href=/shop>Shop</a>"
     site.pages["/shop"] = lambda: (SHOP, {"Set-Cookie": "basket=7"})
     site.pages["/who"] = lambda: f"basket {flask.request.cookies.get('basket')}"
+    site.pages[WELL_KNOWN] = SiteRules(requests_per_second=1000).dumps()
     lasting_fleet.workers = [worker for worker in lasting_fleet.workers if worker.popen.poll() is None]
     if not lasting_fleet.workers:
         lasting_fleet.add()
@@ -125,9 +129,81 @@ def test_a_failing_site_is_unavailable_until_it_recovers(fleet, shopper):
     assert use(browser, page, "Who").text == "Up"
 
 
+def test_storage_and_awkward_cookies_move_with_a_conversation(fleet):
+    fleet.site.pages["/"] = """<meta charset=utf-8><body><script>
+        const last = document.cookie.match(/last=[^;]*/);
+        document.write(`${localStorage.cart}, ${sessionStorage.step}, ${last}`);
+        localStorage.cart = "2 seats"; sessionStorage.step = "pay"; localStorage.half = "\\ud83d";
+        document.cookie = "last=Ocean’s"; document.cookie = "nameless"</script>"""
+    browser = fleet.pool.browser("storing", 1)
+    assert browser.observe().text == "undefined, undefined, null"
+    moved = fleet.pool.browser("stored", 1, browser.session | {"worker": "gone"})
+    assert moved.observe().text == "2 seats, pay, last=Ocean’s"
+
+
+def test_a_session_of_version_1_opens_without_the_cookie_that_chromium_refuses(fleet):
+    cookie = {"name": "basket", "value": "9", "domain": "127.0.0.1", "path": "/", "secure": False}
+    cookies = [cookie | {"name": "__Host-x"}, cookie]
+    old = {"version": 1, "cookies": cookies, "trail": [f"{fleet.site.url}/who"], "worker": "gone"}
+    assert fleet.pool.browser("old", 1, old).observe().text == "basket 9"
+
+
+def test_what_was_typed_in_secret_is_in_no_scene_and_no_session(fleet, shopper, request):
+    browser, page = shopper
+    page = browser.act(Action("type", page.snapshot, index_of(page, "Note"), "Ada Quill", secret=True))
+    assert page.elements[index_of(page, "Note")].value == "Ada Quill"
+    fleet.site.pages["/who"] = "<p title='QUILL, Ada'>Thank you, Ada"
+    later = fleet.pool.browser("later", 1, browser.session, secrets=["Ada Quill"])
+    later.open("/who")
+    for kept in (*map(Scene.unpack, (browser.scene, browser.used_scene, later.scene)), later.session):
+        assert not re.search("(?i)\\bada\\b|quill", str(kept))
+    assert "Thank you" in Scene.unpack(later.scene).html
+
+
+def test_a_whole_picture_has_frames_shadow_trees_and_what_a_phone_folds_away(fleet):
+    fleet.site.pages["/inner"] = "<button>Framed</button>"
+    fleet.site.pages["/"] = """<style>@media (max-width: 600px) { nav { display: none } }</style>
+        <nav><a href=/x>Menu</a></nav><div><template shadowrootmode=open><b>Shadow</b></template></div>
+        <iframe src=/inner style="margin-top: 300px"></iframe>"""
+    browser = fleet.pool.browser("framed", 1)
+    assert browser.observe().text == "Menu\nShadow\nFramed"
+    picture = fleet.pool.picture(browser.scene, whole_page=True)
+    assert (picture.width, [box.y > 300 for box in picture.boxes]) == (1280, [False, False, True])
+
+
+def test_given_and_published_rules_reach_the_gate_and_the_caller(fleet):
+    fleet.site.pages["/robots.txt"] = "User-agent: *\nDisallow: /cart"
+    given = SiteRules(requests=(RequestRule("GET", "/now", "purchase"),))
+    browser = fleet.pool.browser("ruled", 1, rules=given)
+    for version in ("one", "two"):
+        fleet.site.pages[WELL_KNOWN] = SiteRules(listings_version=version).dumps()
+        wait_until(lambda version=version: fleet.pool.readiness().listings_version == version)
+    assert browser.rules() == SiteRules(requests=given.requests, listings_version="two")
+    assert browser.open("/now").fault == "blocked"
+    assert browser.robots().endswith("/cart")
+
+
+def test_a_preparation_is_not_repeated_when_its_browser_dies(fleet):
+    def add():
+        for each in fleet.workers[0].family:
+            with suppress(psutil.Error, AttributeError):
+                if "--type=renderer" in " ".join(each.find().cmdline()):
+                    each.find().kill()
+        return "Added"
+
+    fleet.site.pages["/buy"] = add
+    browser = fleet.pool.browser(
+        "adding", 1, rules=SiteRules(requests=(RequestRule("POST", "/buy", "preparation"),))
+    )
+    page = browser.open("/shop")
+    with pytest.raises(BrowserUnavailableError):
+        use(browser, page, "Buy")
+    assert len(fleet.site.posts) == 1
+
+
 def test_a_newer_session_is_refused(fleet):
-    with pytest.raises(ValueError, match="version 2"):
-        fleet.pool.browser("any", 1, {"version": 2})
+    with pytest.raises(ValueError, match="version 3"):
+        fleet.pool.browser("any", 1, {"version": 3})
 
 
 @pytest.mark.parametrize("kind", ["renderer", "browser"])

@@ -23,7 +23,8 @@ _NAMES = (
 _FEATURES_OFF = (
     "AimEnabled,AutofillServerCommunication,BackForwardCache,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,"
     "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Translate,"
-    "ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess"
+    "ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess,"
+    "IsolateSandboxedIframes,Prerender2"
 )
 _FLAGS = (
     f"--disable-features={_FEATURES_OFF}",
@@ -31,7 +32,7 @@ _FLAGS = (
     "--disable-gpu",
     "--in-process-gpu",
     "--disable-quic",
-    "--disable-site-isolation-trials",  # a browser only ever sees one site
+    "--disable-site-isolation-trials",  # one process for a tab and its frames; contexts stay apart
     "--block-new-web-contents",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )

@@ -1,116 +1,112 @@
-"""Sees every request of the whole browser, whatever made it, and lets out only what `admit` does."""
+"""Sees every request of the whole browser, whatever made it, and lets out only what `admit` does.
 
-import asyncio
+It uses DevTools, because Playwright's routes do not see redirects. Chromium itself can connect to the
+site's own origin only, and sends only plain GETs. The gate sends the rest, each once.
+"""
+
 import logging
+import time
 from base64 import b64decode, b64encode
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
 
 from worker import http
 from worker.addresses import origin_of
-from worker.admission import Outgoing, admit, fields_in, is_on_site
-from worker.chromium.devtools import BrowserLostError, DevTools, Json
+from worker.admission import Admission, Outgoing, admit, effect_of, fields_in, is_on_site
+from worker.chromium.traffic import Traffic, Visitor
 from worker.http import Answer, NoAnswerError
-from worker.page import Permit
+from worker.pace import TooSoonError
 from worker.site import Site
-from worker.site_rules import NEEDS_CONSENT, NO_RULES, SiteRules
+from worker.site_rules import NEEDS_CONSENT, SiteRules
 
 logger = logging.getLogger(__name__)
 
 _ANSWER_LIMIT_S = 20
+_THIRD_PARTY_LIMIT_S = 5
 _MAX_CONTINUATIONS = 3
-_NO_SCRIPTS = b"script-src 'none'; frame-src 'none'; object-src 'none'"
+_MAX_REDIRECTS = 10
+_MAX_PAGES = 25  # in one step, and so also between two
+_LOOP_KEPT_S = 15
+_PACED = ("Document", "XHR", "Fetch")  # what a server works for; files mostly come from a cache
+_STILL_HEADERS = (
+    (b"Content-Type", b"text/html; charset=utf-8"),
+    (b"Content-Security-Policy", b"script-src 'none'; frame-src 'none'; object-src 'none'"),
+)
 
-StillWanted = Callable[[], Awaitable[bool]]
+Json = dict[str, Any]
 Command = tuple[str, Json]
 _ABORT: Command = "Fetch.failRequest", {"errorReason": "Aborted"}  # leaves the page where it was
 
 
-@dataclass(slots=True)
-class Traffic:
-    """One action's traffic: what it may send, and what came of it."""
-
-    permit: Permit | None = None
-    still_wanted: StillWanted | None = None  # asked at the last moment before the permitted request
-    spent: bool = False  # the permit is good for one request
-    sending: asyncio.Lock = field(default_factory=asyncio.Lock)
-    sent: bool = False
-    status: int = 0  # of the answer to the permitted request
-    redirected: tuple[str, ...] = ()  # the ids under which a 307 or 308 answered it
-    blocked: bool = False
-    posted: bool = False  # the last document cannot be had again by GET
-    arrived: bool = False  # a new document replaced the old
-    address: str = ""  # of the last document asked for
-    failure: str = ""
-
-
-@dataclass(slots=True)
-class Visitor:
-    """What the gate knows of one tab."""
-
-    frame: str = ""  # its top one
-    given: SiteRules = NO_RULES
-    traffic: Traffic = field(default_factory=Traffic)
-
-
 class Gate:
-    def __init__(self, devtools: DevTools, site: Site) -> None:
-        self._devtools, self.site = devtools, site
+    def __init__(self, session: CDPSession, site: Site) -> None:
+        self._session, self.site = session, site
         self.visitors: dict[str, Visitor] = {}  # by frame, inner ones too
         self.stills: dict[str, str] = {}  # by frame: HTML to show in place of its next document
 
     async def install(self) -> None:
-        self._devtools.session.on("Fetch.requestPaused", self._judge)
-        await self._devtools.send("Fetch.enable")
+        self._session.on("Fetch.requestPaused", self._judge)
+        await self._session.send("Fetch.enable")
+
+    def adopt(self, frame: str, visitor: Visitor) -> None:
+        self.visitors[frame] = visitor
 
     def forget(self, visitor: Visitor) -> None:
         self.visitors = {frame: each for frame, each in self.visitors.items() if each is not visitor}
 
     async def _judge(self, event: Json) -> None:
         try:
-            method, parameters = await self._verdict(event)
-        except Exception:  # whatever a page sends, it is only that request that fails
-            logger.exception("a request could not be judged")
-            method, parameters = _ABORT
-        try:
-            await self._devtools.send(method, requestId=event["requestId"], **parameters)
-        except BrowserLostError:  # its tab has gone meanwhile, or Chromium will not have the answer
-            with suppress(BrowserLostError):
-                await self._devtools.send(_ABORT[0], requestId=event["requestId"], **_ABORT[1])
+            command = await self._verdict(event)
+        except Exception as error:  # whatever a page sends, only that request fails
+            logger.error("a request could not be judged: %s", type(error).__name__)
+            command = _ABORT
+        for method, parameters in (command, _ABORT):
+            with suppress(Error):  # its tab has gone meanwhile, or Chromium will not have the answer
+                await self._session.send(method, {"requestId": event["requestId"], **parameters})
+                return
 
     async def _verdict(self, event: Json) -> Command:
-        frame, is_document = event.get("frameId", ""), event["resourceType"] == "Document"
-        if is_document and (html := self.stills.pop(frame, None)) is not None:
-            headers = (
-                (b"Content-Type", b"text/html; charset=utf-8"),
-                (b"Content-Security-Policy", _NO_SCRIPTS),
-            )
-            return _fulfil(Answer(200, headers, html.encode(errors="replace")))
+        frame, kind = event.get("frameId", ""), event["resourceType"]
+        if kind == "Document" and (html := self.stills.pop(frame, None)) is not None:
+            return _fulfil(Answer(200, _STILL_HEADERS, html.encode(errors="replace")))
+        # The second is how a file of speculation rules is asked for: see scripts/window.js.
+        unwanted = kind == "Media" or (kind, event["request"]["initialPriority"]) == ("Other", "VeryLow")
+        if unwanted or (body := _body(event["request"])) is None:
+            return _ABORT
         visitor = self.visitors.get(frame) or self._stranger()
-        traffic, rules = visitor.traffic, visitor.given.joined(self.site.published)
-        is_page = is_document and frame == visitor.frame
-        continues = event.get("redirectedRequestId") in traffic.redirected[:_MAX_CONTINUATIONS]
-        request = _outgoing(event["request"], not is_page, continues)
+        traffic, rules = visitor.traffic, visitor.given.joined(self.site.rules)
+        is_page = kind == "Document" and frame == visitor.frame
+        continues = event.get("redirectedRequestId") in traffic.continued[:_MAX_CONTINUATIONS]
+        request = _outgoing(event["request"], body, not is_page, continues)
         permit = traffic.permit if continues or not traffic.spent else None
         admission = admit(request, self.site.home, rules, permit)
-        if is_page:
-            traffic.address = request.url
-        if admission == "denied":
-            at_home = is_on_site(request.url, self.site.home, rules)
-            traffic.blocked |= is_page or (at_home and event["resourceType"] != "Ping")
+        on_site = is_on_site(request.url, self.site.home, rules)
+        if is_page and _goes_in_circles(visitor, request.url, "redirectedRequestId" in event):
+            traffic.failure = "the site redirects without end"
             return _ABORT
+        if admission == "denied":
+            if is_page or (on_site and kind != "Ping"):
+                traffic.fault = "blocked"
+            return _ABORT
+        changes = admission == "permitted" or (on_site and effect_of(request, rules) == "preparation")
+        traffic.spent |= admission == "permitted"
         if is_page:
-            traffic.posted = request.method != "GET" or admission == "permitted"
-        if admission == "permitted":
-            return await self._send_permitted(event, visitor, traffic)
-        if request.method == "GET" and origin_of(request.url) == origin_of(self.site.home):
-            return "Fetch.continueRequest", {}
+            traffic.posted = changes or request.method != "GET"
         try:
-            return _fulfil(await self._send(event["request"], visitor))
-        except NoAnswerError as error:
-            if is_page:
-                traffic.failure = f"the site did not answer: {error}"
+            if changes:
+                return await self._send_change(event, visitor, rules, admission)
+            if on_site and kind in _PACED:
+                await self.site.pace.wait(rules.requests_per_second)
+            if event["request"]["method"] == "GET" and origin_of(request.url) == origin_of(self.site.home):
+                return "Fetch.continueRequest", {}
+            return _fulfil(await self._send(event, visitor, on_site))
+        except (NoAnswerError, TooSoonError) as error:
+            if admission == "permitted" and not traffic.sent:
+                traffic.fault = "failed"  # for certain, so the caller need not wonder
+            elif is_page or changes or isinstance(error, TooSoonError):
+                traffic.failure = str(error)
             return _ABORT
 
     def _stranger(self) -> Visitor:
@@ -120,39 +116,60 @@ class Gate:
             given=SiteRules(requests=tuple(rule for rule in rules if rule.effect in NEEDS_CONSENT))
         )
 
-    async def _send_permitted(self, event: Json, visitor: Visitor, traffic: Traffic) -> Command:
-        traffic.spent = True
+    async def _send_change(
+        self, event: Json, visitor: Visitor, rules: SiteRules, admission: Admission
+    ) -> Command:
+        traffic = visitor.traffic
+        if admission == "free":
+            await self._take_turn(traffic, rules)
+            traffic.prepared = True
+            return _fulfil(await self._send(event, visitor, True))
         async with traffic.sending:
-            if not traffic.sent and traffic.still_wanted and not await traffic.still_wanted():
-                traffic.failure = "the step was withdrawn before its request was sent"
-                return _ABORT
+            if not traffic.sent:
+                await self._take_turn(traffic, rules)
             traffic.sent, traffic.status = True, 0
-            try:
-                answer = await self._send(event["request"], visitor)
-            except NoAnswerError as error:
-                traffic.failure = f"the site did not answer: {error}"
-                return _ABORT
+            answer = await self._send(event, visitor, True)
             traffic.status = answer.status
             if answer.status in (307, 308):
-                traffic.redirected += (event["requestId"],)
+                traffic.continued += (event["requestId"],)
             return _fulfil(answer)
 
-    async def _send(self, request: Json, visitor: Visitor) -> Answer:
-        """Chromium silently sends a request again when a kept-alive connection drops, so we send it."""
+    async def _take_turn(self, traffic: Traffic, rules: SiteRules) -> None:
+        await self.site.pace.wait(rules.requests_per_second)
+        if traffic.still_wanted and not await traffic.still_wanted():
+            traffic.failure = "the step was withdrawn before its request was sent"
+            raise NoAnswerError(traffic.failure)
+
+    async def _send(self, event: Json, visitor: Visitor, on_site: bool) -> Answer:
+        """Chromium would silently send it again if a kept-alive connection dropped."""
+        request = event["request"]
         return await http.send(
-            request["method"],
-            request["url"],
-            request["headers"].items(),
-            _body(request) or b"",
-            may_be_private=is_on_site(request["url"], self.site.home, visitor.given),
-            limit_s=_ANSWER_LIMIT_S,
+            *(request["method"], request["url"], request["headers"].items(), _body(request) or b""),
+            may_be_private=is_on_site(request["url"], self.site.home, visitor.given.joined(self.site.named)),
+            limit_s=_ANSWER_LIMIT_S if on_site else _THIRD_PARTY_LIMIT_S,
         )
 
 
-def _outgoing(request: Json, embedded: bool, continues: bool) -> Outgoing:
+def _goes_in_circles(visitor: Visitor, url: str, redirected: bool) -> bool:
+    """Notes a request for the tab's page. A chain may pass an address twice, to set a cookie."""
+    traffic, now = visitor.traffic, time.monotonic()
+    visitor.loops = {address: since for address, since in visitor.loops.items() if now - since < _LOOP_KEPT_S}
+    if not redirected:
+        traffic.redirects.clear()
+        traffic.pages += 1
+    traffic.redirects[url] += 1
+    traffic.address = url
+    if traffic.redirects[url] > 2 or traffic.redirects.total() > _MAX_REDIRECTS or traffic.pages > _MAX_PAGES:
+        visitor.loops[url] = now
+    return url in visitor.loops
+
+
+def _outgoing(request: Json, body: bytes, embedded: bool, continues: bool) -> Outgoing:
     headers = {name.lower(): value for name, value in request["headers"].items()}
-    body = _body(request)
-    fields = None if body is None else fields_in(headers.get("content-type", ""), body)
+    if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
+        # Chromium's own question before a request to another origin, which no page can forge.
+        return Outgoing("GET", origin_of(request["url"]), embedded=True)
+    fields = fields_in(headers.get("content-type", ""), body)
     return Outgoing(request["method"], request["url"], fields, embedded, continues)
 
 

@@ -1,66 +1,80 @@
 """One conversation's tab: the Browser protocol, asynchronously."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from importlib.resources import files
+
+from playwright import async_api
+from playwright.async_api import CDPSession, Dialog, Error, Response
 
 from worker import dom
-from worker.addresses import resolve
+from worker.addresses import origin_of, resolve
 from worker.admission import is_on_site, permit_for
-from worker.chromium.devtools import BrowserLostError, CommandError, Json, Target
-from worker.chromium.gate import Gate, StillWanted, Traffic, Visitor
-from worker.chromium.snapshot import Snapshot
+from worker.chromium import script, storage
+from worker.chromium.activity import Activity
+from worker.chromium.documents import Documents, call
+from worker.chromium.gate import Gate
+from worker.chromium.snapshot import STRIDE, Snapshot
+from worker.chromium.traffic import StillWanted, Traffic, Visitor
+from worker.messages import Session, Stored
 from worker.page import Action, BrowserUnavailableError, Fault, Page, Permit, unanswered
 from worker.rules import Trail, presses_enter, refusal
 from worker.site_rules import SiteRules
 
-_SCRIPT = files("worker.chromium").joinpath("tab.js").read_text(encoding="utf-8")
-_START_LIMIT_S = 2  # for a requested navigation to begin; a `mailto:` one never does
-_MAX_HOPS = 10  # documents that pass straight on to another
-_COOKIE_FIELDS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite")
+_SCRIPT = f"(() => {{{script('window', 'waiting', 'elements', 'reading', 'acting')}}})()"
+_MAX_RELOADS = 2  # in one step, of a page that the site refused with 429
 
 
 class Tab:
-    def __init__(self, target: Target, gate: Gate) -> None:
-        self.target, self._gate, self._home = target, gate, gate.site.home
-        self.trail = Trail()
+    def __init__(self, page: async_api.Page, session: CDPSession, frame: str, gate: Gate) -> None:
+        self._page, self._session, self._gate, self._home = page, session, gate, gate.site.home
+        self._activity = Activity(page, session, frame)
+        self._documents = Documents(page, self._activity)
+        self.visitor = gate.visitors[frame] = Visitor(frame)
+        self.secrets: set[str] = set()  # masked in scenes
         self.used_scene = ""
+        self._trail = Trail()
+        self._storage: dict[str, Stored] = {}  # by origin
         self._snapshot: Snapshot | None = None
-        self.visitor = gate.visitors[target.frame] = Visitor(target.frame)
-        self._traffic = self.visitor.traffic
-        self._navigations = 0
-        self._started, self._stopped = asyncio.Event(), asyncio.Event()
-        self._stopped.set()
-        self._answering: asyncio.Task[None] | None = None
-        target.on_event = self._on_event
+        self._arrivals = 0  # when the step began
 
     async def prepare(self) -> None:
-        await self.target.send("Page.addScriptToEvaluateOnNewDocument", source=_SCRIPT)
+        self._page.on("dialog", _accept_dialog)
+        self._page.on("response", self._note_response)
+        self._session.on("Page.frameAttached", lambda event: self._gate.adopt(event["frameId"], self.visitor))
+        await asyncio.gather(self._page.add_init_script(_SCRIPT), self._session.send("Page.enable"))
 
     async def close(self) -> None:
-        await self.target.close()
+        with suppress(Error):
+            await self._page.context.close()
         self._gate.forget(self.visitor)
 
     @property
+    def lost(self) -> bool:
+        return self._activity.lost
+
+    @property
     def rules(self) -> SiteRules:
-        return self.visitor.given.joined(self._gate.site.published)
+        return self.visitor.given.joined(self._gate.site.rules)
 
     @property
     def scene(self) -> str:
-        return self._snapshot.scene() if self._snapshot else ""
+        return self._snapshot.scene(self.secrets) if self._snapshot else ""
 
-    async def cookies(self) -> list[Json]:
-        answer = await self.target.devtools.send("Storage.getCookies", browserContextId=self.target.context)
-        return [{name: each[name] for name in _COOKIE_FIELDS if name in each} for each in answer["cookies"]]
+    async def session(self, worker: str) -> Session:
+        cookies = tuple(await storage.cookies_of(self._page.context))
+        return Session(cookies=cookies, trail=self._trail.addresses, storage=self._storage, worker=worker)
 
-    async def resume(self, cookies: Sequence[Json], addresses: Sequence[str]) -> None:
+    async def resume(self, session: Session) -> None:
         """Take up a stored session. Its page is loaded when first needed."""
-        self.trail = Trail(tuple(url for url in addresses if is_on_site(url, self._home, self.rules)))
-        if cookies:
-            context = self.target.context
-            await self.target.devtools.send("Storage.setCookies", cookies=cookies, browserContextId=context)
+        self._trail = Trail(tuple(filter(self._is_on_site, session.trail)))
+        if session.cookies:
+            await storage.put_cookies(self._page.context, session.cookies)
+        self._storage = {origin: each for origin, each in session.storage.items() if self._is_on_site(origin)}
+        for origin, stored in self._storage.items():
+            self._gate.stills[self.visitor.frame] = ""  # a blank page there, without asking the site
+            await self._page.goto(origin)
+            await storage.put_storage(self._page, stored)
 
     async def observe(self) -> Page:
         self._begin()
@@ -81,44 +95,51 @@ class Tab:
             return await self.open(self._home)
         if action.verb == "back":
             return await self._back()
+        if action.secret:
+            self.secrets.add(action.text)
         # A purchase is checked against the page as it is this instant.
         if self._snapshot is None or permit or action.snapshot != self._snapshot.page.snapshot:
             await self.observe()
         try:
             fault = await self._try(action, permit, still_wanted, despite_changes=bool(permit))
-            if (
-                fault == "stale" and not permit
-            ):  # scripts touched the document, though perhaps nothing that is read
+            if fault == "stale" and not permit:  # scripts touched the page, perhaps nothing that is read
                 await self.observe()
                 fault = await self._try(action, permit, still_wanted, despite_changes=True)
         except BrowserUnavailableError:
-            if not await self._end_permit():
+            if not await self._traffic.end():
                 raise
-            return unanswered(self._traffic.address or self.trail.addresses[-1])
+            return unanswered(self._traffic.address or self._trail.addresses[-1])
         finally:
             self._traffic.permit = None
         page, traffic = self._current().page, self._traffic
-        if not await self._end_permit():
+        if not await traffic.end():
             return replace(page, fault=fault)
-        if traffic.arrived:
+        if self._arrived:
             return replace(page, sent=True)
         if traffic.address:
             return unanswered(traffic.address)
         return replace(page, sent=True, status=page.status if 0 < traffic.status < 400 else traffic.status)
 
-    async def _end_permit(self) -> bool:
-        """Whether its request left. After this it cannot."""
-        self._traffic.permit = None
-        async with self._traffic.sending:
-            return self._traffic.sent
+    @property
+    def _traffic(self) -> Traffic:
+        return self.visitor.traffic
+
+    @property
+    def _arrived(self) -> bool:
+        """Whether a new document has replaced the old in this step."""
+        return self._activity.arrivals > self._arrivals
+
+    def _is_on_site(self, url: str) -> bool:
+        return is_on_site(url, self._home, self.rules)
 
     def _current(self) -> Snapshot:
         assert self._snapshot is not None
         return self._snapshot
 
     def _begin(self, permit: Permit | None = None, still_wanted: StillWanted | None = None) -> None:
-        self._traffic = self.visitor.traffic = Traffic(permit, still_wanted)
-        self.used_scene = ""
+        self.visitor.traffic = Traffic(permit, still_wanted)
+        self._activity.begin_step()
+        self.used_scene, self._arrivals = "", self._activity.arrivals
 
     async def _try(
         self, action: Action, permit: Permit | None, still_wanted: StillWanted | None, despite_changes: bool
@@ -127,109 +148,91 @@ class Tab:
         self._begin()
         if fault := refusal(before.page, action, self._home, self.rules):
             return fault
-        node = before.nodes[action.element]
         self._begin(permit_for(before.page, action, permit), still_wanted)
-        verb = (
-            "enter" if action.verb == "type" and presses_enter(before.page, action.element) else action.verb
-        )
-        argument = dom.option_position(node, action.text) if verb == "select" else action.text
+        node = before.nodes[action.element]
+        sends = action.verb == "type" and presses_enter(before.page, action.element)
+        argument = dom.option_position(node, action.text) if action.verb == "select" else action.text
+        frame, position = divmod(node.position, STRIDE)
         try:
-            fault = await self.target.call("__usher.act", verb, node.position, argument, despite_changes)
-        except CommandError:
-            fault = "failed" if self._stopped.is_set() else ""
+            fault = await call(
+                self._documents.frames[frame],
+                "act",
+                *("enter" if sends else action.verb, position, argument, action.secret, despite_changes),
+            )
+        except Error:
+            fault = "" if self._activity.navigating or self._arrived else "failed"
         if fault == "stale":
             return "stale"
         after = await self._read()
-        traffic = self._traffic
-        stayed = not traffic.arrived and len(after.nodes) == len(before.nodes)
-        self.used_scene = (after if stayed else before).scene(action.element)
-        # What a newly arrived document tries to send is no fault of the action.
-        return "blocked" if traffic.blocked and not traffic.arrived else fault
+        stayed = not self._arrived and len(after.nodes) == len(before.nodes)
+        self.used_scene = (after if stayed else before).scene(self.secrets, action.element)
+        # What the page that follows tries to send is no fault of the action.
+        moved_on = self._arrived or after.page.url != before.page.url
+        return fault if moved_on else self._traffic.fault or fault
 
     async def _back(self) -> Page:
-        earlier = self.trail.back()
+        earlier = self._trail.back()
         if not earlier.addresses:
             return replace(await self.observe(), fault="failed")
-        now, self.trail = self.trail, Trail(earlier.addresses[:-1])
+        now, self._trail = self._trail, Trail(earlier.addresses[:-1])
         try:
             return await self.open(earlier.addresses[-1])
         except BrowserUnavailableError:
-            self.trail = now
+            self._trail = now
             raise
 
     async def _reopen(self) -> None:
-        for url in (*self.trail.addresses[-1:], self._home):
+        for url in (*self._trail.addresses[-1:], self._home):
             if not await self._go(url):
                 return
         raise BrowserUnavailableError(f"{self._home} leads away from the site: give the address it leads to")
 
     async def _go(self, url: str) -> Fault:
-        if not is_on_site(url, self._home, self.rules):
+        if not self._is_on_site(url):
             return "blocked"
         try:
-            answer = await self.target.send("Page.navigate", url=url.partition("#")[0])
-        except CommandError:
-            return "failed"
-        error = answer.get("errorText", "")
-        if error == "net::ERR_ABORTED":
-            await self._loaded()
-            return "blocked" if self._traffic.blocked else "failed"
+            if "#" in url:  # or else the document might stay, and only scroll
+                self._snapshot = None
+                await self._page.goto("about:blank")
+            await self._page.goto(url, wait_until="commit")
+        except Error as error:
+            if self.lost:
+                raise
+            if any(sign in error.message for sign in ("ERR_ABORTED", "Download is", "invalid URL")):
+                await self._activity.at_rest(0)
+                if self._traffic.failure:
+                    raise BrowserUnavailableError(self._traffic.failure) from None
+                return self._traffic.fault or "failed"
         return ""  # any other error shows as a page without a status
 
     async def _read(self) -> Snapshot:
-        """Wait until the tab is at rest, and read it."""
         self._snapshot = None
-        for _ in range(_MAX_HOPS):
-            await self._loaded()
-            navigations = self._navigations
-            try:
-                text = await self.target.call("__usher.read")
-            except CommandError:
-                continue
-            if navigations == self._navigations:
-                return self._accept(Snapshot.parse(text))
-        raise BrowserUnavailableError("the site's page does not come to rest")
+        traffic = self._traffic
+        for reloads in range(_MAX_RELOADS + 1):
+            documents = await self._documents.read(patient=bool(traffic.permit))
+            top = documents[0]
+            posted = traffic.posted if self._arrived else self._trail.posted
+            throttled = (traffic.throttled or top.status == 429) and not traffic.sent
+            if not throttled or posted or traffic.prepared or traffic.failure or reloads == _MAX_RELOADS:
+                break
+            traffic.throttled = False
+            await self._go(top.url)  # the gate holds it back for as long as the site asked
+        if not top.status or (not traffic.sent and (traffic.failure or throttled or top.status >= 500)):
+            answer = f"answered {429 if throttled else top.status}" if top.status else "does not answer"
+            raise BrowserUnavailableError(traffic.failure or f"the site {answer}")
+        self._trail = self._trail.arrive(top.url, posted)
+        self._storage[origin_of(top.url)] = top.storage
+        self._storage = {origin: each for origin, each in self._storage.items() if any(each.values())}
+        self._snapshot = Snapshot(documents)
+        return self._snapshot
 
-    def _accept(self, snapshot: Snapshot) -> Snapshot:
-        page = snapshot.page
-        if not page.status or (not self._traffic.sent and (self._traffic.failure or page.status >= 500)):
-            answer = f"answered {page.status}" if page.status else "does not answer"
-            raise BrowserUnavailableError(self._traffic.failure or f"the site {answer}")
-        posted = self._traffic.posted if self._traffic.arrived else self.trail.posted
-        self.trail = self.trail.arrive(page.url, posted)
-        self._snapshot = snapshot
-        return snapshot
+    def _note_response(self, response: Response) -> None:
+        if response.status in (429, 503) and self._is_on_site(response.url):
+            self._gate.site.pace.refused(response.status, response.headers.get("retry-after", ""))
+            self._traffic.throttled |= response.status == 429 and response.request.resource_type != "other"
 
-    async def _loaded(self) -> None:
-        if not (self._stopped.is_set() or self._started.is_set()):
-            try:
-                await asyncio.wait_for(self._started.wait(), _START_LIMIT_S)
-            except TimeoutError:
-                self._stopped.set()
-        await self._stopped.wait()
 
-    def _on_event(self, name: str, details: Json) -> None:
-        if name == "Page.javascriptDialogOpening":
-            self._answering = asyncio.create_task(self._accept_dialog())
-        elif name == "Inspector.targetCrashed":
-            self._started.set()
-            self._stopped.set()
-        elif name == "Page.frameAttached":
-            self._gate.visitors[details["frameId"]] = self.visitor
-        elif name == "Page.frameNavigated" and details["frame"]["id"] == self.target.frame:
-            self._traffic.arrived = True
-        elif details.get("frameId") != self.target.frame:
-            return
-        elif name in ("Page.frameRequestedNavigation", "Page.frameStartedLoading"):
-            self._navigations += 1
-            self._stopped.clear()
-            if name == "Page.frameStartedLoading":
-                self._started.set()
-        elif name == "Page.frameStoppedLoading":
-            self._started.clear()
-            self._stopped.set()
-
-    async def _accept_dialog(self) -> None:
-        """An "are you sure?" may be accepted: what it leads to still has to pass the gate."""
-        with suppress(CommandError, BrowserLostError):
-            await self.target.send("Page.handleJavaScriptDialog", accept=True)
+async def _accept_dialog(dialog: Dialog) -> None:
+    """An "are you sure?" may be accepted: what it leads to still has to pass the gate."""
+    with suppress(Error):
+        await dialog.accept()
