@@ -3,9 +3,6 @@
 import threading
 from collections.abc import Callable
 
-from redis import Redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 from sqlalchemy.exc import SQLAlchemyError
 
 from service.assistants import Assistants, Loader
@@ -19,6 +16,7 @@ from service.runner.runner import Runner
 from service.settings import Settings
 from service.store import open_store
 from service.survey import Surveyor
+from worker import broker
 from worker.client import BrowserPool
 
 
@@ -29,9 +27,7 @@ class Services:
         self.stopped = threading.Event()
         # Whether an operator is in the console, on any instance. The console replaces it.
         self.anyone_there: Callable[[], bool] = lambda: False
-        self._redis = Redis.from_url(
-            settings.redis_url, socket_timeout=3, socket_connect_timeout=2, retry=Retry(NoBackoff(), 0)
-        )
+        self._redis = broker.connect(settings.redis_url)
         self.store = open_store(settings)
         self.browsers = BrowserPool(settings.redis_url, patience_s=5)
         self.changes = Changes(self.store.log, self._redis, self.stopped)

@@ -120,7 +120,7 @@ class InProcessBrowser:
         if not trail.addresses:
             return "failed"
         self._trail = Trail(trail.addresses[:-1])
-        return self._load(trail.addresses[-1])
+        return self._load(resolve(self.home, trail.addresses[-1]))
 
     def _follow(self, href: str) -> Fault:
         address, is_fragment, _ = href.partition("#")

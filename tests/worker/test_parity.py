@@ -30,7 +30,8 @@ EVERYTHING = """<!doctype html><meta charset=utf-8><title> Odds &amp;  ends </ti
 
 class EchoSite:
     def handle(self, request):
-        return Response(200, f"{EVERYTHING}<p>{request.method} {request.path} {request.query} {request.form}")
+        asked = f"{request.method} {request.path} {dict(request.query)} {dict(request.form)}"
+        return Response(200, f"{EVERYTHING}<p>{asked}")
 
 
 @pytest.fixture(scope="module")

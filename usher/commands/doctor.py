@@ -16,6 +16,7 @@ from usher.launcher import flags, network, preparation
 from usher.launcher.programs import find_redis
 from usher.launcher.record import Record
 from usher.options import data_dir_option, json_option, print_figures
+from worker import broker
 from worker.chromium.finding import NoChromiumError
 from worker.direct import working_chromium
 from worker.site import site_answers
@@ -61,7 +62,7 @@ class Examination:
 
     def redis(self) -> str:
         if url := os.environ.get("USHER_REDIS_URL"):
-            with redis.Redis.from_url(url, socket_timeout=3) as client:
+            with broker.connect(url) as client:
                 client.ping()
             return "the one in USHER_REDIS_URL answers"
         version = subprocess.run(

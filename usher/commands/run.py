@@ -6,7 +6,16 @@ from typing import Any
 
 import click
 
-from usher.launcher.flags import PORT, RedisAddress, WebAddress, host_option, log_as_json, port_option
+from usher.launcher.flags import (
+    PORT,
+    RedisAddress,
+    WebAddress,
+    host_option,
+    log_as_json,
+    port_option,
+    site_origins_option,
+    site_rate_option,
+)
 from usher.launcher.network import authority
 from usher.launcher.programs import DEFAULT_REDIS_URL, become_gunicorn, become_redis
 from usher.launcher.record import make_data_dir
@@ -46,6 +55,8 @@ def site(host: str, site_port: int) -> None:
 @run.command()
 @_redis_url_option
 @option("--site-url", type=WebAddress(), default="http://127.0.0.1:8001", help="The site's home page.")
+@site_origins_option
+@site_rate_option
 @option("--max-contexts", type=_COUNT, default=WorkerSettings.max_contexts, help="Conversations at once.")
 @option(
     "--context-idle-seconds",
@@ -60,14 +71,15 @@ def site(host: str, site_port: int) -> None:
     help="Contexts that one Chromium opens.",
 )
 @option("--heartbeat-file", type=Path, help="A file to touch every second while the browser answers.")
-def worker(**settings: Any) -> None:
+def worker(site_origins: str | None, site_rate: float | None, **settings: Any) -> None:
     """A Celery worker with its Chromium."""
     from worker.chromium.finding import NoChromiumError
     from worker.tasks import run_worker
 
     log_as_json()
     try:
-        run_worker(WorkerSettings(**settings))
+        origins = tuple(site_origins.split(",")) if site_origins else ()
+        run_worker(WorkerSettings(site_origins=origins, site_rate=site_rate or 0, **settings))
     except NoChromiumError as error:
         raise click.ClickException(str(error)) from error
 

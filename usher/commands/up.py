@@ -57,6 +57,8 @@ def _zone(name: str) -> ZoneInfo:
 @option("--workers", type=click.IntRange(1, 64), default=1, help="How many browser workers.")
 @option("--layout", help="The site's layout.")
 @option("--site-url", type=flags.WebAddress(), help="Use this running site, and start none.")
+@flags.site_origins_option
+@flags.site_rate_option
 @option("--site-port", type=flags.PORT, help="The site's port; a free one by default.")
 @option("--redis-url", type=flags.RedisAddress(), help="Use this running Redis, and start none.")
 @option("--public-url", type=flags.WebAddress(), help="The chat's address as customers reach it.")

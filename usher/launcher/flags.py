@@ -23,6 +23,27 @@ class WebAddress(click.ParamType[str]):
         return str(value)
 
 
+class WebAddresses(WebAddress):
+    name = "url,url"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return ",".join(
+            WebAddress.convert(self, each, param, ctx) for each in value.replace(",", " ").split()
+        )
+
+
+site_origins_option = option(
+    "--site-origins",
+    type=WebAddresses(),
+    help="Other origins that are part of the site. They may be private.",
+)
+site_rate_option = option(
+    "--site-rate",
+    type=click.FloatRange(min=0.1),
+    help="Requests a second to the site, for all workers. By default the site's own allowance, or 10.",
+)
+
+
 class RedisAddress(click.ParamType[str]):
     name = "url"
 

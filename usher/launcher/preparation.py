@@ -40,6 +40,8 @@ class Wishes:
     workers: int
     layout: str | None
     site_url: str | None
+    site_origins: str | None
+    site_rate: float | None
     site_port: int | None
     redis_url: str | None
     public_url: str | None
@@ -73,6 +75,8 @@ def prepare(wishes: Wishes, previous: Record) -> Plan:
             "port",
             "timezone",
             "layout",
+            "site_origins",
+            "site_rate",
             "public_url",
             "city",
             "assistant",

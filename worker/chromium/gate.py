@@ -71,9 +71,7 @@ class Gate:
         frame, kind = event.get("frameId", ""), event["resourceType"]
         if kind == "Document" and (html := self.stills.pop(frame, None)) is not None:
             return _fulfil(Answer(200, _STILL_HEADERS, html.encode(errors="replace")))
-        # The second is how a file of speculation rules is asked for: see scripts/window.js.
-        unwanted = kind == "Media" or (kind, event["request"]["initialPriority"]) == ("Other", "VeryLow")
-        if unwanted or (body := _body(event["request"])) is None:
+        if _is_unwanted(kind, event["request"]) or (body := _body(event["request"])) is None:
             return _ABORT
         visitor = self.visitors.get(frame) or self._stranger()
         traffic, rules = visitor.traffic, visitor.given.joined(self.site.rules)
@@ -148,6 +146,14 @@ class Gate:
             may_be_private=is_on_site(request["url"], self.site.home, visitor.given.joined(self.site.named)),
             limit_s=_ANSWER_LIMIT_S if on_site else _THIRD_PARTY_LIMIT_S,
         )
+
+
+def _is_unwanted(kind: str, request: Json) -> bool:
+    """Sound and film, and the file that a Speculation-Rules header names: see scripts/window.js."""
+    speculates = (
+        kind == "Other" and request["initialPriority"] == "VeryLow" and "Origin" in request["headers"]
+    )
+    return kind == "Media" or speculates
 
 
 def _goes_in_circles(visitor: Visitor, url: str, redirected: bool) -> bool:
