@@ -108,7 +108,7 @@ class Tab:
         except BrowserUnavailableError:
             if not await self._traffic.end():
                 raise
-            return unanswered(self._traffic.address or self._trail.addresses[-1])
+            return unanswered(self._traffic.address or (self._home, *self._trail.addresses)[-1])
         finally:
             self._traffic.permit = None
         page, traffic = self._current().page, self._traffic
