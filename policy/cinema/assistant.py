@@ -13,7 +13,6 @@ from policy.cinema.decide import Policy
 from policy.cinema.decider import Output
 from policy.cinema.features import observe
 from policy.cinema.network import Network
-from policy.cinema.survey import survey
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.replies.part import time_wished
 from policy.dialogue.replies.prompts import WHATS_ON
@@ -25,7 +24,10 @@ from policy.language.interpret import interpret
 from policy.language.meaning import Context, Intent, Meaning
 from policy.language.tagged import Tagged
 from policy.language.understand import SPAN_SLOTS, Understander
+from policy.pages.crawl import crawl
 from policy.pages.directory import Directory
+from policy.pages.programme import Programme
+from policy.pages.reading import Labeller
 from worker.page import Browser
 
 LOGGED_CANDIDATES = 3
@@ -40,7 +42,7 @@ class CinemaAssistant:
     def __init__(self, network: Network, understander: Understander, surroundings: Surroundings) -> None:
         self.network, self.understander, self.surroundings = network, understander, surroundings
         self.policy = Policy(network.decider)
-        self.directory = Directory()
+        self.programme = Programme()  # replaced whole by each crawl
 
     @classmethod
     def load(cls, folder: Path, surroundings: Surroundings) -> "CinemaAssistant":
@@ -50,14 +52,22 @@ class CinemaAssistant:
         return self.surroundings.now().replace(tzinfo=None)
 
     def survey(self, browser: Browser) -> None:
-        self.directory = survey(browser, self.network.reader.label, self.now())
+        self.programme = crawl(browser, self.label, self.now())
+
+    @property
+    def label(self) -> Labeller:
+        return self.network.reader.label
+
+    @property
+    def directory(self) -> Directory:
+        return self.programme.directory
 
     def start(self) -> tuple["CinemaDialogue", Reply]:
         conversation = Conversation(
             State(self.now(), self.directory, self.surroundings.city), self.network.reader.label
         )
         conversation.greet()
-        example = cards.example(self.directory, self.now())
+        example = cards.example(self.programme, self.now())
         text = "Hi! I can tell you what's playing and book your tickets. What would you like to see?"
         return CinemaDialogue(self, conversation), Reply(
             text, ({"act": "greet"},), (*filter(None, [example]), WHATS_ON)
@@ -67,7 +77,7 @@ class CinemaAssistant:
         return CinemaDialogue(self, Conversation(load_state(state), self.network.reader.label))
 
     def goal_card(self, rng: random.Random) -> GoalCard:
-        return cards.draw_card(self.directory, self.now(), rng)
+        return cards.draw_card(self.programme, self.now(), rng)
 
     def templated_messages(self, query: str, card: GoalCard, count: int = 8) -> Sequence[Tagged]:
         return cards.messages(query, card, Context(self.now(), self.directory.lexicon), count)

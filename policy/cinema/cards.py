@@ -1,6 +1,7 @@
 """Goal cards, templated messages and the greeting's example, from showings that the crawl saw."""
 
 import random
+from bisect import bisect_right
 from datetime import datetime
 from itertools import combinations
 
@@ -12,30 +13,40 @@ from policy.language import phrase
 from policy.language.meaning import FACTS, Context, Intent, Meaning, Mention
 from policy.language.speak import speak
 from policy.language.tagged import Tagged
-from policy.pages.directory import Directory
+from policy.pages.programme import Programme
 from policy.schema.showing import Showing
 
 _GOAL_SLOTS = ("movie", "theatre", "date", "time", "format", "tickets")
 WORDINGS_A_MEANING = 4
+MOST_CANDIDATES = 5000
+PARTY = 5  # the most tickets on a goal card
 
 
-def _still_ahead(directory: Directory, now: datetime) -> list[Showing]:
-    return [each for each in directory.samples if f"{each.date}T{each.time}" > now.isoformat()]
+def _still_ahead(programme: Programme, now: datetime) -> list[Showing]:
+    """Showings with room for any party, of a later day if there are any, since those stay on sale."""
+    moment = now.date().isoformat(), f"{now:%H:%M}"
+    start = bisect_right(programme.showings, moment, key=lambda each: (each.date, each.time))
+    ahead = programme.showings[start:]
+    later = bisect_right(ahead, moment[0], key=lambda each: each.date)
+    for showings in (ahead[later : later + MOST_CANDIDATES], ahead[:later]):
+        if roomy := [each for each in showings if not each.sold_out and (each.seats or PARTY) >= PARTY]:
+            return roomy
+    return []
 
 
-def example(directory: Directory, now: datetime) -> str:
-    ahead = _still_ahead(directory, now)
+def example(programme: Programme, now: datetime) -> str:
+    ahead = _still_ahead(programme, now)
     showing = min(ahead, key=lambda each: (each.format != "standard", each.time < "17:00"), default=None)
     if showing is None:
         return ""
     return f"2 tickets for {showing_in_words(showing, phrase.on_day(showing.date, now.date()))}"
 
 
-def draw_card(directory: Directory, now: datetime, rng: random.Random) -> GoalCard:
-    ahead = _still_ahead(directory, now)
+def draw_card(programme: Programme, now: datetime, rng: random.Random) -> GoalCard:
+    ahead = _still_ahead(programme, now)
     if not ahead:
         raise InvalidChoiceError("the site lists no showing to make a goal from")
-    showing, tickets = rng.choice(ahead), rng.randint(1, 5)
+    showing, tickets = rng.choice(ahead), rng.randint(1, PARTY)
     lines = (
         f"You want to see {showing.movie}{at_theatre(showing.theatre)}.",
         f"Go on {phrase.full_day(showing.date)} at {phrase.clock(showing.time)}.",

@@ -9,7 +9,6 @@ from functools import partial
 from policy.assistant import Attempt, Choice, InvalidChoiceError, Json, Outcome, Step, Tools
 from policy.cinema.conversation import MOST_STEPS, Conversation
 from policy.cinema.moves import HOME, action_for
-from policy.cinema.survey import survey
 from policy.dialogue.state import State
 from policy.env.browser import InProcessBrowser
 from policy.env.customer import Customer, Habits
@@ -18,7 +17,9 @@ from policy.env.pages import true_labels
 from policy.language.meaning import Context, Intent, Meaning
 from policy.language.speak import speak
 from policy.language.tagged import Tagged
+from policy.pages.crawl import crawl
 from policy.pages.directory import Directory
+from policy.pages.programme import Programme
 from policy.pages.reading import Labeller, Labels
 from sitemirror.simulation import draw_site
 from sitemirror.site import Site
@@ -27,6 +28,7 @@ from worker.page import Browser, Page
 TURN_COST = 0.02
 ACTION_COST = 0.002
 SLIP_COST = 0.1  # an unanswered question, or a choice that cannot be carried out
+CRAWLED_PAGES = 30  # few, so that the bot must find its own way to most showings
 Listener = Callable[[Tagged, Context], Meaning]
 
 
@@ -44,7 +46,7 @@ class World:
     open_browser: Callable[[Site], AbstractContextManager[Browser]] | None = None  # None: in process
     crawls: bool = False  # otherwise the names are handed over, which is several times quicker
     customers_a_site: int = 1  # each finds the site as it was drawn; they share only its crawl
-    crawled: dict[int, Directory] = field(default_factory=dict, init=False, repr=False, compare=False)
+    crawled: dict[int, Programme] = field(default_factory=dict, init=False, repr=False, compare=False)
     stray_intents: float = 0.0  # the chance that a message is heard with an intent that it lacks
 
 
@@ -102,8 +104,10 @@ class Episode:
         self._browsers = ExitStack()
         now = self.site.now()
         if world.crawls and site_seed not in world.crawled:
-            world.crawled[site_seed] = survey(*self._browser(), now)
-        directory = world.crawled[site_seed] if world.crawls else _as_if_crawled(self.site, self.rng)
+            world.crawled[site_seed] = crawl(*self._browser(), now, CRAWLED_PAGES)
+        directory = (
+            world.crawled[site_seed].directory if world.crawls else _as_if_crawled(self.site, self.rng)
+        )
         browser, label = self._browser()
         self.tools = Tools(browser, MemoryLedger())
         self.customer = Customer(self.site, self.rng, world.habits)

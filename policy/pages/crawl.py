@@ -1,262 +1,244 @@
-"""A bounded walk over the site's own links, for its names and the ways to its lists."""
+"""Reads a site's programme within a budget of pages: its lists, then its days by the cheapest route."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import heapq
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from urllib.parse import urlsplit
+from typing import Literal
 
+from policy.pages.coverage import SLOTS, Slot
 from policy.pages.directory import Directory
+from policy.pages.findings import Findings
 from policy.pages.labels import Label
-from policy.pages.name_votes import KINDS, LISTS, NameVotes, leads_on, runs_of_links
-from policy.pages.names import in_the_chain
+from policy.pages.listing import Listing, read_listing
+from policy.pages.onward import Onward
+from policy.pages.programme import Programme
 from policy.pages.reading import Labeller, Reading
-from worker.page import Action, Browser, BrowserUnavailableError, Form, Page, Verb
+from policy.pages.visits import NotVisitedError, Tab, Visit, Way
+from policy.schema.showing import Place, Showing
+from worker.page import Browser
 
-MOST_PAGES = 250
-MOST_LIST_PAGES = 120
-MOST_UNKNOWN_LINKS = 24
-MOST_DETAIL_PAGES = 40
-MOST_DAYS = 7
-MOST_OPTIONS = 12
-TRIED_OF_A_KIND = 2  # pages opened to learn what such pages hold
-# Files, and addresses that may do something though they are only fetched.
-_LEFT_ALONE = re.compile(
-    r"(?i)\.(pdf|jpe?g|png|gif|svg|ics|zip|mp[34]|csv|xml|rss)\b"
-    r"|(?<![a-z])(log.?(out|off)|sign.?out|cancel|delete|remove|reset|clear|unsubscribe|admin|confirm|checkout)(?![a-z])"
-)
-
-
-def _only_fetches(form: Form) -> bool:
-    return form.method == "get" and not _LEFT_ALONE.search(urlsplit(form.action).path)
+MOST_PAGES = 3000
+FIRST_LIST_PAGES = 40  # read before any schedule
+SAMPLED_PAGES = 2  # of films, and of theatres, to learn what such pages hold
+DETAIL_PAGES = 40  # of each, for their facts and as a check on the route taken
+MOST_WRONG_GUESSES = 24
+PAGES_BETWEEN_REPORTS = 60
+SAMPLES = 24
+SMALLEST_USUAL_LIMIT = 6  # a booking page that allows fewer is short of seats rather than strict
+# Lists of names, the days of a schedule of everything, and the pages of films or of theatres.
+Route = Literal["lists", "site", "movie", "theatre"]
 
 
-def _form_choices(reading: Reading) -> Iterator[tuple[Label, str, int, str]]:
-    """The places that GET forms offer: each one's kind, its value, the control, and a select's option."""
-    page = reading.page
-    for kind, choices in reading.choices.items():
-        found = [
-            (kind, value, index, option)
-            for index, options in choices.items()
-            if page.elements[index].kind in ("select", "field", "button") and page.elements[index].form >= 0
-            if _only_fetches(page.forms[page.elements[index].form])
-            for value, option in options.items()
-        ]
-        yield from found[: MOST_DAYS if kind is Label.DATE else MOST_OPTIONS]
+def crawl(browser: Browser, label: Labeller, now: datetime, most_pages: int = MOST_PAGES) -> Programme:
+    """Raises BrowserUnavailableError if the site is down."""
+    *_, programme = crawl_in_stages(browser, label, now, most_pages, early=False)
+    return programme
 
 
-def _one_spelling(names: list[str]) -> list[str]:
-    """One page may write in capitals, or in running text, what another writes as a name."""
-    best_first = sorted(names, key=lambda name: name.isupper() or name[:1].islower())
-    kept = {name.casefold(): name for name in reversed(best_first)}
-    return [name for name in names if kept[name.casefold()] == name]
+def crawl_in_stages(
+    browser: Browser, label: Labeller, now: datetime, most_pages: int = MOST_PAGES, early: bool = True
+) -> Iterator[Programme]:
+    """Ever fuller programmes; the last is `finished`."""
+    tab = Tab(browser, most_pages)
+    if banners := Reading(tab.home, label(tab.home, Directory()), Directory(), now.date()).usable(
+        Label.DISMISS
+    ):
+        tab.dismiss(banners[0])
+    # The first pages are read twice: with no names known, so that a mistake can't spread, and with them.
+    first = _Crawl(tab, label, now, Directory())
+    first.begin()
+    second = _Crawl(tab, label, now, first.findings.names())
+    second.begin()
+    second.look_at_a_booking_page()
+    tab.stop_remembering()
+    due = 0
+    for _ in second.go_on():
+        if early and tab.fetched >= due:
+            due = tab.fetched + max(PAGES_BETWEEN_REPORTS, tab.fetched // 4)
+            yield second.programme()
+    yield second.programme(finished=True)
 
 
-class Crawl:
-    """Reads every page first with no names known, so that an early mistake can't spread."""
+class _Crawl:
+    def __init__(self, tab: Tab, label: Labeller, now: datetime, known: Directory) -> None:
+        self._tab, self._label, self._now, self._known = tab, label, now, known
+        self.findings = Findings(now.date())
+        self._waiting: dict[Route, list[tuple[str, int, Visit]]] = defaultdict(list)
+        self._asked: set[Hashable] = set()
+        self._seen: set[tuple[str, Place]] = set()
+        self._failures: dict[str, list[str]] = defaultdict(list)
+        self._right_slots: set[Hashable] = set()
+        self._wrong_guesses = 0
+        self._pages_each: dict[Slot, int] = {}  # about how many a film, or a theatre, takes
+        self._booking: tuple[Way, Showing] | None = None
+        self._booking_page: Reading | None = None
+        home = Visit("list", Way(tab.home.url), tab.home.url)
+        self._ask("lists", home)
 
-    def __init__(self, browser: Browser, label: Labeller, now: datetime) -> None:
-        self.browser, self.label, self.today = browser, label, now.date()
-        self.known = Directory()
-        home = self.read(browser.act(Action("home")))
-        if banners := home.usable(Label.DISMISS):
-            action = Action("click", home.page.snapshot, banners[0])
-            browser.act(action)
-            home = self.read(browser.act(Action("home")))
-        self.home = home.page.url
-        self.readings = {self.home: home}  # by the address that was asked for
-        self._asked = {self.home}
+    def begin(self) -> None:
+        for _ in self._follow("lists", min(FIRST_LIST_PAGES, self._tab.budget // 2 + 1)):
+            pass
+        for slot in (*SLOTS, "theatre"):  # a film's page may be the first to name theatres
+            if slot not in self._pages_each:
+                for _ in self._follow(slot, SAMPLED_PAGES):
+                    pass
 
-    def read(self, page: Page) -> Reading:
-        return Reading(page, self.label(page, self.known), self.known, self.today)
+    def go_on(self) -> Iterator[None]:
+        """Pauses before each page."""
+        yield
+        yield from self._follow("lists")
+        self._known = self.findings.names()
+        names = {"movie": len(self._known.films), "theatre": len(self._known.theatres)}
+        routes: list[Route] = ["site", *sorted(SLOTS, key=lambda s: names[s] * self._pages_each.get(s, 1))]
+        yield from self._follow("site")
+        for route in (*routes[1:], *routes):  # one route may turn up pages of another
+            if self._waiting[route] and not self.programme().covers(Place()):
+                yield from self._follow(route)
+            if route == routes[1]:
+                for slot in SLOTS:
+                    yield from self._follow(slot, DETAIL_PAGES, days=False)
 
-    def name_votes(self) -> NameVotes:
-        return NameVotes(self.readings, self.home)
+    def _follow(self, route: Route, most: int = MOST_PAGES**2, days: bool = True) -> Iterator[None]:
+        """Nearest days first."""
+        waiting = self._waiting[route]
+        while waiting and most and self._tab.can_reach(waiting[0][-1].way) and (days or not waiting[0][0]):
+            visit = heapq.heappop(waiting)[-1]
+            is_a_long_shot = visit.purpose == "guess" and visit.slot not in self._right_slots
+            is_read = visit.purpose == "day" and self.findings.has_read(visit.place)
+            try:
+                if not (is_read or (is_a_long_shot and self._wrong_guesses >= MOST_WRONG_GUESSES)):
+                    yield
+                    most -= 1
+                    self._visit(route, visit)
+            except NotVisitedError as error:
+                self._wrong_guesses += is_a_long_shot
+                if not is_a_long_shot:
+                    self._failures[str(error)].append(visit.way.url)
+                    continue
+            del self.findings.open[visit.key]
 
-    def visit(self, urls: Iterable[str], most: int) -> list[Reading]:
-        """The pages of the listings among the first few of these addresses that are new."""
-        found = []
-        new = [url for url in dict.fromkeys(urls) if url not in self._asked and self._is_page_of_site(url)]
-        for url in new[: min(most, MOST_PAGES - len(self._asked))]:
-            self._asked.add(url)
-            if (page := self._fetch(url)) and (reading := self.read(page)).stage == "browse":
-                self.readings[url] = reading
-                found.append(reading)
-        return found
+    def _read(self, way: Way) -> Reading:
+        page = self._tab.go(way)
+        return Reading(page, self._label(page, self._known), self._known, self._now.date())
 
-    def _is_page_of_site(self, url: str) -> bool:
-        address, is_fragment, _ = url.partition("#")
-        return urlsplit(url)[:2] == urlsplit(self.home)[:2] and not (is_fragment and address in self._asked)
-
-    def _fetch(self, url: str) -> Page | None:
-        try:
-            page = self.browser.open(url)
-        except BrowserUnavailableError:
-            self.browser.open(self.home)  # one broken page is no reason to stop, but a site that is down is
-            return None
-        return None if page.fault or page.status >= 400 else page
-
-    def follow_lists(self, readings: list[Reading]) -> None:
-        """Open the lists that these pages link to, and every further page of those."""
-        left = MOST_LIST_PAGES
-        while readings and left > 0:
-            urls = [
-                reading.page.elements[index].href
-                for reading in readings
-                for label in (*LISTS.values(), Label.NEXT)
-                for index in reading.usable(label)
-                if index not in reading.later_dates
-            ]
-            readings = self.visit(urls, left)
-            left -= len(readings)
-
-    def follow_unknown_links(self) -> None:
-        """Links that the reader made nothing of, those in a list of names first."""
-        runs = [run for reading in self.readings.values() for run in runs_of_links(reading)]
-        runs.sort(key=lambda run: not any(link.vote for link in run))
-        home = self.readings[self.home]
-        is_a_menu = not any(home.having(label) for label in (*KINDS, Label.TIME))
-        filters = {r.page.elements[i].href for r in self.readings.values() for i in r.usable(Label.CITY)}
-        urls = [
-            link.href
-            for run in runs
-            for link in run
-            if not link.vote
-            and (is_a_menu or link.href not in filters)
-            and not _LEFT_ALONE.search(f"{link.name} {' '.join(urlsplit(link.href)[2:4])}")
-        ]
-        self.follow_lists(self.visit(urls, MOST_UNKNOWN_LINKS))
-
-    def follow_forms(self) -> None:
-        """Where no link leads to a film or a theatre, try the selects and buttons that may."""
-        sent: set[tuple[Label, str]] = set()
-        unread = list(self.readings.items())
-        while unread and not any(self.name_votes().links.values()):
-            known = set(self.readings)
-            for url, reading in unread:
-                for kind, value, index, option in _form_choices(reading):
-                    if (kind, value) not in sent and len(self._asked) < MOST_PAGES:
-                        sent.add((kind, value))
-                        with suppress(BrowserUnavailableError):  # the next fetch tells if the site is down
-                            self._send(url, reading, index, option)
-            unread = [(url, each) for url, each in self.readings.items() if url not in known]
-
-    def _send(self, url: str, reading: Reading, index: int, option: str) -> None:
-        page = reading.page
-        form = page.elements[index].form
-        buttons = [each for each in reading.usable(Label.APPLY) if page.elements[each].form == form]
-        opened = self._fetch(url) if buttons or not option else None
-        if opened is None or opened.snapshot != page.snapshot:
+    def _visit(self, route: Route, visit: Visit) -> None:
+        reading = self._read(visit.way)
+        if reading.stage != "browse":
+            raise NotVisitedError("looked like a step of buying")
+        listing = read_listing(reading, visit)
+        if visit.purpose == "guess":
+            if not (
+                listing.showings or listing.days or any(listing.lists.values()) or not listing.understood
+            ):
+                raise NotVisitedError("showed no listings")
+            self._right_slots |= {visit.slot} if listing.subject != Place() else set()
+        if (reading.page.snapshot, listing.subject) in self._seen:
             return
-        if option:
-            verb: Verb = "select" if page.elements[index].options else "type"
-            opened = self.browser.act(Action(verb, page.snapshot, index, option))
-        there = self.browser.act(Action("click", opened.snapshot, buttons[0] if option else index))
-        self._asked.add(there.url)
-        if not there.fault and (found := self.read(there)).stage == "browse":
-            self.readings.setdefault(there.url, found)
+        self._seen.add((reading.page.snapshot, listing.subject))
+        onward = Onward(reading, listing, self._tab)
+        self._lead_on(route, listing, onward)
+        self.findings.add(listing)
+        if route in SLOTS and visit.purpose == "name":
+            pages = len(listing.days) or (1 if listing.showings else MOST_PAGES)
+            self._pages_each[route] = min(pages, self._pages_each.get(route, pages))
+        self._booking = self._booking or onward.booking()
 
-    def follow_days(self, readings: Iterable[Reading]) -> None:
-        """Films that are named only beside their showtimes may not play on the first day."""
-        readings = list(readings)
-        tabs = [
-            [each.page.elements[i].href for i in each.usable(Label.DATE)][:MOST_DAYS] for each in readings
-        ]
-        self.follow_lists(self.visit((url for urls in tabs for url in urls), MOST_DETAIL_PAGES))
-        one_by_one = [each for each, urls in zip(readings, tabs, strict=True) if not urls]
-        for _ in range(MOST_DAYS):
-            next_days = (each.page.elements[i].href for each in one_by_one for i in each.later_dates)
-            one_by_one = self.visit(next_days, MOST_OPTIONS)
+    def _lead_on(self, route: Route, listing: Listing, onward: Onward) -> None:
+        own = route
+        if route == "lists" and listing.is_schedule:
+            own = next((slot for slot in SLOTS if listing.subject.get(slot)), "site")
+        for visit in onward.within_subject():
+            self._ask(own, visit)
+        for visit in onward.names():
+            is_below = visit.place.movie and visit.place.theatre and route != "lists"
+            self._ask(own if is_below else "movie" if visit.place.movie else "theatre", visit)
+        if route == "lists" and not listing.subject.movie:
+            for visit in (*onward.lists(), *onward.guesses()):
+                self._ask("lists", visit)
 
-    def follow_names(self) -> None:
-        """Open a few films' and theatres' own pages, or all if they tell what the lists leave out."""
-        before = list(self.readings.values())
-        listed = self.name_votes().links
-        if not listed[Label.MOVIE]:
-            self.follow_days(
-                reading for reading in before if not reading.offered(Label.THEATRE) or reading.rows
-            )
-        for kind, other, fact in (
-            (Label.THEATRE, Label.MOVIE, Label.CITY),
-            (Label.MOVIE, Label.THEATRE, Label.GENRE),
-        ):
-            urls = list(listed[kind].values())
-            tried = self.visit(urls, TRIED_OF_A_KIND)
-            lacking = [label for label in (other, fact) if not any(each.having(label) for each in before)]
-            tell_more = any(each.having(label) for each in tried for label in lacking)
-            if tell_more or not any(leads_on(each, kind) for each in tried):
-                tried += self.visit(urls, MOST_DETAIL_PAGES)
-            if other in lacking:
-                self.follow_lists(tried)
-                self.follow_days(tried if other is Label.MOVIE or len(tried) < MOST_DAYS else ())
-        kept = self.name_votes().links
-        if any(listed[kind].keys() - kept[kind].keys() for kind in KINDS):
-            self.follow_names()  # some were towns or the like, with the real names behind them
-
-    def directory(self) -> Directory:
-        """Settle the linked names, which are surest, then the others, reading again after each."""
-        first = self.name_votes()
-        self._learn(first.links if any(first.links.values()) else first.names)
-        self.follow_lists([each for each in self._read_again() if not each.rows])
-        second = self.name_votes()
-        self._learn(second.names)
-        self._read_again()
-        last = self.name_votes()
-        self.known = Directory({name: {} for name in self.known.films}, self.known.theatres)
-        self._learn(last.names)
-        decoys = {*first.decoys, *second.decoys, *last.decoys}.difference(
-            self.known.films, self.known.theatres
+    def _ask(self, route: Route, visit: Visit) -> None:
+        if visit.key in self._asked:
+            return
+        self._asked |= {visit.key, visit.place} if visit.purpose == "name" else {visit.key}
+        self.findings.open[visit.key] = visit
+        if visit.refusal:
+            self._failures[visit.refusal].append(visit.way.url)
+            return
+        # What goes on from the page that is open comes first, which saves finding the way there again.
+        goes_on = visit.purpose == "next" and (route != "lists" or bool(visit.way.moves))
+        order = (
+            -len(self._asked) if goes_on else len(self._asked) + MOST_PAGES**2 * (visit.purpose == "guess")
         )
-        return replace(
-            self.known,
-            decoys=tuple(sorted(decoys)),
-            signposts=self._signposts(last),
-            blind_alleys=self._blind_alleys(last),
+        day = "" if route == "lists" else visit.place.date or (visit.after and f"{visit.after}+")
+        heapq.heappush(self._waiting[route], (day, order, visit))
+
+    def look_at_a_booking_page(self) -> None:
+        """For the ticket limit and a price, where the site's own rules say that this is only a read."""
+        if self._booking:
+            with suppress(NotVisitedError):
+                self._booking_page = self._read(self._booking[0])
+
+    def programme(self, finished: bool = False) -> Programme:
+        directory = self._directory()
+        showings, coverage, problems = self.findings.add_up(directory)
+        complete = coverage.covers(Place(), directory) or any(
+            (menu.subject, menu.slot) == (Place(), "movie") for menu in coverage.menus
         )
-
-    def _read_again(self) -> list[Reading]:
-        self.readings = {url: self.read(each.page) for url, each in self.readings.items()}
-        return list(self.readings.values())
-
-    def _learn(self, names: Mapping[Label, Collection[str]]) -> None:
-        """Take these names, with all that the pages say of them."""
-        settled = {*self.known.films, *self.known.theatres}
-        home, in_full = self.readings[self.home].page, {*self.known.theatres, *names[Label.THEATRE]}
-        new = ([name for name in names[kind] if name not in settled] for kind in KINDS)
-        films, theatres = (
-            _one_spelling([name for name in each if in_the_chain(home, name) not in in_full]) for each in new
+        stamp = f"{self._now.isoformat()} {self._tab.fetched:06} {finished}"  # sorts by age, then by fullness
+        directory = replace(directory, samples=self._samples(showings), surveyed=stamp, complete=complete)
+        programme = Programme(
+            directory,
+            tuple(showings),
+            coverage,
+            self._now,
+            rules=self._tab.rules,
+            film_pages=self.findings.film_pages(),
+            pages=self._tab.fetched,
+            finished=finished,
         )
-        known = self.known.learn({name: {} for name in films}, {name: {} for name in theatres})
-        for reading in self.readings.values():
-            known = known.learn(
-                {name: facts for name, facts in reading.facts(Label.MOVIE).items() if name in known.films},
-                {
-                    name: facts
-                    for name, facts in reading.facts(Label.THEATRE).items()
-                    if name in known.theatres
-                },
-                [row.format for row, _ in reading.rows],
-            )
-        self.known = known
+        if not showings and finished:
+            problems.insert(0, f"No showings were found at {self._tab.home.url}.")
+        if not programme.covers(Place()):
+            problems += self._gaps(finished)
+        return replace(programme, problems=tuple(problems))
 
-    def _signposts(self, name_votes: NameVotes) -> dict[str, Label]:
-        """The home page's links that turned out to lead to more films or theatres."""
-        home, found = self.readings[self.home], {}
-        names = {href for links in name_votes.links.values() for href in links.values()}
-        for index, element in enumerate(home.page.elements):
-            there = self.readings.get(element.href)
-            if there and element.href not in names and home.labels[index].isdisjoint(LISTS.values()):
-                more = [kind for kind in KINDS if set(there.offered(kind)) - set(home.offered(kind))]
-                if more or (there.rows and not home.rows):
-                    found[element.href] = LISTS[more[0] if more and not there.rows else Label.MOVIE]
-        return found
+    def _gaps(self, finished: bool) -> Iterator[str]:
+        misread = [page.url for page in self.findings.listings if not page.understood]
+        for cause, urls in (self._failures | {"had times that were not understood": misread}).items():
+            if urls:
+                yield f"The page {urls[0]} {cause}." + f" So did {len(urls) - 1} more." * (len(urls) > 1)
+        if finished and any(self._waiting.values()) and self._tab.fetched >= self._tab.budget:
+            yield f"Reading stopped at the limit of {self._tab.budget} pages, so some days are unread."
 
-    def _blind_alleys(self, name_votes: NameVotes) -> tuple[str, ...]:
-        """The films' or the theatres' own pages, on a site where none of those leads to showtimes."""
-        found: list[str] = []
-        for kind, links in name_votes.links.items():
-            opened = [url for url in links.values() if url in self.readings]
-            if not any(leads_on(self.readings[url], kind) for url in opened):
-                found += opened
-        return tuple(found)
+    def _directory(self) -> Directory:
+        directory, booking = self.findings.names(), self._booking_page
+        if not directory.theatres and directory.films:
+            directory = directory.learn({}, self._only_theatre())
+        zones = {name: {"timezone": zone} for name, zone in self._tab.rules.timezones.items()}
+        directory = directory.learn({}, {name: zones[name] for name in zones.keys() & directory.theatres})
+        return replace(directory, limit=_ticket_limit(booking) if booking else None)
+
+    def _only_theatre(self) -> dict[str, dict[str, str]]:
+        """Listings that name no theatre are those of the one on the booking page, or on the masthead."""
+        home, booking = self._tab.home, self._booking_page
+        for index, name in booking.values(Label.THEATRE).items() if booking else ():
+            if booking and Label.MOVIE not in booking.labels[index]:
+                return {name: {"city": city} if (city := booking.first(Label.CITY)) else {}}
+        mastheads = [each.text for each in home.elements[:2] if each.text and each.text in home.title]
+        return {name: {} for name in mastheads[:1] if name not in self._known.films}
+
+    def _samples(self, showings: list[Showing]) -> tuple[Showing, ...]:
+        later = [each for each in showings if each.date > str(self._now.date()) and not each.sold_out]
+        samples = later[:: len(later) // SAMPLES + 1]
+        if self._booking and self._booking_page:
+            price = self._booking_page.amount(Label.PRICE)
+            samples.insert(0, replace(self._booking[1], price=price or self._booking[1].price))
+        return tuple(samples)
+
+
+def _ticket_limit(booking: Reading) -> int | None:
+    most = booking.most_tickets if booking.first(Label.SEATS) == "" else None
+    return int(booking.first(Label.LIMIT) or 0) or (most if most and most >= SMALLEST_USUAL_LIMIT else None)

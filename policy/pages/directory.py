@@ -45,6 +45,7 @@ class Directory:
     decoys: tuple[str, ...] = ()  # texts that read like a name and proved to be none
     # An operator's labels by template slot, which outrank the reader's. None at all marks a caption.
     examples: Mapping[str, frozenset[Label]] = field(default_factory=dict)
+    complete: bool = False  # it is known to hold every film on the site
 
     @cached_property
     def cities(self) -> tuple[str, ...]:

@@ -5,12 +5,12 @@ import pytest
 from policy.assistant import Tools
 from policy.cinema.conversation import MOST_STEPS, Conversation
 from policy.cinema.decide import Policy
-from policy.cinema.survey import survey
 from policy.dialogue.state import State
 from policy.env.browser import InProcessBrowser
 from policy.env.episode import MemoryLedger
 from policy.env.teacher import teach
 from policy.language.meaning import Intent, Meaning, Mention
+from policy.pages.crawl import crawl
 from tests.support.cinemas import film_first, forms, house_first, schedules
 from tests.support.cinemas.base import FILMS, NOW, WsgiCinema
 from tests.support.plain_cinema import PlainCinema
@@ -28,7 +28,7 @@ def book(request, shipped):
         return teach(conversation) if request.param == "teacher" else policy.decide([conversation])[0].choice
 
     def book(site, **wishes):
-        directory = survey(InProcessBrowser(site), network.reader.label, NOW)
+        directory = crawl(InProcessBrowser(site), network.reader.label, NOW).directory
         conversation = Conversation(State(NOW, directory), network.reader.label)
         conversation.greet()
         tools = Tools(InProcessBrowser(site), MemoryLedger())
