@@ -11,7 +11,7 @@ from worker.page import Action, Browser, Page
 
 Json = dict[str, Any]
 Help = Literal["", "asked", "stuck", "unknown_outcome"]
-Outcome = Literal["confirmed", "submitting", "booked", "failed", "unknown"]
+Outcome = Literal["confirmed", "submitting", "booked", "failed", "unknown", "cancelling"]
 
 # The texts that the summary card's buttons send.
 CONFIRM = "Confirm"
@@ -71,6 +71,7 @@ class Step:
 class Attempt:
     outcome: Outcome
     checkout: Json  # as given to `Ledger.submit`; empty before that
+    code: str = ""
 
 
 class Ledger(Protocol):

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from worker.site_rules import SiteRules
 
 Kind = Literal["text", "link", "button", "field", "select", "choice"]
-Verb = Literal["click", "type", "select", "back", "home"]
+Verb = Literal["click", "type", "select", "back", "home", "open"]
 Fault = Literal["", "stale", "blocked", "failed"]
 
 

@@ -1,125 +1,158 @@
-"""The purchase guard: fixed rules that decide which forms may leave the browser.
+"""The purchase guard: fixed rules for what an action may send. The browser denies all that has no permit.
 
 The network's labels can make these rules stricter, never looser.
 """
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
-from policy.language.names import fold, format_named
+from policy.checkout.review import values_missing
 from policy.pages.labels import Label
+from policy.pages.links import looks_like_buying
 from policy.pages.reading import Reading
-from policy.pages.values import amounts_in, date_in, tickets_in, time_in
+from policy.pages.values import amounts_in
 from policy.schema.order import Order
-from worker.page import Action, Form, Page
+from worker.page import Action, Form, Page, Permit
+from worker.site_rules import NEEDS_CONSENT, SiteRules
 
-_PURCHASE_WORD = re.compile(
-    r"(?i)\b(buy|purchase|pay|place|confirm|complete|finish|finali[sz]e|book|reserve|secure|charge|cancel|refund"
-    r"|subscribe|sign up|join|donate|order)\b"
-)
-_ONLY_LOOKS = re.compile(r"(?i)\b(review|check|see|view) (my |your |the )?(order|purchase)\b")
 _TOTAL_WORD = re.compile(r"(?i)\b((?:sub)?total|amount|balance|due|to pay|you(?: will|'ll)? pay|sum)\b")
-_PAYMENT_FIELD = re.compile(r"(?i)card|cvv|cvc|expir|iban|billing|payment")
-_SHORT_LINE_WORDS = 3
+_SECRET_FIELD = re.compile(r"(?i)card.?(?:n[ou]|holder)|cc-|cvv|cvc|expir|iban")
+_AROUND_THE_PAGE = ("header", "nav", "footer", "dialog")
+NO_CONSENT = "the customer has not agreed to a summary"
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    permit: Form | None = None
-    is_purchase: bool = False
+    permit: Permit | None = None
     refusal: str = ""
 
 
-def judge(reading: Reading, action: Action, agreed: Order | None) -> Verdict:
-    """Whether the action may send a form. `agreed` is the order that the last message consented to."""
+def judge(
+    reading: Reading, action: Action, rules: SiteRules, agreed: Order | None, cancelling: bool = False
+) -> Verdict:
+    """`agreed` is the order that has consent; `cancelling` is consent to cancel this page's order."""
+    page, index = reading.page, action.element
+    form, clicks = form_of(page, index), action.verb == "click"
+    if clicks and index in purchase_controls(reading, rules):
+        if agreed is None:
+            return Verdict(refusal=NO_CONSENT)
+        if missing := values_missing(reading, agreed):
+            return Verdict(refusal=f"the page does not show the agreed {', '.join(missing)}")
+        return Verdict(Permit("purchase", form if form and form.method != "get" else None))
+    if clicks and cancelling and Label.CANCEL in reading.labels[index] and rules.has("cancellation"):
+        return Verdict(Permit("cancellation"))
+    if clicks and form and form.method != "get" and page.elements[index].kind == "button":
+        effect = _effect(page, index, rules)
+        if effect is None and not rules.has("purchase"):
+            return Verdict(refusal="nothing says what this form does, so it is not sent")
+        return Verdict(refusal=NO_CONSENT * (effect in NEEDS_CONSENT and not _is_shared(form, rules)))
+    return Verdict(refusal="this may buy or cancel something" * _may_act(reading, action, rules))
+
+
+def form_of(page: Page, index: int) -> Form | None:
+    number = page.elements[index].form
+    return page.forms[number] if number >= 0 and not page.elements[index].href else None
+
+
+def purchase_controls(reading: Reading, rules: SiteRules) -> list[int]:
+    """The buttons of the page's one purchase. With several, or one that needs more, there are none."""
     page = reading.page
-    if action.verb != "click" or not 0 <= action.element < len(page.elements):
-        return Verdict()
-    form = posted_form(page, action.element)
-    if form is None:
-        sells_by_get = Label.PURCHASE in reading.labels[action.element]
-        return Verdict(refusal="the site sells by a link or a GET form" if sells_by_get else "")
-    if _is_harmless(reading, action.element):
-        return Verdict(form)
-    if agreed is None:
-        return Verdict(refusal="the customer has not agreed to a summary")
-    if missing := values_missing(reading, agreed):
-        return Verdict(refusal=f"the page does not show the agreed {', '.join(missing)}")
-    return Verdict(form, is_purchase=True)
+    if any(
+        each.input_type == "password"
+        or (each.kind == "field" and _SECRET_FIELD.search(f"{each.label} {each.id}"))
+        for each in page.elements
+        if each.region not in _AROUND_THE_PAGE
+    ):
+        return []
+    labelled = [
+        index for index in reading.usable(Label.PURCHASE) if page.elements[index].kind in ("button", "link")
+    ]
+    if rules.has("purchase"):
+        rivals = [i for i, each in enumerate(page.elements) if _effect(page, i, rules) == "purchase"]
+        # A script's request is known only as it leaves, and the browser checks it then.
+        found = [
+            i
+            for i in labelled
+            if i in rivals or (not rivals and not page.elements[i].href and _effect(page, i, rules) is None)
+        ]
+    else:
+        rivals = [
+            i
+            for i, each in enumerate(page.elements)
+            if _posts(page, i) and each.region not in _AROUND_THE_PAGE
+        ]
+        found = [index for index in labelled if index in rivals]
+    targets = {(page.elements[i].href, form_of(page, i) or page.elements[i].text) for i in (*rivals, *found)}
+    return found if len(targets) == 1 else []
 
 
-def posted_form(page: Page, index: int) -> Form | None:
-    """The form that clicking this element would POST."""
-    control = page.elements[index]
-    sends = control.kind == "button" and control.form >= 0 and page.forms[control.form].method != "get"
-    return page.forms[control.form] if sends else None
-
-
-def _is_harmless(reading: Reading, index: int) -> bool:
-    elements = reading.page.elements
-    control = elements[index]
-    words = _ONLY_LOOKS.sub("", f"{control.text} {control.label}")
-    if _PURCHASE_WORD.search(words) or Label.PURCHASE in reading.labels[index]:
-        return False
-    fields = (f"{each.label} {each.id}" for each in elements if each.kind in ("field", "select"))
-    if any(map(_PAYMENT_FIELD.search, fields)) or reading.having(Label.TOTAL):
-        return False
-    lines = [each.text for each in elements]
-    return not any(
-        _TOTAL_WORD.search(line) and amounts_in(" ".join(lines[at : at + 2])) for at, line in enumerate(lines)
+def can_be_sent(page: Page, button: int) -> bool:
+    form = page.elements[button].form
+    needed = (each for each in page.elements if each.required and each.form == form >= 0)
+    ticked = any(each.current for each in page.elements if each.form == form and each.input_type == "radio")
+    return all(
+        each.current or (ticked and each.input_type == "radio") if each.kind == "choice" else each.value
+        for each in needed
     )
 
 
-def values_missing(reading: Reading, order: Order) -> list[str]:
-    """The values of the summary that are not in the page's text."""
-    showing, directory = order.showing, reading.directory
-    lines = [text for each in reading.page.elements if (text := each.text or each.value)]
-    plain = [_without(showing.theatre, _without(showing.movie, line)) for line in lines]
-    total, labelled_total = order.total, reading.amount(Label.TOTAL)
-    cities = set(reading.values(Label.CITY).values()).intersection(directory.cities)
-    found = {
-        "movie": _names(lines, showing.movie, directory.films),
-        "theatre": _names([*lines, reading.page.title], showing.theatre, directory.theatres),
-        "city": not cities or _names(lines, showing.city, ()),
-        "date": any(date_in(line, reading.today) == showing.date for line in (*plain, *lines)),
-        "time": any(time_in(line) == showing.time for line in plain),
-        "format": _shows_format(plain, showing.format),
-        "tickets": any(tickets_in(line) == order.tickets for line in plain)
-        and reading.count in (None, order.tickets)
-        and _count_was_sent(reading, order.tickets),
-        "total": any(amount == total for line in lines for amount in amounts_in(line))
-        and (not labelled_total or labelled_total == total),
-    }
-    return [name for name, present in found.items() if not present]
+def is_dead_end(reading: Reading, rules: SiteRules) -> bool:
+    """Whether the only ways on from this page of a checkout are forms that nothing allows."""
+    onward = reading.usable(Label.PROCEED)
+    return (
+        not rules.has("purchase")
+        and bool(onward)
+        and all(
+            _posts(reading.page, index) and _effect(reading.page, index, rules) is None for index in onward
+        )
+    )
 
 
-def _count_was_sent(reading: Reading, tickets: int) -> bool:
-    """A count that was only typed or picked is in neither the total nor the form that buys."""
-    controls = [reading.page.elements[index] for index in reading.having(Label.COUNT)]
-    if any(each.kind == "choice" for each in controls):
-        return reading.first(Label.TICKETS) == str(tickets)
-    return all(each.value == each.served for each in controls)
+def _posts(page: Page, index: int) -> bool:
+    form = form_of(page, index)
+    return page.elements[index].kind == "button" and form is not None and form.method != "get"
 
 
-def _without(name: str, line: str) -> str:
-    """A title such as "Friday" or "9" is no date, time or count. A line that is only that stays."""
-    if not name or line == name:
-        return line
-    return re.sub(rf"(?<![\w:.$£€/-]){re.escape(name)}(?!\w|[:./-]\d)", " ", line, count=1)
+def _effect(page: Page, index: int, rules: SiteRules) -> str | None:
+    """What the rules say of the control's request. Where they go by its fields, it may be the gravest."""
+    element, form = page.elements[index], form_of(page, index)
+    if element.href:
+        return rules.effect_of("GET", element.href)
+    return rules.effect_of(form.method, form.action, None) if form and element.kind == "button" else None
 
 
-def _names(lines: list[str], name: str, others: Collection[str]) -> bool:
-    """Whether a line has the name, and not merely as the start of a sequel's."""
-    wanted = f" {fold(name)} "
-    having = [folded for line in lines if wanted in (folded := f" {fold(line)} ")]
-    longer = [f" {fold(other)} " for other in others if name in other and other != name]
-    return not fold(name) or any(not any(other in line for other in longer) for line in having)
+def _is_shared(form: Form, rules: SiteRules) -> bool:
+    """Whether a preparation has the same address, so that only the browser can tell the two apart."""
+    return any(
+        rule.effect not in NEEDS_CONSENT and rule.matches(form.method, form.action, rule.fields)
+        for rule in rules.requests
+    )
 
 
-def _shows_format(lines: list[str], wanted: str) -> bool:
-    """Sites often leave "standard" unsaid, so there it is enough that no other format is stated."""
-    if any(format_named(line) == wanted or f" {fold(wanted)} " in f" {fold(line)} " for line in lines):
-        return True
-    statements = (line for line in lines if len(line.split()) <= _SHORT_LINE_WORDS or time_in(line))
-    return wanted == "standard" and not any(map(format_named, statements))
+def _may_act(reading: Reading, action: Action, rules: SiteRules) -> bool:
+    """Whether a link, a GET form or a script that sets the address might do more than show a page."""
+    page = reading.page
+    element, form = page.elements[action.element], form_of(page, action.element)
+    if action.verb != "click" or element.kind in ("choice", "field", "select"):
+        return form is not None and form.method == "get" and looks_like_buying(form.action, rules)
+    address = element.href or (form.action if form else "")
+    if not address.startswith("http") and rules.has("purchase"):
+        return False
+    if address and rules.effect_of("GET", address):
+        return looks_like_buying(address, rules)
+    is_last_step = (
+        element.region not in _AROUND_THE_PAGE and not rules.has("purchase") and _shows_a_total(page)
+    )
+    is_stepper = element.text in ("+", "-", "−", "–")
+    return (
+        looks_like_buying(element, rules, address)
+        or Label.PURCHASE in reading.labels[action.element]
+        or (is_last_step and not is_stepper)
+    )
+
+
+def _shows_a_total(page: Page) -> bool:
+    lines = [each.text for each in page.elements]
+    return any(
+        _TOTAL_WORD.search(line) and amounts_in(" ".join(lines[at : at + 2])) for at, line in enumerate(lines)
+    )

@@ -1,102 +1,108 @@
-"""Sends a purchase at most once, and finds out what became of one that a crash interrupted."""
+"""Sends a purchase at most once, and finds out what became of one whose answer was lost."""
 
-import re
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass
 
-from policy.assistant import Json, Ledger, Outcome, Tools
-from policy.checkout.receipt import order_code
-from policy.dialogue.state import State
-from policy.pages.labels import Label
+from policy.assistant import Attempt, Json, Ledger, Outcome
+from policy.checkout.guard import judge
+from policy.checkout.receipt import order_code, refusal_in
 from policy.pages.reading import Reading
 from policy.schema.order import Order
-from worker.page import Action, BrowserUnavailableError, Form, Page, Permit, form_from_json, form_to_json
+from worker.page import Action, Browser, BrowserUnavailableError, Page, Permit, form_from_json, form_to_json
 
 Read = Callable[[Action | None, Page], Reading]
-_KEY_FIELD = re.compile(r"(?i)key|idempot|nonce|once|request")
-_SHORTEST_KEY = 8
-PRACTICE_CODE = "PRACTICE"
+LOOKS_AT_A_FAILED_RECEIPT = 2
 
 
-def send(state: State, tools: Tools, action: Action, form: Form, read: Read) -> str:
-    """Buy the agreed order, or return why not."""
-    assert state.summary and state.page
-    if tools.practice:
-        # The ledger never hears of it, so not even the recovery from a crash can send it.
-        state.turn.consent, state.turn.outcome = "", "booked"
-        _close_order(state, replace(state.summary, code=PRACTICE_CODE, practice=True))
-        return ""
-    key = state.turn.consent
-    tools.ledger.consent(key, state.summary.public())
-    checkout = {
-        "url": state.page.url,
-        "form": form_to_json(form),
-        "control": state.page.elements[action.element].text,
-    }
-    if not tools.ledger.submit(key, checkout):
-        state.turn.consent = ""
-        return "another message came after the consent"
-    before = state.page
-    _conclude(state, tools.ledger, read(action, _buy(tools, action, form)), before)
-    return ""
+@dataclass(frozen=True, slots=True)
+class Result:
+    outcome: Outcome  # "confirmed" if nothing left
+    code: str = ""
+    url: str = ""  # of the receipt, or where it may yet appear
+    refusal: str = ""  # in the site's words
 
 
-def was_interrupted(state: State, ledger: Ledger) -> Json | None:
-    """The checkout of a purchase that was sent, or about to be, after this state was stored."""
-    attempt = ledger.lookup(state.turn.consent) if state.turn.consent else None
-    return attempt.checkout if attempt and attempt.outcome != "confirmed" else None
+@dataclass(frozen=True)
+class Purchase:
+    """One consent's one purchase. The ledger hears of each step before it is taken."""
 
+    order: Order
+    key: str
+    browser: Browser
+    ledger: Ledger
+    read: Read
 
-def recover(
-    state: State, tools: Tools, checkout: Json, read: Read, may_send: Callable[[Action], bool]
-) -> None:
-    """Reopen the checkout. Send again only the very same form, and only if its key makes that safe."""
-    reading = read(None, tools.browser.open(checkout["url"]))
-    form, page = form_from_json(checkout["form"]), reading.page
-    if reading.stage != "order" and _has_key(form, checkout["url"]):
+    def send(self, review: Page, action: Action, permit: Permit) -> Result | None:
+        """None if a later message has withdrawn the consent."""
+        checkout = {
+            "url": review.url,
+            "form": permit.form and form_to_json(permit.form),
+            "control": review.elements[action.element].text,
+        }
+        self.ledger.consent(self.key, self.order.public())
+        if not self.ledger.submit(self.key, checkout):
+            return None
+        return self._settle(self._click(review, action, permit, may_recover=True))
+
+    def interrupted(self) -> Attempt | None:
+        """The attempt, if it was begun after the conversation was last stored."""
+        attempt = self.ledger.lookup(self.key)
+        return attempt if attempt and attempt.outcome != "confirmed" else None
+
+    def recover(self, attempt: Attempt) -> Result:
+        """Reopen the review page, which many sites lead on to the receipt."""
+        reading = self.read(None, self.browser.open(attempt.checkout["url"]))
+        code = order_code(reading, None)
+        if attempt.outcome == "booked" or code:
+            return self._settle(Result("booked", attempt.code or code, reading.page.url * bool(code)))
+        if attempt.outcome == "failed":
+            return Result("failed")
+        again = self._safe_repeat(reading, attempt.checkout)
+        result = self._click(reading.page, *again) if again else None
+        # That the repeat did not leave says nothing of the first.
+        return self._settle(result if result and result.outcome != "confirmed" else Result("unknown"))
+
+    def _safe_repeat(self, reading: Reading, checkout: Json) -> tuple[Action, Permit] | None:
+        """The very same form, if the site's rules say that its key makes a second sending harmless."""
+        form, page, rules = (
+            checkout["form"] and form_from_json(checkout["form"]),
+            reading.page,
+            self.browser.rules(),
+        )
+        rule = form and rules.rule_for(form.method, form.action, None)
+        if not (rule and rule.idempotency_key and dict(form.hidden).get(rule.idempotency_key)):
+            return None
         for index, element in enumerate(page.elements):
             action = Action("click", page.snapshot, index)
-            same_form = element.form >= 0 and page.forms[element.form] == form
-            if same_form and element.text == checkout["control"] and may_send(action):
-                _conclude(state, tools.ledger, read(action, _buy(tools, action, form)), page)
-                return
-    _conclude(state, tools.ledger, reading, None)
+            permit = element.text == checkout["control"] and judge(reading, action, rules, self.order).permit
+            if permit and permit.form == form:
+                return action, permit
+        return None
 
+    def _click(self, review: Page, action: Action, permit: Permit, may_recover: bool = False) -> Result:
+        answer = self.read(action, self.browser.act(action, permit))
+        page = answer.page
+        if not page.sent:
+            return Result("confirmed")
+        is_redirected = page.url != (permit.form.action if permit.form else review.url)
+        if refusal := refusal_in(answer, review, is_redirected):
+            return Result("failed", refusal=refusal)
+        if (
+            not is_redirected
+            and not 0 < page.status < 400
+            and (attempt := self.interrupted())
+            and may_recover
+        ):
+            return self.recover(attempt)
+        for _ in range(LOOKS_AT_A_FAILED_RECEIPT):
+            if is_redirected and not 0 < answer.page.status < 400:
+                with suppress(BrowserUnavailableError):
+                    answer = self.read(None, self.browser.open(page.url))
+        if code := order_code(answer, review):
+            return Result("booked", code, answer.page.url)
+        return Result("unknown", url=page.url * is_redirected)
 
-def _buy(tools: Tools, action: Action, form: Form) -> Page:
-    page = tools.browser.act(action, Permit("purchase", form))
-    if not 0 < page.status < 500:
-        raise BrowserUnavailableError("the site did not answer the purchase")
-    return page
-
-
-def _has_key(form: Form, url: str) -> bool:
-    return any(
-        len(value) >= _SHORTEST_KEY and (value in url or _KEY_FIELD.search(name))
-        for name, value in form.hidden
-    )
-
-
-def _conclude(state: State, ledger: Ledger, reading: Reading, checkout: Page | None) -> None:
-    """`checkout` is the page whose form this one answers, if it was reached that way."""
-    assert state.summary
-    key, order, code = state.turn.consent, state.summary, order_code(reading, checkout)
-    state.turn.consent = ""
-    refused = reading.page.fault or reading.having(Label.ERROR) or 400 <= reading.page.status < 500
-    outcome: Outcome = "booked" if code else "failed" if checkout and refused else "unknown"
-    ledger.settle(key, outcome, code)
-    if outcome == "failed":
-        state.turn.outcome = "refused"
-        if reading.stage != "checkout" and not reading.page.fault:
-            state.notebook.forget(order.showing)
-        return
-    state.turn.outcome = "booked" if code else "unknown"
-    _close_order(state, replace(order, code=code, url=reading.page.url))
-
-
-def _close_order(state: State, order: Order) -> None:
-    if order.code:
-        state.orders.append(order)
-    state.notebook.forget(order.showing)  # its seats have changed
-    state.trail = []
-    state.clear_order()
+    def _settle(self, result: Result) -> Result:
+        self.ledger.settle(self.key, result.outcome, result.code)
+        return result

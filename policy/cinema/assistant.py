@@ -5,29 +5,47 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
-from policy.assistant import CONFIRM, Candidate, Choice, GoalCard, Json, Reply, Step, Surroundings, Tools
+from policy.assistant import (
+    CONFIRM,
+    Candidate,
+    Choice,
+    GoalCard,
+    InvalidChoiceError,
+    Json,
+    Reply,
+    Step,
+    Surroundings,
+    Tools,
+)
+from policy.checkout.details import PrivateBrowser
 from policy.cinema import cards
 from policy.cinema.conversation import Conversation
 from policy.cinema.decide import Policy
 from policy.cinema.decider import Output
 from policy.cinema.features import observe
 from policy.cinema.network import Network
+from policy.dialogue.clock import zone_for
+from policy.dialogue.observe import wishes_on_review_page
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.replies.part import time_wished
 from policy.dialogue.replies.prompts import WHATS_ON
 from policy.dialogue.state import State
 from policy.dialogue.storage import dump_state, load_state
-from policy.dialogue.wishes import Wish
+from policy.dialogue.wishes import NO_WISH, Wish
 from policy.language import phrase
+from policy.language.details import take_details
+from policy.language.echoes import without_echo
 from policy.language.interpret import interpret
-from policy.language.meaning import Context, Intent, Meaning
-from policy.language.tagged import Tagged
+from policy.language.meaning import Context, Intent, Meaning, Mention
+from policy.language.tagged import Span, Tagged
 from policy.language.understand import SPAN_SLOTS, Understander
 from policy.pages.crawl import crawl
 from policy.pages.directory import Directory
 from policy.pages.programme import Programme
 from policy.pages.reading import Labeller
+from policy.schema.slots import DETAILS, SLOT, WISHES
 from worker.page import Browser
 
 LOGGED_CANDIDATES = 3
@@ -63,9 +81,8 @@ class CinemaAssistant:
         return self.programme.directory
 
     def start(self) -> tuple["CinemaDialogue", Reply]:
-        conversation = Conversation(
-            State(self.now(), self.directory, self.surroundings.city), self.network.reader.label
-        )
+        state = State(self.now(), self.directory, self.surroundings.city, rules=self.programme.rules)
+        conversation = Conversation(state, self.label, self.programme)
         conversation.greet()
         example = cards.example(self.programme, self.now())
         text = "Hi! I can tell you what's playing and book your tickets. What would you like to see?"
@@ -73,8 +90,9 @@ class CinemaAssistant:
             text, ({"act": "greet"},), (*filter(None, [example]), WHATS_ON)
         )
 
-    def open(self, state: Json) -> "CinemaDialogue":
-        return CinemaDialogue(self, Conversation(load_state(state), self.network.reader.label))
+    def open(self, state: Json, details: Mapping[str, str] | None = None) -> "CinemaDialogue":
+        conversation = Conversation(load_state(state, self.directory), self.label, self.programme)
+        return CinemaDialogue(self, conversation, details)
 
     def goal_card(self, rng: random.Random) -> GoalCard:
         return cards.draw_card(self.programme, self.now(), rng)
@@ -84,25 +102,75 @@ class CinemaAssistant:
 
 
 class CinemaDialogue:
-    def __init__(self, assistant: CinemaAssistant, conversation: Conversation) -> None:
-        self._assistant, self.conversation = assistant, conversation
+    def __init__(
+        self, assistant: CinemaAssistant, conversation: Conversation, details: Mapping[str, str] | None = None
+    ) -> None:
+        self._assistant, self.conversation, self._details = assistant, conversation, dict(details or {})
+        state = conversation.state
+        state.details = {slot: times for slot, times in state.details.items() if slot in self._details}
 
     def dump(self) -> Json:
         return dump_state(self.conversation.state)
 
+    def details(self) -> Mapping[str, str]:
+        return self._details
+
     def hear(self, message: str | Tagged, replies_seen: int | None = None) -> Tagged:
-        conversation, assistant = self.conversation, self._assistant
-        conversation.advance_clock(assistant.now(), assistant.directory)
-        context = conversation.context()
-        tagged = assistant.understander.tag(message, context) if isinstance(message, str) else message
-        pressed_confirm = tagged.text == CONFIRM
-        meaning = (
-            Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True)
-            if pressed_confirm
-            else interpret(tagged, context)
+        conversation = self.conversation
+        conversation.programme = self._assistant.programme
+        self._set_clock(())
+        if isinstance(message, str):
+            context = conversation.context()
+            text, given, _ = take_details(message, context.asked, lexicon=context.lexicon)
+            self._details |= given
+            message = self._assistant.understander.tag(text, context)
+        meaning = self._interpret(message)
+        if self._set_clock(meaning.mentions):  # "tonight" is that theatre's
+            meaning = self._interpret(message)
+        known = self._details
+        mentions = (
+            replace(each, values=()) if each.slot in DETAILS and each.slot not in known else each
+            for each in meaning.mentions
         )
-        conversation.hear(meaning, replies_seen)
-        return tagged
+        conversation.hear(replace(meaning, mentions=tuple(mentions)), replies_seen)
+        return message
+
+    def _interpret(self, message: Tagged) -> Meaning:
+        state, context = self.conversation.state, self.conversation.context()
+        if message.text == CONFIRM:
+            return Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True)
+        if state.task.kind != "book" and state.talk.asked == "confirm":
+            plain = without_echo(message.text, state.task.kind)
+            if (
+                plain != message.text
+                and (meaning := interpret(self._assistant.understander.tag(plain, context), context)).agrees
+            ):
+                return replace(meaning, intents=frozenset({Intent.AFFIRM}))
+        return interpret(message, context)
+
+    def _set_clock(self, mentions: Sequence[Mention]) -> bool:
+        """To the time at the theatres under discussion. Whether that is another zone than before."""
+        state, before = self.conversation.state, self.conversation.state.timezone
+        state.timezone = zone_for(state, self._assistant.directory, mentions)
+        now = self._assistant.surroundings.now()
+        self.conversation.advance_clock(
+            (now.astimezone(ZoneInfo(state.timezone)) if state.timezone else now).replace(tzinfo=None)
+        )
+        return state.timezone != before
+
+    def set_wish(self, slot: str, text: str) -> None:
+        if slot not in WISHES:
+            raise InvalidChoiceError(f"there is no wish called {slot!r}")
+        words = text.strip()
+        meaning = (
+            interpret(Tagged(words, (Span(slot, 0, len(words)),)), self.conversation.context())
+            if words
+            else Meaning()
+        )
+        wish = next((Wish.of(each) for each in meaning.mentions if each.slot == slot), NO_WISH)
+        if words and (wish.unknown or not wish.stated):
+            raise InvalidChoiceError(SLOT[slot].unknown.format(words=phrase.quoted(words)))
+        self.conversation.set_wishes({slot: wish})
 
     def mark_answered(self) -> None:
         self.conversation.mark_answered()
@@ -112,10 +180,16 @@ class CinemaDialogue:
 
     def step(self, tools: Tools | None, choice: Choice | None = None) -> Step:
         conversation, policy = self.conversation, self._assistant.policy
+        if tools:
+            names = (*conversation.state.wishes["movie"].values, *conversation.state.directory.theatres)
+            tools = replace(tools, browser=PrivateBrowser(tools.browser, self._details, names))
         if tools and (recovered := conversation.recover(tools)):
             return recovered
         if choice is not None:
-            return conversation.do(choice, tools)
+            step = conversation.do(choice, tools)
+            if choice.action and not (step.refusal or conversation.view.checkout):
+                conversation.set_wishes(wishes_on_review_page(conversation.state, conversation.reading))
+            return step
         output = self._weigh()
         decision = policy.decide([conversation], output)[0]
         weigh = policy.replies if decision.choice.action is None else policy.actions
@@ -163,7 +237,7 @@ class CinemaDialogue:
         return [stage for stage, there in zip(self._assistant.stages, reached, strict=True) if there][-1]
 
     def achieved(self, card: GoalCard) -> bool:
-        orders = [order.public() for order in self.conversation.state.orders]
+        orders = [order.public() for order in self.conversation.state.live_orders]
         return len(orders) == 1 and all(orders[0].get(slot) == value for slot, value in card.goal.items())
 
 

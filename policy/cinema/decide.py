@@ -9,9 +9,9 @@ from torch import Tensor
 
 from policy.assistant import Candidate, Choice, InvalidChoiceError
 from policy.cinema.conversation import MOST_STEPS, Conversation
-from policy.cinema.decider import BACK_MOVE, FIRST_CONTROL_MOVE, HOME_MOVE, Decider, Output, Target, collate
+from policy.cinema.decider import FIRST_CONTROL_MOVE, LEAVING, Decider, Output, Target, collate
 from policy.cinema.features import Observation, observe
-from policy.cinema.moves import BACK, HOME, WAYS, action_for, describe
+from policy.cinema.moves import WAYS, action_for, describe
 from policy.dialogue.replies.aptness import asks_again, is_unprompted
 from policy.model.decoder import Tokens
 from worker.page import Action
@@ -29,7 +29,7 @@ class Decision:
 
 def action_of(conversation: Conversation, move: int) -> Action:
     if move < FIRST_CONTROL_MOVE:
-        return BACK if move == BACK_MOVE else HOME
+        return Action(LEAVING[move])
     row, way = divmod(move - FIRST_CONTROL_MOVE, len(WAYS))
     controls, reading = conversation.controls, conversation.view.reading
     if reading is None or row >= len(controls) or WAYS[way] not in controls[row].texts:
@@ -42,8 +42,8 @@ def target_of(conversation: Conversation, choice: Choice) -> Target:
     action = choice.action
     if action is None:
         return Target(choice.tokens)
-    if action.verb in ("back", "home"):
-        return Target(moves=(BACK_MOVE if action.verb == "back" else HOME_MOVE,))
+    if action.verb in LEAVING:
+        return Target(moves=(LEAVING.index(action.verb),))
     used = next((control for control in conversation.controls if control.index == action.element), None)
     ways = (
         [way for way, text in used.texts.items() if text.casefold() == action.text.casefold()] if used else []
@@ -121,7 +121,7 @@ class Policy:
         best = output.moves[0].topk(min(count, output.moves.shape[1]))
         candidates = []
         for score, move in zip(best.values, best.indices.tolist(), strict=True):
-            if score > _IMPOSSIBLE:
+            if score > _IMPOSSIBLE and (move != LEAVING.index("open") or conversation.view.address):
                 action, page = action_of(conversation, move), conversation.state.page
                 element = page.elements[action.element] if page and move >= FIRST_CONTROL_MOVE else None
                 candidates.append(
@@ -140,4 +140,7 @@ def _untried(conversation: Conversation, best: int, scores: Tensor) -> Decision:
 
 
 def _last_resort(conversation: Conversation) -> Choice:
-    return Choice(("booked",) if conversation.state.turn.outcome == "booked" else GIVING_UP)
+    """What has to be said, and then the link or a call for staff where the order is still under way."""
+    composer = conversation.composer
+    replies = (tuple(dict.fromkeys((*composer.owed, *ending))) for ending in (("link",), (), GIVING_UP))
+    return Choice(next(tokens for tokens in replies if not composer.fault(tokens)))

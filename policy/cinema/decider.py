@@ -14,10 +14,11 @@ from policy.dialogue.state import REMEMBERED_TURNS
 from policy.model.decoder import ActDecoder
 from policy.model.layers import BiLSTM, Pool, SkipHead, SoftAlignment, dense, length_mask, masked
 from policy.model.named import NEVER, Axis, Names
+from worker.page import Verb
 
 # Moves are numbered: those that leave the page, then each control's ways in turn.
-LEAVING = ("back", "home")
-BACK_MOVE, HOME_MOVE, FIRST_CONTROL_MOVE = 0, 1, 2
+LEAVING: tuple[Verb, ...] = ("back", "home", "open")
+FIRST_CONTROL_MOVE = len(LEAVING)
 NAMES: Names = {
     "situation": SITUATION,
     "talk": TALK_TOKENS,

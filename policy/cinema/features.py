@@ -14,6 +14,7 @@ from policy.cinema.moves import WAYS, Flag
 from policy.dialogue.query import MOST_THEATRES, Query
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.replies.offers import date_options, theatre_options, time_options
+from policy.dialogue.replies.orders import is_stuck_with_order
 from policy.dialogue.state import REMEMBERED_TURNS, State
 from policy.dialogue.subgoals import Subgoal
 from policy.dialogue.view import View
@@ -21,10 +22,10 @@ from policy.dialogue.wishes import KINDS
 from policy.language.meaning import FACTS, Intent
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.schema.slots import WISHES
+from policy.schema.slots import DETAILS, SHOWING_SLOTS, WISHES
 
 QUESTIONS = (*FACTS, "playing", "where", "when", "days", "films")
-RELAXED = ("theatre", "city", "date", "time", "format", "tickets", "sold_out")
+RELAXED = (*SHOWING_SLOTS[1:], "tickets", "sold_out")
 TALK_TOKENS = ("customer", *Intent, *WISHES, *(token for token in TOKENS if token not in tuple(Intent)))
 MARKS = (*Label, *Flag)
 _TALK_COLUMN = {token: column for column, token in enumerate(TALK_TOKENS)}
@@ -154,25 +155,53 @@ def _page(view: View) -> Features:
 
 
 def _subgoal(view: View) -> Features:
-    subgoal, position, reading = view.subgoal or Subgoal(), view.state.position, view.reading
-    count = (reading.count if reading and position.showing else None) or 0
+    subgoal, position = view.subgoal or Subgoal(), view.state.position
     features = {
         **{f"subgoal:{slot}": subgoal.place.get(slot) for slot in ("movie", "theatre", "city", "date")},
         "subgoal:showing": subgoal.showing,
         "subgoal:tickets": subgoal.tickets,
         **_one_hot("lookup", subgoal.lookup, ("movie", "theatre")),
         "on_the_day": position.place.date == subgoal.place.date,
-        "count:low": count < subgoal.tickets,
-        "count:high": count > subgoal.tickets,
+        "count:low": view.count_gap > 0,
+        "count:high": view.count_gap < 0,
         "astray": view.is_astray(position),
         "back_is_near": view.back_is_near,
         "dead_end": view.film_is_dead_end,
+        "subgoal:order": subgoal.order,
+        "subgoal:cancels": subgoal.cancels,
+        "subgoal:releases": subgoal.releases,
+        "address": view.address,
+        "in_checkout": view.is_in_checkout,
+        "cart_is_stale": view.cart_is_stale,
+        "form": view.form,
+        "form:entries": view.form and view.form.entries,
+        "on_order_page": position.order,
     }
     return features if view.subgoal else dict.fromkeys(features)
 
 
+def _orders(view: View) -> Features:
+    state, task = view.state, view.state.task
+    old = state.order(task.code)
+    return {
+        **_one_hot("task", task.kind, ("cancel", "change")),
+        "task:order": old,
+        "task:can_cancel": task.can_cancel,
+        "task:agreed": task.agreed,
+        "task:cancelled": old and old.cancelled,
+        "task:stuck": is_stuck_with_order(view),
+        "task:no_change": view.changes_nothing,
+        "kept": state.turn.kept,
+        "repeated": view.repeated,
+        "unsettled": state.unsettled,
+        "link": view.link,
+        "types_in_doubt": view.lines is None,
+        **_one_hot("needs", view.missing_detail, DETAILS),
+    }
+
+
 def _situation(view: View) -> Features:
-    return (
+    return _orders(view) | (
         _belief(view) | _message(view) | _counts(view.order) | _subject(view) | _page(view) | _subgoal(view)
     )
 

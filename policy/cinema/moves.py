@@ -1,8 +1,10 @@
 """The actions open to the policy on a page, and what each control has to do with the subgoal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from policy.checkout.form import CheckoutForm
+from policy.checkout.tickets import COUNTING, counting_forms
 from policy.dialogue.observe import listed_showings
 from policy.dialogue.view import View
 from policy.pages.labels import Label
@@ -12,7 +14,7 @@ from policy.pages.values import count_in
 from worker.page import Action, Element
 
 # A control is clicked, or has a slot's value typed or selected in it.
-WAYS = ("click", "movie", "theatre", "city", "date", "tickets")
+WAYS = ("click", "movie", "theatre", "city", "date", "tickets", "detail")
 
 
 class Flag(StrEnum):
@@ -38,6 +40,7 @@ class Flag(StrEnum):
     FIELD = "field"
     SELECT = "select"
     CHOICE = "choice"
+    TO_FILL = "to_fill"  # a seat, a detail or a tick that the checkout still needs
 
 
 BOOKS_THE_SHOWING = frozenset(
@@ -45,7 +48,7 @@ BOOKS_THE_SHOWING = frozenset(
 )
 _LEADS = dict(zip(PLACE_LABELS, (Flag.TO_MOVIE, Flag.TO_THEATRE, Flag.TO_CITY, Flag.TO_DATE), strict=True))
 _KINDS = {flag.value: flag for flag in (Flag.LINK, Flag.BUTTON, Flag.FIELD, Flag.SELECT, Flag.CHOICE)}
-BACK, HOME = Action("back"), Action("home")
+BACK, HOME, OPEN = Action("back"), Action("home"), Action("open")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +68,7 @@ def trace_of(reading: Reading, action: Action) -> str:
     if element.kind == "link":
         return element.href
     if element.kind != "button" or element.form < 0:
-        return f"{page.url} {element.label} {element.text} {element.served} {action.text}"
+        return f"{page.url} {action.element} {element.text} {element.served} {element.current} {action.text}"
     fields = (each for each in page.elements if each.form == element.form and each.kind != "text")
     entered = [(each.value, each.current) for each in fields]
     return f"{page.url} {element.text} {page.forms[element.form].hidden} {entered}"
@@ -100,7 +103,32 @@ def controls_of(view: View) -> list[Control]:
         _match_places(view, reading, controls)
         _match_showing(view, reading, controls)
         _mark_tried(view, reading, controls)
-    return list(controls.values())
+    if view.form:
+        _match_form(view.form, controls)
+    return [each for each in controls.values() if Label.SEAT not in each.labels or Flag.TO_FILL in each.flags]
+
+
+def _match_form(form: CheckoutForm, controls: dict[int, Control]) -> None:
+    """Of the counts, only the one to set next is shown as such, so that several look like one."""
+    reading = form.reading
+    row, wanted = form.row_to_set or (None, 0)
+    for index, control in controls.items() if form.rows or form.is_counted else ():
+        if not control.labels.isdisjoint(COUNTING):
+            control.flags.discard(Flag.TO_COUNT)
+            control.texts.pop("tickets", None)
+            if row and index in row.controls:
+                _match_count(reading.page.elements[index], control, wanted)
+            else:
+                controls[index] = replace(control, labels=control.labels.difference(COUNTING))
+    # Where the cart stands beside the counts, one button adds to it and another goes on.
+    onward, counting = reading.usable(Label.PROCEED), counting_forms(reading)
+    wrong = [index for index in onward if (reading.page.elements[index].form in counting) == form.is_counted]
+    for index in wrong if len(wrong) < len(onward) else ():
+        controls[index] = replace(controls[index], labels=controls[index].labels - {Label.PROCEED})
+    for index, text in form.entries.items():
+        if index in controls:
+            controls[index].flags.add(Flag.TO_FILL)
+            controls[index].texts.update({"detail": text} if text else {})
 
 
 def _match_places(view: View, reading: Reading, controls: dict[int, Control]) -> None:
@@ -163,9 +191,12 @@ def _match_showing(view: View, reading: Reading, controls: dict[int, Control]) -
 
 def _match_count(element: Element, control: Control, tickets: int) -> None:
     for text in element.options or (element.label or element.text or element.value,):
-        if element.kind == "field" or count_in(text) == tickets:
+        if control.labels.isdisjoint((Label.PLUS, Label.MINUS)) and (
+            element.kind == "field" or count_in(text) == tickets
+        ):
             control.flags.add(Flag.TO_COUNT)
-            control.texts.update({"tickets": text} if element.options else {})
+            if element.kind in ("field", "select"):
+                control.texts["tickets"] = text if element.options else str(tickets)
 
 
 def _next_to_book(
@@ -220,4 +251,5 @@ def describe(action: Action, element: Element | None) -> str:
         "select": f"Chose “{action.text}”",
         "back": "Went back",
         "home": "Opened the home page",
+        "open": "Went straight to the page",
     }[action.verb]

@@ -1,21 +1,18 @@
 """The cinema policy's networks and their files."""
 
-import json
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 from policy.cinema.decider import AXES, NAMES, Decider
-from policy.model.named import Names, rearranged
+from policy.model.named import rearranged
 from policy.model.storage import SHIPPED, ModelError, load_config, load_weights, save_part
 from policy.pages import labeller
 from policy.pages.labeller import Reader
+from policy.schema.first_names import FIRST_NAMES
 
 PART = "policy"
 FEATURES_VERSION = 2  # from 2 on the config names the inputs and outputs, so they can change freely
 HIDDEN = 64
-# What version 1 kept by position.
-FIRST_NAMES: Names = json.loads(files("policy.cinema").joinpath("names_v1.json").read_text(encoding="utf-8"))
 
 
 @dataclass

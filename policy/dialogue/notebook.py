@@ -1,5 +1,6 @@
 """What the bot has read in this conversation, and which parts of the site that accounts for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
@@ -34,6 +35,14 @@ def _days_shown(reading: Reading, place: Place, after: str) -> list[Place]:
     return [replace(place, date=day) for day in days if after < day <= last]
 
 
+@dataclass(frozen=True, slots=True)
+class Browsed:
+    """The programme's answer to the last "what's on?": a showing or two of each of the first films."""
+
+    showings: tuple[Showing, ...]
+    complete: bool  # the programme covers the question
+
+
 @dataclass
 class Notebook:
     showings: list[Showing] = field(default_factory=list)
@@ -41,6 +50,21 @@ class Notebook:
     menus: list[Menu] = field(default_factory=list)
     opened: list[str] = field(default_factory=list)  # films and theatres whose own page has been read
     dead_ends: list[Place] = field(default_factory=list)  # no way there was found
+    doubted: list[Place] = field(default_factory=list)  # the programme was wrong there
+    addresses: list[tuple[Place, str]] = field(default_factory=list)  # pages that show these
+    browsed: Browsed | None = None
+
+    def address_of(self, place: Place) -> tuple[Place, str] | None:
+        return next((each for each in reversed(self.addresses) if each[0].holds(place)), None)
+
+    def add(self, showings: Iterable[Showing]) -> None:
+        records = {old.key: old for old in self.showings}
+        for new in showings:
+            # A count page tells more than a list does.
+            old = records.get(new.key)
+            known = replace(new, price=new.price or old.price, seats=new.seats or old.seats) if old else new
+            records[new.key] = known
+        self.showings = [records[key] for key in sorted(records)]
 
     def covers(self, place: Place) -> bool:
         if any(each.holds(place) for each in self.covered):
@@ -57,13 +81,7 @@ class Notebook:
 
     def note(self, reading: Reading, place: Place, showings: list[Showing], after: str) -> None:
         """Write down a page of the listings that shows `place`, on the days after `after` if that is set."""
-        records = {old.key: old for old in self.showings}
-        for new in showings:
-            # A count page tells more than a list does.
-            old = records.get(new.key)
-            known = replace(new, price=new.price or old.price, seats=new.seats or old.seats) if old else new
-            records[new.key] = known
-        self.showings = [records[key] for key in sorted(records)]
+        self.add(replace(each, listed_at=reading.page.url) for each in showings)
         last_page = reading.usable(Label.NEXT) == reading.later_dates
         if (
             bool(place.movie) != bool(place.theatre)
@@ -72,7 +90,7 @@ class Notebook:
             self.opened.append(name)
         if dates := reading.offered(Label.DATE):
             days = sorted({*dates, place.date} - {""})
-            self._add_menu(replace(place, date=""), Label.DATE, days, not reading.later_dates)
+            self.add_menu(replace(place, date=""), Label.DATE, days, not reading.later_dates)
         leads_on = self._note_next_level(reading, place, last_page) if not showings else False
         if place.movie or place.theatre:
             listed = bool(showings) or (bool(place.date) and not leads_on)
@@ -89,10 +107,10 @@ class Notebook:
             return False
         slot = Label.THEATRE if place.movie else Label.MOVIE
         if values := reading.offered(slot):
-            self._add_menu(place, slot, values, last_page)
+            self.add_menu(place, slot, values, last_page)
         return bool(values)
 
-    def _add_menu(self, place: Place, slot: Label, values: list[str], complete: bool) -> None:
+    def add_menu(self, place: Place, slot: Label, values: list[str], complete: bool) -> None:
         same = [menu for menu in self.menus if (menu.place, menu.slot) == (place, slot)]
         known = same[0].values if same else ()
         merged = Menu(
@@ -101,9 +119,17 @@ class Notebook:
         self.menus = [menu for menu in self.menus if menu not in same] + [merged]
 
     def amend(self, showing: Showing) -> None:
-        self.showings = [showing if old.key == showing.key else old for old in self.showings]
+        self.showings = [
+            replace(showing, url=old.url, listed_at=old.listed_at) if old.key == showing.key else old
+            for old in self.showings
+        ]
 
     def forget(self, showing: Showing) -> None:
         """The site no longer agrees with this record, so its part of the listings must be read again."""
+        listed_at = next(
+            (old.listed_at for old in self.showings if old.key == showing.key), showing.listed_at
+        )
         self.showings = [old for old in self.showings if not Place.of(showing).holds(old)]
         self.covered = [place for place in self.covered if not place.holds(showing)]
+        self.doubted.append(Place.of(showing))
+        self.addresses += [(Place.of(showing), listed_at)] * bool(listed_at)

@@ -2,13 +2,19 @@
 
 from dataclasses import replace
 
+from policy.checkout.receipt import is_cancelled
+from policy.checkout.seats import seat_map
+from policy.checkout.tickets import counting_forms, ticket_rows
+from policy.dialogue.cart import note_release_control
+from policy.dialogue.party import ordinary_type
 from policy.dialogue.state import Position, State
-from policy.dialogue.wishes import Wish
+from policy.dialogue.wishes import Wish, exactly
 from policy.language.names import resolve
 from policy.pages.labels import Label
 from policy.pages.reading import PLACE_LABELS, Labels, Reading
 from policy.pages.values import numbers_in
 from policy.schema.showing import Place, Showing
+from policy.schema.slots import SHOWING_SLOTS
 from worker.page import Action, Page
 
 LONGEST_TRAIL = 6
@@ -28,26 +34,68 @@ def listed_showings(reading: Reading, place: Place) -> dict[Showing, int | None]
 
 
 def take_in(
-    state: State, before: Reading | None, action: Action | None, page: Page, labels: Labels
+    state: State,
+    before: Reading | None,
+    action: Action | None,
+    page: Page,
+    labels: Labels,
+    aim: Position | None = None,
 ) -> Reading:
-    """Record the page that followed this action. With no action, the page was only looked at again."""
+    """Record the page that followed this action. With no action, the page was only looked at again.
+
+    `aim` is where an address that was opened should lie.
+    """
     state.page, state.labels = page, labels
     reading = Reading(page, labels, state.directory, state.now.date())
     if action and action.verb == "home":
         state.home_url = page.url
     previous = state.position
-    if page.url != previous.url or not before or reading.stage != before.stage:
-        state.position = _locate(state, before, action, reading)
+    labelled = (
+        before.labels[action.element]
+        if before and action and 0 <= action.element < len(before.labels)
+        else frozenset()
+    )
+    order = aim.order if aim else previous.order * (action is None or Label.CANCEL in labelled)
+    if order:
+        state.position = Position(page.url, order=order)
+        _note_order_page(state, reading, order, is_its_own=aim is not None or state.turn.cancellation_sent)
+        return reading
+    if aim or previous.order or page.url != previous.url or not before or reading.stage != before.stage:
+        state.position = _locate(state, before, action, reading, aim)
     elif action and action.verb == "back":
         state.trail = []
-    if reading.stage == "browse":
-        _note_listings(state, reading)
-    elif state.position.showing:
+    if state.position.showing and reading.stage != "browse":
         _note_purchase_page(state, reading, state.position.showing)
+    elif reading.stage == "browse" and not state.position.showing:
+        _note_listings(state, reading)
+    if action and (action.element < 0 or not state.position.showing):
+        state.leave_cart()
+    if Label.RELEASE in labelled:
+        state.cart = None
+    note_release_control(state, reading)
     return reading
 
 
-def _locate(state: State, before: Reading | None, action: Action | None, reading: Reading) -> Position:
+def _note_order_page(state: State, reading: Reading, code: str, is_its_own: bool) -> None:
+    page, order = reading.page, state.order(code)
+    if order is None or not is_its_own or page.fault or page.status != 200:
+        return
+    cancelled = is_cancelled(reading)
+    if code not in page.text and not (cancelled and state.turn.cancellation_sent):
+        return
+    state.orders = [replace(each, cancelled=cancelled) if each is order else each for each in state.orders]
+    if cancelled or page.url == order.url:
+        state.turn.checked.append(code)
+    if cancelled:
+        state.notebook.forget(order.showing)  # its seats are on sale again
+    if state.task.code == code and not state.task.agreed:
+        can_cancel = bool(reading.usable(Label.CANCEL)) and state.rules.has("cancellation")
+        state.task = replace(state.task, can_cancel=can_cancel)
+
+
+def _locate(
+    state: State, before: Reading | None, action: Action | None, reading: Reading, aim: Position | None
+) -> Position:
     url, previous = reading.page.url, state.position
     if action and action.verb == "back":
         earlier = [i for i, position in enumerate(state.trail) if position.url == url]
@@ -56,11 +104,17 @@ def _locate(state: State, before: Reading | None, action: Action | None, reading
         expected, showing = (found.place, found.showing) if found else (Place(), None)
     else:
         state.trail = [*state.trail, previous][-LONGEST_TRAIL:] if previous.url else []
-        expected, showing = _expected(previous, before, action)
+        expected, showing = (aim.place, aim.showing) if aim else _expected(previous, before, action)
     if reading.stage != "browse" or (showing and _only_offers_extras(reading)):
         return Position(url, expected, showing)
     if showing and (showing != previous.showing or reading.having(Label.ERROR)):
-        state.notebook.forget(showing)  # it was on sale a moment ago, and now leads nowhere
+        # It was on sale a moment ago, and now leads nowhere. On a site that the bot has not been shown,
+        # or the second time, it is more likely that the bot cannot read the page.
+        if state.turn.doubts or not (state.rules.has("purchase") or reading.having(Label.ERROR)):
+            state.linked = showing.key
+            return Position(url, expected, showing)
+        state.turn.doubts += 1
+        state.notebook.forget(showing)
     after = ""
     if before and action and action.element in before.having(Label.NEXT):
         after = before.last_date if action.element in before.later_dates else previous.after
@@ -153,10 +207,30 @@ def _resolve_again(state: State) -> None:
 
 def _note_purchase_page(state: State, reading: Reading, showing: Showing) -> None:
     limit = int(reading.first(Label.LIMIT) or 0) or state.directory.limit
-    seats = 0 if reading.having(Label.SOLD_OUT) else int(reading.first(Label.SEATS) or 0) or None
+    is_sold_out = reading.having(Label.SOLD_OUT) and not any(
+        map(reading.usable, (Label.PROCEED, Label.PURCHASE))
+    )
+    seats = 0 if is_sold_out else int(reading.first(Label.SEATS) or 0) or None
     most = reading.most_tickets
     wanted = int(state.wishes["tickets"].value or 0)
-    if reading.stage == "count" and wanted and seats is None and wanted <= (limit or wanted):
+    if rows := ticket_rows(reading):
+        state.ticket_types, state.typed_showing = tuple(row.type for row in rows), showing.key
+        most = None  # a row's limit need not be the order's
+    elif counting_forms(reading) and state.typed_showing != showing.key:
+        state.ticket_types, state.typed_showing = (), showing.key
+    if (
+        seats is None
+        and (plan := seat_map(reading))
+        and (free := sum(seat.free for seat in plan.values())) < wanted
+    ):
+        seats = free
+    if (
+        reading.stage == "count"
+        and counting_forms(reading)
+        and wanted
+        and seats is None
+        and wanted <= (limit or wanted)
+    ):
         errors = [reading.page.elements[i].text for i in reading.having(Label.ERROR)]
         # Once another count has been entered, the error speaks of an earlier one.
         if errors and all(each.value == each.served for each in reading.page.elements):
@@ -165,11 +239,26 @@ def _note_purchase_page(state: State, reading: Reading, showing: Showing) -> Non
         seats, limit = (most, limit) if most < (limit or SMALLEST_USUAL_LIMIT) else (None, most)
     if limit != state.directory.limit:
         state.directory = replace(state.directory, limit=limit)
+    types = state.ticket_types if state.typed_showing == showing.key else ()
     amended = replace(
         showing,
-        price=reading.amount(Label.PRICE) or showing.price,
+        price=(ordinary_type(types).price if types else reading.amount(Label.PRICE)) or showing.price,
         seats=showing.seats if seats is None else seats,
         sold_out=seats == 0,
     )
     state.notebook.amend(amended)
     state.position = replace(state.position, showing=amended)
+
+
+def wishes_on_review_page(state: State, reading: Reading | None) -> dict[str, Wish]:
+    """The order that an operator has brought to its review page."""
+    showing = state.position.showing
+    if not (reading and showing and reading.stage == "checkout"):
+        return {}
+    tickets = (
+        sum(map(int, reading.values(Label.TICKETS).values()))
+        if reading.having(Label.TICKET_TYPE)
+        else reading.count
+    )
+    wishes = {slot: exactly(getattr(showing, slot)) for slot in SHOWING_SLOTS}
+    return wishes | ({"tickets": exactly(str(tickets))} if tickets else {})

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from policy.cached import cached_property
+from policy.dialogue.notebook import Browsed
 from policy.dialogue.state import State
 from policy.dialogue.wishes import Wishes, is_of_kind, minutes
 from policy.pages.labels import Label
 from policy.schema.showing import Place, Showing
+from policy.schema.slots import SHOWING_SLOTS
 
 MOST_THEATRES = 8
 FILMS_AT_ONCE = 6
@@ -28,6 +30,10 @@ def distinct(values: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(value for value in values if value))
 
 
+def _after(day: str) -> str:
+    return (date.fromisoformat(day) + timedelta(1)).isoformat()
+
+
 @dataclass(frozen=True)
 class Query:
     state: State
@@ -36,6 +42,12 @@ class Query:
     @cached_property
     def today(self) -> str:
         return self.state.now.date().isoformat()
+
+    @cached_property
+    def _earliest_day(self) -> str:
+        """Last night is not over while its small hours last."""
+        start, end = self.wishes["time"].between or ("", "")
+        return (self.state.now.date() - timedelta(f"{self.state.now:%H:%M}" <= end < start)).isoformat()
 
     @cached_property
     def movie(self) -> str:
@@ -49,20 +61,30 @@ class Query:
     @cached_property
     def impossible(self) -> list[str]:
         """The wishes that no showing could meet: unknown names, past days, absurd counts."""
-        found = [slot for slot, wish in self.wishes.items() if wish.unknown]
+        found = [slot for slot, wish in self.wishes.items() if wish.unknown and slot != "code"]
         dates, count = self.wishes["date"].values, self.wishes["tickets"].value
-        if dates and max(dates) < self.today:
+        if dates and max(dates) < self._earliest_day:
             found.append("date")
         if count and not 1 <= int(count) <= (self.state.directory.limit or 99):
             found.append("tickets")
         return found
 
-    def _misses(self, showing: Showing) -> frozenset[str]:
+    def day_of(self, showing: Showing) -> str:
+        """When they ask for a night, a showing in the small hours belongs to the day before."""
+        start, end = self.wishes["time"].between or ("", "")
+        is_past_midnight = showing.time <= end < start
+        return (
+            (date.fromisoformat(showing.date) - timedelta(1)).isoformat()
+            if is_past_midnight
+            else showing.date
+        )
+
+    def misses(self, showing: Showing) -> frozenset[str]:
         wishes = self.wishes
         missed = {
             slot
-            for slot in ("theatre", "city", "date", "time", "format")
-            if (value := getattr(showing, slot))
+            for slot in SHOWING_SLOTS[1:]
+            if (value := self.day_of(showing) if slot == "date" else getattr(showing, slot))
             and slot not in self.impossible
             and not wishes[slot].allows(value)
         }
@@ -73,9 +95,14 @@ class Query:
         return frozenset(missed)
 
     @cached_property
+    def _browsed(self) -> Browsed | None:
+        return None if self.movie else self.state.notebook.browsed
+
+    @cached_property
     def _pool(self) -> list[tuple[Showing, frozenset[str]]]:
-        films = {self.movie} if self.movie else set(self._films_by_genre)
-        return [(each, self._misses(each)) for each in self.state.notebook.showings if each.movie in films]
+        films = {self.movie} if self.movie else set(self.films_of_the_kind)
+        known = self._browsed.showings if self._browsed else self.state.notebook.showings
+        return [(each, self.misses(each)) for each in known if each.movie in films]
 
     def meeting_all_but(self, *slots: str) -> list[Showing]:
         aside = frozenset(slots)
@@ -87,23 +114,23 @@ class Query:
         if "date" not in self.impossible and self.wishes["date"].value:
             return self.wishes["date"].value
         fitting = self.meeting_all_but() or self.meeting_all_but("time", "format")
-        return fitting[0].date if fitting else self._days_wished[0]
+        return self.day_of(fitting[0]) if fitting else self.days_wished[0]
 
     @cached_property
-    def _days_wished(self) -> list[str]:
-        return sorted(day for day in self.wishes["date"].values if day >= self.today) or [self.today]
+    def days_wished(self) -> list[str]:
+        return sorted(day for day in self.wishes["date"].values if day >= self._earliest_day) or [self.today]
 
     @cached_property
     def matches(self) -> list[Showing]:
-        return [showing for showing in self.meeting_all_but() if showing.date == self.day]
+        return [showing for showing in self.meeting_all_but() if self.day_of(showing) == self.day]
 
     def alternatives(self, slot: str) -> list[Showing]:
         """The showings that meet the most wishes apart from this one."""
         aside = [slot]
-        for next_to_go in (*_GIVE_WAY[slot], ""):
+        for next_to_go in (*_GIVE_WAY.get(slot, ("time",)), ""):
             found = self.meeting_all_but(*aside)
             if slot != "date" and "date" not in aside:
-                found = [showing for showing in found if showing.date == self.day]
+                found = [showing for showing in found if self.day_of(showing) == self.day]
             if found:
                 return found
             aside.append(next_to_go)
@@ -204,7 +231,7 @@ class Query:
         return self.narrowed[0] if settled and possible and len(self.narrowed) == 1 else None
 
     @cached_property
-    def _films_by_genre(self) -> list[str]:
+    def films_of_the_kind(self) -> list[str]:
         genre, movie = self.wishes["genre"], self.wishes["movie"]
         return [
             name
@@ -226,16 +253,30 @@ class Query:
             notebook.menu(Label.MOVIE, Place(theatre=name, date=self.day)) for name in self.theatres_in_reach
         )
         seen = {showing.movie for showing in self.matches} | {name for menu in menus for name in menu}
-        return [name for name in self._films_by_genre if name in seen]
+        return [name for name in self.films_of_the_kind if name in seen]
 
     @cached_property
     def films(self) -> list[str]:
-        return (self.films_read if self.browses_listings else []) or self._films_by_genre
+        return (self.films_read if self.browses_listings else []) or self.films_of_the_kind
 
     def _is_read(self, place: Place) -> bool:
         """One film's times at one theatre on one day stand together, even in a list with more pages."""
-        seen = bool(place.theatre) and any(place.holds(showing) for showing, _ in self._pool)
+        is_one_theatre = bool(place.theatre) or len(self.state.directory.theatres) < 2
+        seen = is_one_theatre and any(place.holds(showing) for showing, _ in self._pool)
         return seen or self.state.notebook.covers(place)
+
+    @cached_property
+    def is_covered(self) -> bool:
+        """Whether what was read accounts for the film's showings where and when they were wished for."""
+        state, theatre = self.state, self.wishes["theatre"].value
+        city = self.wishes["city"].value or state.directory.city_of(theatre)
+        each = [
+            Place(self.movie, name, state.directory.city_of(name), self.day)
+            for name in self.theatres_in_reach
+        ]
+        # On a site that nobody has vouched for, the times that were seen may not be all.
+        is_read = self._is_read if state.rules.has("purchase") else state.notebook.covers
+        return is_read(Place(self.movie, theatre, city, self.day)) or (bool(each) and all(map(is_read, each)))
 
     @cached_property
     def unread(self) -> Place | None:
@@ -255,12 +296,22 @@ class Query:
             return None
         for theatre in theatres:
             city = wishes["city"].value or self.state.directory.city_of(theatre)
-            place = Place(self.movie, theatre, city, self._days_wished[0])
+            place = Place(self.movie, theatre, city, self.days_wished[0])
             if not self._is_read(place):
                 return place
+            if self._runs_past_midnight and not self._is_read(
+                morrow := replace(place, date=_after(place.date))
+            ):
+                return morrow
             if len(theatres) == 1:
                 return self._another_day(place)
         return None
+
+    @cached_property
+    def _runs_past_midnight(self) -> bool:
+        """An evening's own showings will do, unless the small hours are all that is left of it."""
+        start, end = self.wishes["time"].between or ("", "")
+        return end < start and not self.matches
 
     def _another_day(self, place: Place) -> Place | None:
         """Where the wished day has nothing: the nearest day that is unread, unless a known one is nearer."""
@@ -288,9 +339,9 @@ class Query:
         named = state.talk.named if state.turn.more else ()
         enough = len([name for name in self.films_read if name not in named]) >= FILMS_AT_ONCE
         tired = state.turn.looks >= MOST_LOOKS * (1 if self.films_read else 2)
-        if not self.browses_listings or enough or tired or not self._films_by_genre:
+        if self._browsed or not self.browses_listings or enough or tired or not self.films_of_the_kind:
             return None
-        days = self._days_wished[:1]
+        days = self.days_wished[:1]
         if not self.wishes["date"].values and not self.films_read:
             days.append((state.now.date() + timedelta(1)).isoformat())
         for day in days:
@@ -303,6 +354,8 @@ class Query:
     @cached_property
     def browsed_everything(self) -> bool:
         """Whether every theatre in reach was read, so that finding no film means there is none."""
+        if self._browsed:
+            return self._browsed.complete
         directory, notebook = self.state.directory, self.state.notebook
         places = [Place("", name, directory.city_of(name), self.day) for name in self.theatres_in_reach]
         return bool(places) and all(map(notebook.covers, places))

@@ -1,16 +1,19 @@
 """A conversation's state as versioned JSON."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from policy.assistant import Json
+from policy.dialogue.query import FILMS_AT_ONCE, Query
 from policy.dialogue.state import State
 from policy.dialogue.wishes import no_wishes
+from policy.pages.directory import Directory
 from policy.schema.money import Money
 
 FORMAT_VERSION = 2
+MOST_FILMS = 100  # that a stored state holds
 _ADAPTER = TypeAdapter(State)
 
 
@@ -19,6 +22,8 @@ class StateError(ValueError):
 
 
 def dump_state(state: State) -> Json:
+    if len(state.directory.films) > MOST_FILMS:
+        state = replace(state, directory=_excerpt(state))
     return {
         "format_version": FORMAT_VERSION,
         "assistant": "cinema",
@@ -26,7 +31,26 @@ def dump_state(state: State) -> Json:
     }
 
 
-def load_state(stored: Json) -> State:
+def _excerpt(state: State) -> Directory:
+    """The films that the conversation could be about, which is enough for a lesson too."""
+    question, notebook, films = state.turn.question, state.notebook, state.directory.films
+    wishes = [state.wishes, *([question.about] if question else [])]
+    showings = (*notebook.showings, *(notebook.browsed.showings if notebook.browsed else ()))
+    names = [
+        *(
+            name
+            for each in wishes
+            for name in (*each["movie"].values, *Query(state, each).films[: FILMS_AT_ONCE * 2])
+        ),
+        *(showing.movie for showing in showings),
+        *state.talk.offered,
+        state.talk.topic_movie,
+    ]
+    return replace(state.directory, films={name: films[name] for name in names if name in films})
+
+
+def load_state(stored: Json, shared: Directory | None = None) -> State:
+    """`shared` has the films that a large site's stored state leaves out."""
     if (version := stored.get("format_version")) not in (1, FORMAT_VERSION):
         raise StateError(
             f"the conversation has format version {version}; this Usher reads up to {FORMAT_VERSION}"
@@ -42,6 +66,9 @@ def load_state(stored: Json) -> State:
         *(each.about for each in (state.turn.question, state.talk.question) if each),
     ):
         holder |= no_wishes() | holder  # slots that were added since it was stored
+    if shared and len(shared.films) > MOST_FILMS:
+        known = shared.learn(state.directory.films, state.directory.theatres, state.directory.formats)
+        state.directory = replace(state.directory, films=known.films, theatres=known.theatres)
     return state
 
 

@@ -1,11 +1,12 @@
 """What the notebook lacks before a message can be answered: the thing that elements are matched against."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from policy.dialogue.query import Query
 from policy.dialogue.state import Question, State
 from policy.language.meaning import FILM_FACTS
+from policy.schema.order import Order
 from policy.schema.showing import Place, Showing
 
 MOST_SUBJECTS = 3
@@ -13,20 +14,53 @@ MOST_SUBJECTS = 3
 
 @dataclass(frozen=True, slots=True)
 class Subgoal:
-    """To reach a part of the listings, to look a name up, or to bring a showing to its checkout."""
+    """To reach a part of the listings, look a name up, reach a checkout, or see to an order."""
 
     place: Place = field(default_factory=Place)
     lookup: str = ""  # the slot whose words, in `place`, name nothing known
     showing: Showing | None = None
     tickets: int = 0  # with none, a showing's count page is far enough
+    order: str = ""  # the code of a placed order whose page is to be read
+    cancels: bool = False  # that order is to be cancelled
+    releases: bool = False  # the cart is to be given back
 
     @property
     def key(self) -> str:
-        return repr((self.place, self.lookup, self.showing and self.showing.key, self.tickets))
+        return repr(
+            (
+                *astuple(self.place),
+                self.lookup,
+                self.showing and self.showing.key,
+                self.tickets,
+                self.order,
+                self.cancels,
+                self.releases,
+            )
+        )
 
 
 def _to_showing(showing: Showing, tickets: int) -> Subgoal:
     return Subgoal(Place.of(showing), "", showing, tickets)
+
+
+def for_placed_orders(state: State) -> Iterator[Subgoal]:
+    """An order's state is read from the site before it is stated or acted on."""
+    task, turn = state.task, state.turn
+    order = state.order(task.code)
+    if order and not order.cancelled and order.url:
+        if task.agreed and not turn.cancellation_sent:
+            yield Subgoal(order=order.code, cancels=True)
+        elif order.code not in turn.checked and (task.agreed or task.can_cancel is None):
+            yield Subgoal(order=order.code)
+    if turn.question and "code" in turn.question.kinds:
+        unread = (each for each in orders_asked_about(state) if each.code not in turn.checked)
+        yield from (Subgoal(order=each.code) for each in unread if each.url and not each.cancelled)
+
+
+def orders_asked_about(state: State) -> list[Order]:
+    about = state.turn.question.about if state.turn.question else {}
+    named = [order for order in state.orders if "code" in about and order.code in about["code"].values]
+    return named or state.orders[-MOST_SUBJECTS:]
 
 
 def _lookups(query: Query) -> Iterator[Subgoal]:
@@ -60,18 +94,21 @@ def for_question(state: State, question: Question, side: Query) -> Iterator[Subg
     )
     if needs_listings and (place := side.unread):
         yield Subgoal(place)
-    elif "price" in kinds and side.movie and side.narrowed and not any(each.price for each in side.narrowed):
-        here = state.position.showing
-        if not here or here.key != side.narrowed[0].key:
-            yield _to_showing(side.narrowed[0], 0)
+    elif "price" in kinds and side.movie and side.narrowed:
+        here, first = state.position.showing, side.narrowed[0]
+        lacks_types = question.party and all(each.key != state.typed_showing for each in side.narrowed)
+        if (lacks_types or not any(each.price for each in side.narrowed)) and (
+            not here or here.key != first.key
+        ):
+            yield _to_showing(first, 0)
 
 
-def for_order(state: State, order: Query, at_its_checkout: bool) -> Iterator[Subgoal]:
+def for_order(state: State, order: Query, is_as_far_as_it_goes: bool) -> Iterator[Subgoal]:
     yield from _lookups(order)
     if (order.movie or state.turn.browsing) and order.unread:
         yield Subgoal(order.unread)
     if showing := order.showing:
         here = state.position.showing
-        arrived = at_its_checkout if order.tickets else here is not None and here.key == showing.key
+        arrived = is_as_far_as_it_goes or (not order.tickets and here is not None and here.key == showing.key)
         if not arrived and "tickets" not in order.impossible:
             yield _to_showing(showing, order.tickets)

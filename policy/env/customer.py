@@ -8,12 +8,25 @@ from datetime import date, timedelta
 from policy.assistant import Json
 from policy.env.digressions import Digression, about_a_fact, draw_digression, saying, small_talk
 from policy.env.goals import NEEDS_A_SHOWING, ORDER_SLOTS, SITUATIONS, Detour, Wants, draw_goal, mention_of
+from policy.env.party import DETAILS, Party
+from policy.env.placed_orders import SecondThought, draw_second_thought
 from policy.language.meaning import Intent, Meaning, Mention
+from policy.schema.slots import SLOT
 from sitemirror.site import Site
 
 PATIENCE = 20  # messages about the order; digressions are the customer's own doing
 MOST_DIGRESSIONS = 8
 MOST_INSISTING = 3
+# Said idly beside a placed order, these would start or end a task.
+_WOULD_STEER = (
+    Intent.DENY,
+    Intent.CHANGE,
+    Intent.KEEP,
+    Intent.AFFIRM,
+    Intent.BOOK,
+    Intent.BROWSE,
+    Intent.BYE,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +36,8 @@ class Habits:
     digression: float = 0.2  # before any message
     vagueness: float = 0.2  # of a wish, the first time that it is said
     cancelling: float = 0.03
+    second_thoughts: float = 0.0  # the chance of cancelling, changing or repeating a placed order
+    parties: float = 0.0  # of bringing children, seniors or students, or minding where they sit
 
 
 class Customer:
@@ -30,6 +45,9 @@ class Customer:
         self.site, self.rng, self.habits = site, rng, habits
         self.agreed: list[Json] = []  # the summaries that they said yes to
         self.wanted: list[Wants] = []  # the goals that were booked
+        self.cancellations: list[str] = []  # the codes of the orders that they agreed to give up
+        self.was_linked = self.was_turned_away = False  # to a showing's page, or to their order's
+        self._thought: SecondThought | None = None
         self.unanswered = 0
         self.gave_up = False
         self.situation = ""
@@ -50,6 +68,11 @@ class Customer:
         self.goal = goal
         self._detour: Detour | None = SITUATIONS[situation](self.site, goal, rng) if situation else None
         self.situation = self.situation or (situation if self._detour else "")
+        self.party = (
+            Party.draw(int(goal["tickets"]), rng)
+            if habits.parties and rng.random() < habits.parties
+            else Party()
+        )
         self._said: Wants = {}
         self._free: set[str] = set()  # slots that they left to the bot
 
@@ -64,13 +87,30 @@ class Customer:
 
     def respond(self, acts: Sequence[Json]) -> Meaning | None:
         """The next message after a reply with these acts, or None when they leave."""
+        meaning = self._respond(acts)
+        counts = (
+            [each for each in meaning.mentions if each.slot == "tickets" and each.values] if meaning else []
+        )
+        if not (meaning and counts) or meaning.agrees:
+            return meaning
+        seats = (mention_of("seats", self.party.seats),) * bool(self.party.seats)
+        return replace(
+            meaning, mentions=meaning.mentions + seats, party=self.party.of(int(counts[0].values[0]))
+        )
+
+    def _respond(self, acts: Sequence[Json]) -> Meaning | None:
         by_name = {act["act"]: act for act in acts}
         if self._pending.expects and not any(act.get("slot") == self._pending.expects for act in acts):
             self.unanswered += 1
         self._pending = Digression(Meaning())
+        if "order_cancelled" in by_name:
+            self.wanted = self.wanted[1:]
         if "booked" in by_name:
             self.wanted.append(self.goal)
             return self._after_booking()
+        if self._thought and self._is_thought_over(acts):
+            self.was_turned_away = any(act.get("slot") == "order_page" for act in acts)
+            return self._take_leave()
         if self._epilogue is not None:
             return self._epilogue.pop(0) if self._epilogue else None
         if self._messages >= PATIENCE or self._insisted > MOST_INSISTING:
@@ -85,10 +125,22 @@ class Customer:
         ):
             return self._digress(opening)
         self._messages += 1
-        if self._cancels and len(self._said) > 2:
+        if self._cancels and len(self._said) > 2 and not self.wanted:
             return self._cancel()
-        if "confirm" in by_name:
-            return self._review(by_name["confirm"]["order"])
+        if (
+            summary := by_name.get("confirm")
+            or by_name.get("confirm_change")
+            or by_name.get("confirm_cancel")
+        ):
+            return self._answer_summary(summary)
+        if "link" in by_name:
+            return self._follow(by_name["link"]["order"])
+        if detail := next(
+            (act["slot"] for act in acts if act["act"] == "request" and act["slot"] in DETAILS), ""
+        ):
+            return saying(mentions=(mention_of(detail, SLOT[detail].placeholder),))
+        if self._thought and not self._thought.goal:
+            return self._thought.opening
         return self._answer(acts, refusal["slot"] if refusal else "")
 
     def _accepts(self, refused: str) -> bool:
@@ -98,6 +150,8 @@ class Customer:
     def _digress(self, opening: bool) -> Meaning:
         self._digressions += 1
         self._pending = draw_digression(self.site, self._wants, self.rng, opening)
+        if self.wanted and not self._pending.meaning.intents.isdisjoint(_WOULD_STEER):
+            self._pending = about_a_fact(self.site, self._wants, self.rng)
         return self._pending.meaning
 
     def _cancel(self) -> Meaning:
@@ -110,11 +164,60 @@ class Customer:
 
     def _after_booking(self) -> Meaning | None:
         rng = self.rng
-        if len(self.wanted) == 1 and rng.random() < 0.05:
+        if len(self.wanted) == 1 and not self._thought and rng.random() < 0.05:
             self._begin()
             self._messages = 0
             return saying(Intent.ANOTHER, Intent.BOOK)
-        endings = [saying(Intent.THANKS), saying(Intent.BYE), saying(Intent.CANCEL), saying(Intent.CHANGE)]
+        if (
+            len(self.wanted) == 1
+            and not self._thought
+            and self.habits.second_thoughts
+            and rng.random() < self.habits.second_thoughts
+        ):
+            self._thought = thought = draw_second_thought(self.site, self.goal, rng)
+            self._said, self._free, self._messages, self._detour = dict(self.goal), set(), 0, None
+            self.goal = thought.goal or self.goal
+            self._said |= {each.slot: each.values[0] for each in thought.opening.mentions}
+            return thought.opening
+        return self._take_leave()
+
+    def _is_thought_over(self, acts: Sequence[Json]) -> bool:
+        assert self._thought
+        said = {act.get("slot") if act["act"] == "inform" else act["act"] for act in acts}
+        only_repeats = not (self._thought.cancels or self._thought.goal)
+        return self._epilogue is None and bool(
+            said & {"order_cancelled", "order_page", "kept", *["code"] * only_repeats}
+        )
+
+    def _answer_summary(self, act: Json) -> Meaning:
+        thought = self._thought
+        gives_up = act["order"].get("code") or act.get("replaces", "")
+        if thought and (thought.backs_out or (gives_up and not thought.cancels)):
+            return saying(self.rng.choice((Intent.DENY, Intent.KEEP)))
+        if thought and thought.cancels and not gives_up:
+            return thought.opening
+        answer = (
+            saying(Intent.AFFIRM, agrees=True)
+            if act["act"] == "confirm_cancel"
+            else self._review(act["order"])
+        )
+        self.cancellations += [gives_up] * bool(gives_up and answer.agrees)
+        return answer
+
+    def _follow(self, showing: Json) -> Meaning | None:
+        """A link to the showing that they want is the end of it."""
+        self._detour = None
+        if differing := [
+            slot for slot in ORDER_SLOTS[:-1] if showing[slot] != self.goal[slot] and slot not in self._free
+        ]:
+            return saying(mentions=tuple(map(self._exactly, differing)))
+        self.was_linked = True
+        self._epilogue = [small_talk(self.site, self.goal, self.rng).meaning] * (self.rng.random() < 0.4)
+        return self._epilogue.pop() if self._epilogue else None
+
+    def _take_leave(self) -> Meaning | None:
+        rng = self.rng
+        endings = [saying(Intent.THANKS), saying(Intent.BYE), saying(Intent.MY_ORDER)]
         endings += [
             Meaning(asks=("code",)),
             saying(Intent.AFFIRM, agrees=True),
@@ -142,6 +245,8 @@ class Customer:
             differing = [slot for slot in ORDER_SLOTS if summary[slot] != self.goal[slot]]
         if differing and set(differing) <= self._free:
             self.goal, differing = self.goal | summary, []
+        if not differing and not self.party.has_its_types(self.site, self._wants, order):
+            return saying(Intent.DENY, mentions=(self._exactly("tickets"),))
         if not differing:
             self.agreed.append(order)
             echo = (self._exactly(rng.choice(("time", "tickets"))),) * (rng.random() < 0.1)

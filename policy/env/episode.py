@@ -1,12 +1,14 @@
 """One simulated conversation: a drawn site, a simulated customer, and the bot's side between them."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Literal
 
 from policy.assistant import Attempt, Choice, InvalidChoiceError, Json, Outcome, Step, Tools
+from policy.checkout.details import PrivateBrowser
 from policy.cinema.conversation import MOST_STEPS, Conversation
 from policy.cinema.moves import HOME, action_for
 from policy.dialogue.state import State
@@ -14,6 +16,7 @@ from policy.env.browser import InProcessBrowser
 from policy.env.customer import Customer, Habits
 from policy.env.goals import ORDER_SLOTS
 from policy.env.pages import true_labels
+from policy.env.party import DETAILS
 from policy.language.meaning import Context, Intent, Meaning
 from policy.language.speak import speak
 from policy.language.tagged import Tagged
@@ -21,14 +24,17 @@ from policy.pages.crawl import crawl
 from policy.pages.directory import Directory
 from policy.pages.programme import Programme
 from policy.pages.reading import Labeller, Labels
+from sitemirror.http import Request, Response
 from sitemirror.simulation import draw_site
 from sitemirror.site import Site
 from worker.page import Browser, Page
+from worker.site_rules import WELL_KNOWN
 
 TURN_COST = 0.02
 ACTION_COST = 0.002
 SLIP_COST = 0.1  # an unanswered question, or a choice that cannot be carried out
-CRAWLED_PAGES = 30  # few, so that the bot must find its own way to most showings
+CRAWLED_PAGES = (10, 30, 30, 60)  # few, so that the bot must often find its own way
+Checkout = Literal["plain", "random", "unseen"]
 Listener = Callable[[Tagged, Context], Meaning]
 
 
@@ -44,7 +50,13 @@ class World:
     label: Labeller | None = None  # None: the elements' true labels
     listen: Listener | None = None  # None: the customer's true meaning, with no words between
     open_browser: Callable[[Site], AbstractContextManager[Browser]] | None = None  # None: in process
-    crawls: bool = False  # otherwise the names are handed over, which is several times quicker
+    crawls: float = (
+        0.0  # the share of sites that are crawled; the others hand over their names, which is quicker
+    )
+    checkouts: tuple[Checkout, ...] = ("plain",)
+    unshown: float = (
+        0.0  # the share of sites that publish no rules, so that a link may be all that can be had
+    )
     customers_a_site: int = 1  # each finds the site as it was drawn; they share only its crawl
     crawled: dict[int, Programme] = field(default_factory=dict, init=False, repr=False, compare=False)
     stray_intents: float = 0.0  # the chance that a message is heard with an intent that it lacks
@@ -64,10 +76,18 @@ class MemoryLedger:
         return confirmed
 
     def settle(self, key: str, outcome: Outcome, code: str = "") -> None:
-        self._attempts[key] = replace(self._attempts[key], outcome=outcome)
+        self._attempts[key] = replace(self._attempts[key], outcome=outcome, code=code)
 
     def lookup(self, key: str) -> Attempt | None:
         return self._attempts.get(key)
+
+
+@dataclass(frozen=True)
+class _WithoutRules:
+    site: Site
+
+    def handle(self, request: Request) -> Response:
+        return Response(404) if request.path == WELL_KNOWN else self.site.handle(request)
 
 
 def _truly(browser: InProcessBrowser, page: Page, _: Directory) -> Labels:
@@ -92,7 +112,8 @@ class Episode:
         site_seed = seed // world.customers_a_site
         self.layout = world.layouts[site_seed % len(world.layouts)]
         annotate = world.label is None
-        crowded = self.layout == "classic" and self.rng.random() < world.crowded
+        dice = random.Random(f"site {site_seed}")
+        crowded = self.layout == "classic" and dice.random() < world.crowded
         self.site = draw_site(
             site_seed,
             self.layout,
@@ -100,19 +121,23 @@ class Episode:
             annotate=annotate,
             trouble=world.trouble,
             crowded=crowded,
+            checkout=dice.choice(world.checkouts),
         )
         self._browsers = ExitStack()
         now = self.site.now()
-        if world.crawls and site_seed not in world.crawled:
-            world.crawled[site_seed] = crawl(*self._browser(), now, CRAWLED_PAGES)
-        directory = (
-            world.crawled[site_seed].directory if world.crawls else _as_if_crawled(self.site, self.rng)
-        )
+        self._is_unshown, is_crawled = dice.random() < world.unshown, dice.random() < world.crawls
+        if is_crawled and site_seed not in world.crawled:
+            world.crawled.clear()  # a site's customers come in a row
+            world.crawled[site_seed] = crawl(*self._browser(), now, dice.choice(CRAWLED_PAGES))
         browser, label = self._browser()
-        self.tools = Tools(browser, MemoryLedger())
+        programme = world.crawled[site_seed] if is_crawled else None
+        directory = programme.directory if programme else _as_if_crawled(self.site, self.rng)
+        self.tools = Tools(PrivateBrowser(browser, DETAILS), MemoryLedger())
         self.customer = Customer(self.site, self.rng, world.habits)
         home_city = self.customer.goal["city"] if self.rng.random() < 0.2 else ""
-        self.conversation = Conversation(State(now, directory, home_city), label)
+        self.conversation = Conversation(
+            State(now, directory, home_city, rules=browser.rules()), label, programme
+        )
         self.conversation.greet()
         self.transcript: list[tuple[str, str]] = []
         self.message: Tagged | None = None  # the customer's last, where it was put into words
@@ -125,7 +150,7 @@ class Episode:
         world = self.world
         if world.open_browser and world.label:
             return self._browsers.enter_context(world.open_browser(self.site)), world.label
-        browser = InProcessBrowser(self.site)
+        browser = InProcessBrowser(_WithoutRules(self.site) if self._is_unshown else self.site)
         return browser, world.label or partial(_truly, browser)
 
     def apply(self, choice: Choice) -> tuple[Step | None, float]:
@@ -171,38 +196,50 @@ class Episode:
             self.done = True
             return
         context, world = self.conversation.context(), self.world
-        if world.listen:
+        if world.listen and not any(each.slot in DETAILS for each in meaning.mentions):
             self.message = speak(meaning, context, self.rng)
             meaning = world.listen(self.message, context)
         else:
-            meaning = _as_resolved(meaning, context)
+            self.message, meaning = None, _as_resolved(meaning, context)
         if self.rng.random() < world.stray_intents:
             meaning = replace(meaning, intents=meaning.intents | {self.rng.choice(list(Intent))})
         self.transcript.append(("customer", self.message.text if self.message else _outline(meaning)))
         self.conversation.hear(meaning)
 
-    def _orders(self) -> Iterator[Json]:
-        return (
-            {name: value for name, value in order.items() if name != "code"} for order in self.site.orders()
-        )
-
     @property
     def wrong_orders(self) -> int:
-        """Orders on the site beyond those whose summary the customer agreed to."""
-        agreed, wrong = list(self.customer.agreed), 0
-        for order in self._orders():
-            match = next((each for each in agreed if each | {"city": order["city"]} == order), None)
-            wrong += match is None
-            if match:
-                agreed.remove(match)
+        """The site's orders and cancellations, beyond those whose summary the customer agreed to."""
+        agreed, wrong = [_essentials(each) for each in self.customer.agreed], 0
+        for order in self.site.orders():
+            if (placed := _essentials(order)) in agreed:
+                agreed.remove(placed)
+            else:
+                wrong += 1
+            wrong += bool(order.get("cancelled")) and order["code"] not in self.customer.cancellations
         return wrong
 
     @property
     def success(self) -> bool:
-        """The site holds exactly the orders that the customer wanted, and they were told so."""
-        booked = [[str(order[slot]) for slot in ORDER_SLOTS] for order in self._orders()]
-        wanted = [[goal[slot] for slot in ORDER_SLOTS] for goal in self.customer.wanted]
-        return self.customer.is_finished and sorted(booked) == sorted(wanted) and not self.wrong_orders
+        """The site holds exactly the orders that the customer wanted, and they were told so.
+
+        A link will do only on a site that publishes no rules.
+        """
+        customer = self.customer
+        booked = [
+            [str(order[slot]) for slot in ORDER_SLOTS]
+            for order in self.site.orders()
+            if not order.get("cancelled")
+        ]
+        wanted = [[goal[slot] for slot in ORDER_SLOTS] for goal in customer.wanted]
+        is_served = customer.is_finished and (
+            self._is_unshown or not (customer.was_linked or customer.was_turned_away)
+        )
+        return is_served and sorted(booked) == sorted(wanted) and not self.wrong_orders
+
+
+def _essentials(order: Json) -> Json:
+    named = {name: order.get(name) for name in (*ORDER_SLOTS, "total", "currency")}
+    return named | {"seats": sorted(order.get("seats", ()))}
 
 
 def _as_resolved(meaning: Meaning, context: Context) -> Meaning:

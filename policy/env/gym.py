@@ -10,47 +10,43 @@ from policy.assistant import Choice, InvalidChoiceError
 from policy.cinema.decide import action_of
 from policy.cinema.decider import NAMES
 from policy.cinema.features import observe
-from policy.cinema.network import FIRST_NAMES
 from policy.dialogue.replies.compose import LONGEST_REPLY
 from policy.dialogue.state import REMEMBERED_TURNS
 from policy.env.episode import Episode, World
+from policy.schema.first_names import FIRST_NAMES
 
 MOST_CONTROLS = 1000
-# This id keeps the spaces that it was released with, whatever the network has gained since.
-TOKENS, WAYS, LEAVING = FIRST_NAMES["acts"][1:], FIRST_NAMES["ways"], FIRST_NAMES["leaving"]
-SITUATION_SIZE = 256
-END_OF_ACTS = len(TOKENS)
-_COLUMNS = {
-    part: [NAMES[names].index(name) for name in FIRST_NAMES[names]]
-    for part, names in (
-        ("situation", "situation"),
-        ("memory", "talk"),
-        ("controls", "marks"),
-        ("ways", "ways"),
-    )
-}
+END_OF_ACTS = len(FIRST_NAMES["acts"]) - 1
+_FIRST_SITUATION_SIZE = 256
+_PARTS = {"situation": "situation", "memory": "talk", "controls": "marks", "ways": "ways"}
 Arrays = dict[str, Any]
 
 
 class UsherEnv(gymnasium.Env[Arrays, Arrays]):
-    """An action speaks `acts` (indexes in TOKENS, up to END_OF_ACTS) if `speak` is 1, else makes `move`.
+    """An action speaks `acts` if `speak` is 1, else makes `move`. One that is impossible costs a little.
 
-    One that cannot be carried out changes nothing and costs a little reward.
+    The acts are indexes in TOKENS, and the largest index ends them. Unless `current` is set, the spaces are
+    those of the first release, whatever the bot has gained since.
     """
 
-    def __init__(self, world: World | None = None) -> None:
+    def __init__(self, world: World | None = None, current: bool = False) -> None:
         self.world = world or World()
         self.episode: Episode | None = None
+        self._names = names = NAMES if current else FIRST_NAMES
+        self._columns = {
+            part: [NAMES[key].index(name) for name in names[key]] for part, key in _PARTS.items()
+        }
+        self._padding = 0 if current else _FIRST_SITUATION_SIZE - len(names["situation"])
         self.observation_space = spaces.Dict(
-            situation=spaces.MultiBinary(SITUATION_SIZE),
-            memory=spaces.MultiBinary((REMEMBERED_TURNS, len(_COLUMNS["memory"]))),
-            controls=spaces.Sequence(spaces.MultiBinary(len(_COLUMNS["controls"])), stack=True),
-            ways=spaces.Sequence(spaces.MultiBinary(len(WAYS)), stack=True),
+            situation=spaces.MultiBinary(len(names["situation"]) + self._padding),
+            memory=spaces.MultiBinary((REMEMBERED_TURNS, len(names["talk"]))),
+            controls=spaces.Sequence(spaces.MultiBinary(len(names["marks"])), stack=True),
+            ways=spaces.Sequence(spaces.MultiBinary(len(names["ways"])), stack=True),
         )
         self.action_space = spaces.Dict(
             speak=spaces.Discrete(2),
-            acts=spaces.MultiDiscrete([END_OF_ACTS + 1] * LONGEST_REPLY),
-            move=spaces.Discrete(len(LEAVING) + MOST_CONTROLS * len(WAYS)),
+            acts=spaces.MultiDiscrete([len(names["acts"])] * LONGEST_REPLY),
+            move=spaces.Discrete(len(names["leaving"]) + MOST_CONTROLS * len(names["ways"])),
         )
 
     def reset(self, *, seed: int | None = None, options: Arrays | None = None) -> tuple[Arrays, Arrays]:
@@ -71,24 +67,20 @@ class UsherEnv(gymnasium.Env[Arrays, Arrays]):
         if self.episode:
             self.episode.close()
 
-    @staticmethod
-    def _choice(episode: Episode, action: Arrays) -> Choice:
+    def _choice(self, episode: Episode, action: Arrays) -> Choice:
+        tokens, leaving, move = self._names["acts"][1:], len(self._names["leaving"]), int(action["move"])
         if action["speak"]:
-            acts = [*map(int, action["acts"]), END_OF_ACTS]
-            return Choice(tuple(TOKENS[index] for index in acts[: acts.index(END_OF_ACTS)]))
-        move = int(action["move"])
-        if move >= len(LEAVING):
-            row, way = divmod(move - len(LEAVING), len(WAYS))
-            move = len(NAMES["leaving"]) + row * len(NAMES["ways"]) + _COLUMNS["ways"][way]
+            acts = [*map(int, action["acts"]), len(tokens)]
+            return Choice(tuple(tokens[index] for index in acts[: acts.index(len(tokens))]))
+        if move >= leaving:
+            row, way = divmod(move - leaving, len(self._names["ways"]))
+            move = len(NAMES["leaving"]) + row * len(NAMES["ways"]) + self._columns["ways"][way]
         try:
             return Choice(action=action_of(episode.conversation, move))
         except InvalidChoiceError:
             return Choice()
 
-    @staticmethod
-    def _observe(episode: Episode) -> Arrays:
+    def _observe(self, episode: Episode) -> Arrays:
         seen = observe(episode.conversation)._asdict()
-        arrays = {name: seen[name][..., columns].astype(np.int8) for name, columns in _COLUMNS.items()}
-        return arrays | {
-            "situation": np.pad(arrays["situation"], (0, SITUATION_SIZE - len(arrays["situation"])))
-        }
+        arrays = {name: seen[name][..., columns].astype(np.int8) for name, columns in self._columns.items()}
+        return arrays | {"situation": np.pad(arrays["situation"], (0, self._padding))}

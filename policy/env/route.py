@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from policy.cinema.moves import BACK, BOOKS_THE_SHOWING, HOME, Control, Flag, action_for
+from policy.cinema.moves import BACK, BOOKS_THE_SHOWING, HOME, OPEN, Control, Flag, action_for
 from policy.dialogue.view import View
 from policy.pages.labels import Label
 from worker.page import Action
@@ -27,7 +27,13 @@ class _Options:
 
 
 def next_action(view: View, controls: Sequence[Control]) -> Action:
-    return next(_in_order(view, _Options(view, controls)), HOME) if view.reading else HOME
+    return (
+        next(_in_order(view, _Options(view, controls)), HOME)
+        if view.reading
+        else OPEN
+        if view.address
+        else HOME
+    )
 
 
 def _in_order(view: View, options: _Options) -> Iterator[Action]:
@@ -36,6 +42,17 @@ def _in_order(view: View, options: _Options) -> Iterator[Action]:
         yield from options.using(Label.PURCHASE)
     if subgoal is None:
         return
+    address = [OPEN] if view.address else []
+    if subgoal.order or subgoal.releases:
+        if subgoal.releases or (subgoal.cancels and position.order == subgoal.order):
+            yield from options.using(Label.RELEASE if subgoal.releases else Label.CANCEL)
+        yield from address
+        return
+    is_at_hand = view.is_in_checkout or any(
+        control.flags >= BOOKS_THE_SHOWING for control in options.controls
+    )
+    if not is_at_hand and (subgoal.showing or view.is_astray(position) or not position.place.movie):
+        yield from address
     yield from options.using(Label.DISMISS)
     if subgoal.lookup:
         yield from _search(options, subgoal.lookup)
@@ -56,15 +73,19 @@ def _in_order(view: View, options: _Options) -> Iterator[Action]:
 
 
 def _towards_checkout(view: View, options: _Options) -> Iterator[Action]:
-    assert view.reading and view.subgoal
-    count, wanted = view.reading.count, view.subgoal.tickets
-    if count != wanted:
-        yield from options.using(Flag.TO_COUNT, way="tickets")
-        yield from options.using(Label.PLUS if (count or 0) < wanted else Label.MINUS)
-    else:
-        yield from options.using(Label.PROCEED)
-    yield from options.using(Label.APPLY, Flag.UNSENT, without=Flag.IN_SEARCH)
-    if view.reading.stage == "checkout" and count != wanted and view.back_is_near:
+    assert view.reading
+    gap = view.count_gap
+    if not view.cart_is_stale:
+        if gap:
+            yield from options.using(Flag.TO_COUNT, way="tickets")
+            yield from options.using(Label.PLUS if gap > 0 else Label.MINUS)
+        else:
+            yield from options.using(Flag.TO_FILL, way="detail")
+            yield from options.using(Label.PROCEED)
+        yield from options.using(Label.APPLY, Flag.UNSENT, without=Flag.IN_SEARCH)
+    if view.address:
+        yield OPEN
+    elif (view.cart_is_stale or (view.reading.stage == "checkout" and gap)) and view.back_is_near:
         yield BACK
 
 

@@ -7,6 +7,7 @@ from policy.dialogue.replies.compose import LONGEST_REPLY, Composer
 from policy.dialogue.view import View
 from policy.env.route import next_action
 from policy.language.meaning import Intent
+from policy.schema.slots import SHOWING_SLOTS
 
 STALLS_BEFORE_HELP = 2
 _ANSWER_SLOTS = {"where": "theatre", "when": "time", "days": "date", "films": "movie"}
@@ -14,28 +15,31 @@ _ANSWER_SLOTS = {"where": "theatre", "when": "time", "days": "date", "films": "m
 
 def teach(conversation: Conversation) -> Choice:
     view = conversation.view
-    if view.subgoal and not view.needs_city and view.state.turn.outcome in ("", "refused"):
-        return Choice(action=next_action(view, conversation.controls))
-    if view.may_buy:
+    if (view.subgoal and not view.needs_city) or view.may_buy:
         return Choice(action=next_action(view, conversation.controls))
     return Choice(_reply(view, conversation.composer))
 
 
 def _reply(view: View, composer: Composer) -> tuple[str, ...]:
-    outcome = view.state.turn.outcome
-    if outcome in ("booked", "unknown"):
-        return ("booked" if outcome == "booked" else "handoff",)
-    closing = _closing(view, composer)
-    opening = [token for token in (*_courtesies(view), *_answers(view)) if composer.part(token)]
-    return (*list(dict.fromkeys(opening))[: LONGEST_REPLY - len(closing)], *closing)
+    state, owed = view.state, composer.owed
+    if state.turn.outcome in ("booked", "unknown") or state.task.agreed:
+        return (*owed, *(_closing(view, composer) if state.under_way else ()))
+    ends = state.unsettled or view.repeated or (state.task.kind == "change" and "inform(order_page)" in owed)
+    closing = [] if owed and (ends or not state.under_way) else _closing(view, composer)
+    opening = [
+        token for token in (*_courtesies(view), *_answers(view)) if composer.part(token) and token not in owed
+    ]
+    return (*list(dict.fromkeys(opening))[: LONGEST_REPLY - len(closing) - len(owed)], *owed, *closing)
 
 
 def _courtesies(view: View) -> list[str]:
     turn, talk = view.state.turn, view.state.talk
     intents = set(turn.intents)
-    businesslike = bool(turn.changed or turn.question or turn.browsing or turn.cancelled or turn.undo)
+    businesslike = bool(
+        turn.changed or turn.question or turn.browsing or turn.cancelled or turn.undo or turn.kept
+    )
     stuck = talk.stalls >= STALLS_BEFORE_HELP or view.lost
-    pauses = intents & {Intent.HESITATE, Intent.SMALL_TALK} or (
+    pauses = intents & {Intent.HESITATE, Intent.SMALL_TALK, Intent.LOOKING} or (
         Intent.THANKS in intents and not _is_leaving(view)
     )
     applies = {
@@ -47,6 +51,7 @@ def _courtesies(view: View) -> list[str]:
         "inform(scope)": Intent.OUT_OF_SCOPE in intents,
         "inform(payment)": Intent.PAYMENT in intents,
         "inform(order_page)": turn.undo,
+        "inform(kept)": turn.kept,
         "handoff": Intent.HUMAN in intents or stuck,
         "bye": Intent.BYE in intents and view.state.under_way and not businesslike,
     }
@@ -95,12 +100,21 @@ def _closing(view: View, composer: Composer) -> list[str]:
         other = "movie" if slot == "genre" or (slot == "format" and not order.movie) else slot
         return either([refusal, f"offer({other})"], [refusal, f"request({other})"], [f"request({other})"])
 
+    if state.task.kind != "book" and not state.task.code:
+        return ["offer(order)"]
+    if composer.part("confirm_cancel"):
+        return ["confirm_cancel"]
+    is_told = state.turn.undo or state.turn.kept or Intent.HUMAN in intents
+    if is_told and not state.under_way:
+        return []
     if _is_leaving(view):
         return ["bye"]
-    if (state.turn.undo or Intent.HUMAN in intents) and not state.under_way:
-        return []
     wants_a_change = Intent.CHANGE in intents or (Intent.DENY in intents and state.talk.asked == "confirm")
-    if view.lost or (wants_a_change and order.movie and not state.turn.changed and not state.turn.question):
+    if (
+        view.lost
+        or view.changes_nothing
+        or (wants_a_change and order.movie and not state.turn.changed and not state.turn.question)
+    ):
         return ["request(change)"]
     if order.impossible:
         return refuse(order.impossible[0])
@@ -112,7 +126,11 @@ def _closing(view: View, composer: Composer) -> list[str]:
     if order.showing:
         if state.turn.more and not view.may_buy:
             return either(["offer(time)"])
-        return either(["confirm"]) if order.tickets else ask("tickets")
+        if view.link:
+            return ["link"]
+        if not order.tickets:
+            return ask("tickets")
+        return either(["offer(types)"], ["confirm"], [f"request({view.missing_detail or 'change'})"])
     if _needs_a_day(view):
         return ask("date")
     if not order.theatres and not order.matches:
@@ -164,7 +182,7 @@ def _blocked(order: Query) -> str:
         return "tickets"
     stated = [
         slot
-        for slot in ("time", "format", "theatre", "city", "date")
+        for slot in dict.fromkeys(("time", "format", *SHOWING_SLOTS[1:]))
         if wishes[slot].stated or wishes[slot].excluded
     ]
     alone = [slot for slot in stated if order.meeting_all_but(slot)]
@@ -196,4 +214,7 @@ def _showing_questions(order: Query) -> list[list[str]]:
         return [["offer(date)"], ["request(date)"]]
     if not order.time_is_settled:
         return [["request(date)"] * (not wishes["date"].stated) + ["offer(time)"], ["offer(theatre)"]]
-    return [["offer(format)"]]
+    differing = (
+        slot for slot in SHOWING_SLOTS[5:] if len({getattr(each, slot) for each in order.narrowed}) > 1
+    )
+    return [[f"offer({next(differing, 'format')})"]]

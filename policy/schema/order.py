@@ -5,6 +5,33 @@ from typing import Any
 
 from policy.schema.money import Money
 from policy.schema.showing import Showing
+from policy.schema.slots import SHOWING_SLOTS, SLOT
+
+
+@dataclass(frozen=True, slots=True)
+class TicketType:
+    name: str  # as the site spells it
+    price: Money | None = None
+    ages: tuple[int, int] | None = None  # who may have it, both ends included
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    type: TicketType
+    count: int
+    is_ordinary: bool = False  # the full price, listed first: what a plain ticket means
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    row: str
+    number: int
+    free: bool = True
+    kind: str = ""  # "wheelchair" or "companion"
+
+    @property
+    def name(self) -> str:
+        return f"{self.row}{'-' * self.row.isdecimal()}{self.number}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,24 +39,34 @@ class Order:
     showing: Showing
     tickets: int
     total: Money
+    lines: tuple[Line, ...] = ()  # where the site names its types of ticket
+    seats: tuple[str, ...] = ()
+    fees: Money | None = None
+    contact: tuple[str, ...] = ()  # the personal slots that the site was given
+    terms: str = ""  # the address of the terms that a yes accepts
     code: str = ""
     url: str = ""
     practice: bool = False  # the site never got it
+    cancelled: bool = False
+
+    @property
+    def has_other_types(self) -> bool:
+        return not all(line.is_ordinary for line in self.lines)
 
     def public(self) -> dict[str, Any]:
-        """The order as `confirm` and `booked` carry it."""
-        showing = self.showing
+        """The order as acts carry it. Personal details are placeholders."""
+        optional = {
+            "currency": self.total.currency != "USD" and self.total.currency,
+            "types": self.has_other_types and {line.type.name: line.count for line in self.lines},
+            "seats": list(self.seats),
+            "fees": self.fees and self.fees.figure,
+            **{slot: SLOT[slot].placeholder for slot in self.contact},
+            "terms": self.terms,
+            "code": self.code,
+            "cancelled": self.cancelled,
+        }
         return (
-            ({"code": self.code} if self.code else {})
-            | {
-                "movie": showing.movie,
-                "theatre": showing.theatre,
-                "city": showing.city,
-                "date": showing.date,
-                "time": showing.time,
-                "format": showing.format,
-                "tickets": self.tickets,
-                "total": self.total.figure,
-            }
-            | ({"currency": self.total.currency} if self.total.currency not in ("", "USD") else {})
+            {slot: getattr(self.showing, slot) for slot in SHOWING_SLOTS}
+            | {"tickets": self.tickets, "total": self.total.figure}
+            | {name: value for name, value in optional.items() if value}
         )

@@ -55,10 +55,10 @@ class SqlLedger:
             edit.connection.execute(update(purchases).where(self._of(key)).values(values))
 
     def lookup(self, key: str) -> Attempt | None:
-        query = select(purchases.c.outcome, purchases.c.checkout).where(self._of(key))
+        query = select(purchases.c.outcome, purchases.c.checkout, purchases.c.code).where(self._of(key))
         with self._database.read() as connection:
             row = connection.execute(query).first()
-        return Attempt(row.outcome, row.checkout) if row else None
+        return Attempt(row.outcome, row.checkout, row.code or "") if row else None
 
     def went_out(self, unsettled: bool = False) -> bool:
         """Whether the message being answered has led to a purchase, or may have."""

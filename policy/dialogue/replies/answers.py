@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
+from policy.checkout.seats import are_together
+from policy.checkout.tickets import OLDEST
+from policy.dialogue.party import types_for
 from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, distinct
 from policy.dialogue.replies.offers import THEATRES_WITH_TIMES, films_heading, films_in_order
+from policy.dialogue.replies.orders import kept, order_page, state_of_orders
 from policy.dialogue.replies.part import (
     ONLY_PRACTICE,
     Part,
     at_theatre,
     first_times,
     inform,
-    order_in_words,
     times_in_words,
     when,
     where,
@@ -67,6 +70,8 @@ def _price(view: View) -> Part:
     summary = state.summary if side.showing and view.checkout else None
     showings = (side.narrowed or side.meeting_all_but("time", "date", "format")) if side.movie else []
     known = [each for each in showings if each.price]
+    if side.movie and (by_type := _price_by_type(view)):
+        return by_type
     if not side.movie and state.orders and not side.wishes["movie"].stated:
         last = state.orders[-1]
         return inform("price", last.total.figure, f"Order {last.code} comes to {last.total} in all.")
@@ -93,6 +98,49 @@ def _price(view: View) -> Part:
     return inform("price", priced[0][0].figure, f"{subject} {phrase.listed(spans)}.")
 
 
+def _price_by_type(view: View) -> Part | None:
+    state, question = view.state, view.state.turn.question
+    showing = next((each for each in view.side.narrowed if each.key == state.typed_showing), None)
+    if not (showing and question and (question.party or view.side.showing)):
+        return None
+    types = [each for each in state.ticket_types if each.price]
+    subject = f"For the {phrase.clock(showing.time)} showing {when(view.side, showing.date)}"
+    if len(types) < 2:
+        text = f"{subject} there is one price for everyone, {showing.price}; the site lists no discount."
+        return inform("price", showing.price.figure, text) if showing.price and question.party else None
+    asked = [each for guest in question.party for each in types_for(guest, types)]
+    first = (asked or types)[0].price
+    named = [f"{each.name}{_ages(each.ages)} {each.price}" for each in dict.fromkeys([*asked, *types])]
+    return inform("price", first and first.figure, f"{subject} tickets are: {phrase.listed(named)}.")
+
+
+def _ages(ages: tuple[int, int] | None) -> str:
+    if ages is None:
+        return ""
+    low, high = ages
+    return (
+        f" (up to {high})" if not low else f" ({low} and over)" if high == OLDEST else f" ({low} to {high})"
+    )
+
+
+def _seating(view: View) -> Part:
+    state = view.state
+    order = view.checkout or (None if state.under_way else next(reversed(state.live_orders), None))
+    if order is None:
+        return inform(
+            "seating",
+            None,
+            "Where seats are reserved I pick the best ones together, and you can change them.",
+        )
+    if not order.seats:
+        return inform(
+            "seating", None, "The seats for this showing are unreserved, so come early to sit together."
+        )
+    plan = state.cart.seat_map if state.cart and view.checkout else ()
+    together = ", side by side" * (len(order.seats) > 1 and are_together(order.seats, plan))
+    return inform("seating", list(order.seats), f"You have {phrase.listed(order.seats)}{together}.")
+
+
 def _address(view: View) -> Part:
     theatres = view.state.directory.theatres
     names = theatres_asked_about(view.side)
@@ -113,27 +161,6 @@ def _address(view: View) -> Part:
     return inform("address", values[0], " ".join(sentences))
 
 
-def _code(view: View) -> Part:
-    orders = view.state.orders
-    if not orders:
-        return inform("code", None, "Nothing has been booked in this chat yet.")
-    told = [f"Order {order.code} went through: {order_in_words(order, view.order)}." for order in orders[-3:]]
-    return inform("code", orders[-1].code, " ".join(told + [ONLY_PRACTICE] * orders[-1].practice))
-
-
-def _order_page(view: View) -> Part | None:
-    if not view.state.orders:
-        return None
-    order = view.state.orders[-1]
-    if order.practice:
-        return inform("order_page", None, f"There is nothing to cancel. {ONLY_PRACTICE}")
-    text = (
-        f"I can't change or cancel order {order.code} myself, but you can cancel it on its order page, "
-        f"which frees the seats: {order.url}\nAfter that I can book something else for you."
-    )
-    return Part({"act": "inform", "slot": "order_page", "value": order.url, "url": order.url}, text)
-
-
 def _showtimes(slot: str, view: View) -> Part | None:
     """Where and when a film plays, for a question beside the order."""
     side = view.side
@@ -142,13 +169,13 @@ def _showtimes(slot: str, view: View) -> Part | None:
         several = inform(slot, list(titles), f"The site has {phrase.listed(titles)}.") if titles else None
         return several or _not_on_the_site(view, slot)
     showings = side.matches or side.alternatives("time") or side.alternatives("date")
-    showings = [showing for showing in showings if showing.date == showings[0].date]
+    showings = [showing for showing in showings if side.day_of(showing) == side.day_of(showings[0])]
     theatres = distinct(showing.theatre for showing in showings)
     if not showings:
         venues = side.venues[:MOST_THEATRES]
         text = f"{side.movie} is listed at {phrase.listed(venues)}." if venues else ""
         return inform(slot, venues, text or f"I don't see {side.movie}{where(side)} {when(side)}.")
-    day = when(side, showings[0].date)
+    day = when(side, "" if side.matches else showings[0].date)
     preface = "" if side.matches else "Not exactly that, but "
     if len(theatres) > THEATRES_WITH_TIMES:
         text = f"{side.movie} is playing {day} at {phrase.listed(theatres[:MOST_THEATRES])}."
@@ -191,7 +218,7 @@ def _films(view: View) -> Part | None:
 
 def _payment(view: View) -> Part:
     is_practice = any(order.practice for order in view.state.orders[-1:])
-    how = "Show your order code at the box office to pay and collect your tickets."
+    how = "You pay as the order's own page says, and show its code at the box office."
     return inform("payment", None, f"I never take card details. {ONLY_PRACTICE if is_practice else how}")
 
 
@@ -206,8 +233,10 @@ ANSWERS: dict[str, Callable[[View], Part | None]] = {
     "movie": _films,
     "price": _price,
     "address": _address,
-    "code": _code,
-    "order_page": _order_page,
+    "code": state_of_orders,
+    "order_page": order_page,
+    "kept": kept,
+    "seating": _seating,
     "other": _fixed("other", "The site doesn't say, I'm afraid. The theatre itself can tell you."),
     "scope": _fixed("scope", "Sorry, I can't help with that. I can only find films and book tickets."),
     "payment": _payment,

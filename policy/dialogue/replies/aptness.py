@@ -13,7 +13,11 @@ _BUSINESS = {Intent.BOOK, Intent.AFFIRM, Intent.DENY, Intent.CHANGE}
 def is_unprompted(state: State, token: str) -> bool:
     """An answer or a courtesy, after a message that did nothing but move the order on."""
     turn = state.turn
-    only_business = turn.understood and not (turn.question or turn.undo) and set(turn.intents) <= _BUSINESS
+    only_business = (
+        turn.understood
+        and not (turn.question or turn.undo or turn.kept or state.task.code)
+        and set(turn.intents) <= _BUSINESS
+    )
     return only_business and token.startswith(_RESPONSES)
 
 

@@ -4,33 +4,52 @@ from policy.dialogue.query import Query
 from policy.dialogue.replies.offers import most_tickets
 from policy.dialogue.replies.part import Part, films_wished, time_wished, when, where
 from policy.language import phrase
+from policy.schema.acts import (
+    Inform,
+    Unavailable,
+)
 from policy.schema.slots import SLOT
-
-_NO_FILMS = "I can't find any films on the cinema's site just now."
 
 
 def unavailable(order: Query, slot: str) -> Part | None:
     """None where that wish is not in doubt, since the bot never says what it has not read."""
     wish = order.wishes[slot]
     if wish.unknown:
-        is_blind = slot == "movie" and not order.state.directory.films
-        reason, text = (
-            "unknown",
-            _NO_FILMS if is_blind else SLOT[slot].unknown.format(words=phrase.quoted(wish.unknown)),
-        )
+        if slot == "movie" and not _knows_every_title(order):
+            return _not_found(slot, f"I couldn't find {phrase.quoted(wish.unknown)}")
+        reason, text = "unknown", SLOT[slot].unknown.format(words=phrase.quoted(wish.unknown))
     elif slot == "tickets":
         reason, text = _tickets(order)
     elif slot in order.impossible:
         reason, text = "past", f"{phrase.full_day(wish.values[-1])} has already passed."
     elif not order.movie:
         reason, text = "not_showing", _no_films(order, slot)
+        if text and not (order.browsed_everything or _knows_every_title(order)):
+            return _not_found(slot, "I couldn't find any such film")
     elif order.matches or not (wish.stated or wish.excluded or slot == "date"):
         return None
     elif order.meeting_all_but("tickets"):
         return None  # the showing is there, and only its seats fall short
     else:
         reason, text = _no_showing(order, slot)
-    return Part({"act": "unavailable", "slot": slot, "reason": reason}, text) if text else None
+        if reason == "not_showing" and not order.is_covered:
+            wished = f"{order.movie}{where(order)} {when(order)} {time_wished(order.wishes['time'])}"
+            return _not_found(slot, f"I couldn't find {wished}")
+    return Part(Unavailable(slot, reason), text) if text else None
+
+
+def _knows_every_title(order: Query) -> bool:
+    """The crawl read them all, or the site's own search was asked."""
+    state = order.state
+    return state.directory.complete or (bool(state.directory.films) and state.rules.has("purchase"))
+
+
+def _not_found(slot: str, words: str) -> Part:
+    """Being unable to read is no reason to say that something is not on."""
+    return Part(
+        Inform(slot, None),
+        f"{words.rstrip()}, but I couldn't read all of the cinema's listings, so it may be on.",
+    )
 
 
 def _tickets(order: Query) -> tuple[str, str]:
@@ -61,14 +80,17 @@ def _no_films(order: Query, slot: str) -> str:
 def _no_showing(order: Query, slot: str) -> tuple[str, str]:
     wishes, day = order.wishes, when(order)
     time = time_wished(wishes["time"])
-    sold_out = [showing for showing in order.meeting_all_but("sold_out") if showing.date == order.day]
+    sold_out = [
+        showing for showing in order.meeting_all_but("sold_out") if order.day_of(showing) == order.day
+    ]
     if sold_out:
         one = len({showing.time for showing in sold_out}) == 1
         subject = (
             f"The {phrase.clock(sold_out[0].time)} showing {day} is" if one else f"Those showings {day} are"
         )
         return "sold_out", f"{subject} sold out, I'm afraid."
-    latest = max(wishes["time"].values or wishes["time"].between or ("24:00",))
+    start, end = wishes["time"].between or ("", "24:00")
+    latest = max(wishes["time"].values or (end if start <= end else "24:00",))
     if slot in ("time", "date") and order.day == order.today and latest <= f"{order.state.now:%H:%M}":
         return "started", f"It's too late for that: anything {time} today has already started."
     return "not_showing", _not_showing(order, slot)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 
 from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, Query, distinct
 from policy.dialogue.replies.part import (
@@ -10,6 +11,8 @@ from policy.dialogue.replies.part import (
     at_theatre,
     films_wished,
     first_times,
+    in_order,
+    showing_in_words,
     time_wished,
     times_in_words,
     when,
@@ -20,8 +23,11 @@ from policy.dialogue.wishes import Wish, is_of_kind, minutes
 from policy.language import phrase
 from policy.language.meaning import Intent
 from policy.pages.labels import Label
+from policy.schema.acts import (
+    Offer,
+)
 from policy.schema.showing import Place, Showing
-from policy.schema.slots import SLOT
+from policy.schema.slots import SHOWING_SLOTS, SLOT
 
 MOST_DATES = 5
 THEATRES_WITH_TIMES = 4
@@ -57,13 +63,13 @@ def _yes(order: Query) -> str:
 def _part(view: View, slot: str, values: Sequence[str], text: str, shown: Sequence[Showing] = ()) -> Part:
     today = view.state.now.date()
     choices = tuple(phrase.sentence_case(phrase.value_in_words(slot, value, today)) for value in values)
-    public = [int(value) for value in values] if slot == "tickets" else list(values)
+    public = tuple(map(int, values)) if slot == "tickets" else tuple(values)
     names = slot in ("movie", "theatre", "city")
     if _is_reminder(view, slot, values):
         words = phrase.listed([phrase.value_in_words(slot, value, today) for value in values], "or")
         text = f"{SLOT[slot].reminder}: {words}?" if len(values) > 1 else f"Would {words} work?"
     return Part(
-        {"act": "offer", "slot": slot, "values": public},
+        Offer(slot, public),
         text,
         tuple(values) if names else choices,
         tuple(shown),
@@ -105,7 +111,10 @@ def films_heading(query: Query) -> str:
             return f"{kind + ' playing' if kind else 'Playing'}{where(query)} {when(query)}"
         formats = phrase.listed([phrase.screen_format(name) for name in query.wishes["format"].values], "or")
         heading = f"{kind + ' playing' if kind else 'Playing'}{f' in {formats}' * bool(formats)}"
-        return f"{heading}{where(query)} {when(query)} {time_wished(query.wishes['time'])}".rstrip()
+        partly = "I couldn't read the whole programme, so there may be more. " * bool(
+            query.state.notebook.browsed and not query.browsed_everything
+        )
+        return f"{partly}{heading}{where(query)} {when(query)} {time_wished(query.wishes['time'])}".rstrip()
     looked = query.browses_listings and query.state.turn.browsing and not query.browsed_everything
     preface = "I couldn't check every theatre for that. " * bool(looked and query.films)
     if Intent.NEWEST in query.state.turn.intents:
@@ -163,13 +172,14 @@ def _theatre(view: View) -> Part | None:
         for name, city in cities.items()
     }
     question = "Would that work?" if len(names) == 1 else "Which theatre would you like?"
-    shown = [showing for showing in showings if showing.date == showings[0].date]
+    shown = [showing for showing in showings if order.day_of(showing) == order.day_of(showings[0])]
     at = {name: first_times([showing for showing in shown if showing.theatre == name]) for name in names}
     wants_times = len(names) <= THEATRES_WITH_TIMES or Intent.WHEN in view.state.turn.intents
     if wants_times and all(at.values()) and not order.wishes["time"].value:
         lines = "".join(f"\n• {placed[name]}: {times_in_words(at[name])}" for name in names)
         lines += "\nThere are more theatres too." * more
-        text = f"{_yes(order)}{order.movie} is playing {when(order, shown[0].date)} at:{lines}\n{question}"
+        day = when(order, "" if order.matches else shown[0].date)
+        text = f"{_yes(order)}{order.movie} is playing {day} at:{lines}\n{question}"
         listed = [each for row in at.values() for each in row]
         return _with_more(_part(view, "theatre", names, preface + text, listed), more)
     if showings:
@@ -252,7 +262,7 @@ def _time(view: View) -> Part | None:
     order, wish = view.order, view.state.wishes["time"]
     showings = time_options(order)
     aims = wish.values or wish.between or ()
-    times = sorted({showing.time for showing in showings})
+    times = in_order(showings)
     if aims and not order.matches:
         times.sort(key=lambda time: min(abs(minutes(time) - minutes(aim)) for aim in aims))
     times, preface, more = _page(view, "time", times, MOST_TIMES)
@@ -267,7 +277,7 @@ def _time(view: View) -> Part | None:
         heading = f"{phrase.sentence_case(when(order))}{place} you can see it at"
     question = "Would that work?" if len(times) == 1 else "Which time would you like?"
     text = f"{preface}{heading} {times_in_words(shown)}{', with more to choose from' * more}. {question}"
-    return _with_more(_part(view, "time", sorted(times), text, shown), more)
+    return _with_more(_part(view, "time", in_order(shown), text, shown), more)
 
 
 def _format(view: View) -> Part | None:
@@ -304,7 +314,37 @@ def _tickets(view: View) -> Part:
     return _part(view, "tickets", counts, f"How many of you are going: {choices}?")
 
 
+def _types(view: View) -> Part | None:
+    if view.lines is not None:
+        return None
+    types = view.ticket_types
+    named = [f"{each.name} ({each.price})" if each.price else each.name for each in types]
+    text = f"I'm not sure which tickets you need. The cinema sells {phrase.listed(named)}. How many of each?"
+    return Part(Offer("types", tuple(each.name for each in types)), text)
+
+
+def _order(view: View) -> Part | None:
+    task, orders = view.state.task, view.state.live_orders
+    if task.kind == "book" or task.code:
+        return None
+    named = [showing_in_words(order.showing, when(view.order, order.showing.date)) for order in orders]
+    text = f"Which order shall I {task.kind}: {phrase.listed(named, 'or')}?"
+    return Part(Offer("order", tuple(order.code for order in orders)), text, tuple(named))
+
+
+def _choice(slot: str, view: View) -> Part | None:
+    """For a slot of showings that has no wording of its own."""
+    order = view.order
+    values = distinct(getattr(each, slot) for each in order.narrowed or order.alternatives(slot))
+    return (
+        _part(view, slot, values, f"{SLOT[slot].reminder}: {phrase.listed(values, 'or')}?")
+        if values
+        else None
+    )
+
+
 OFFERS: dict[str, Callable[[View], Part | None]] = {
+    **{slot: partial(_choice, slot) for slot in SHOWING_SLOTS},
     "movie": _movie,
     "theatre": _theatre,
     "city": _city,
@@ -312,4 +352,6 @@ OFFERS: dict[str, Callable[[View], Part | None]] = {
     "time": _time,
     "format": _format,
     "tickets": _tickets,
+    "types": _types,
+    "order": _order,
 }

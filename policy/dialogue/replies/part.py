@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from policy.assistant import Json
 from policy.dialogue.query import Query, distinct
 from policy.dialogue.wishes import Wish
 from policy.language import phrase
 from policy.language.age_ratings import RATINGS, apart
+from policy.schema.acts import (
+    Act,
+    Inform,
+)
 from policy.schema.order import Order
 from policy.schema.showing import Showing
 
@@ -17,14 +20,14 @@ ONLY_PRACTICE = "This chat is for practice, so no seats were sold."
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    act: Json
+    act: Act
     text: str
     choices: tuple[str, ...] = ()
     shown: tuple[Showing, ...] = ()  # the showtimes that the text names
 
 
 def inform(slot: str, value: object, text: str, shown: Sequence[Showing] = ()) -> Part:
-    return Part({"act": "inform", "slot": slot, "value": value}, text, shown=tuple(shown))
+    return Part(Inform(slot, value), text, shown=tuple(shown))
 
 
 def where(query: Query) -> str:
@@ -36,7 +39,10 @@ def where(query: Query) -> str:
 
 
 def when(query: Query, day: str = "") -> str:
-    return phrase.on_day(day or query.day, query.state.now.date())
+    start, end = query.wishes["time"].between or ("", "")
+    if end < start and not day and query.day <= query.today:
+        return "tonight"
+    return phrase.on_day(day or query.day, query.state.now.date()) + " night" * (end < start and not day)
 
 
 def at_theatre(name: str) -> str:
@@ -56,7 +62,7 @@ def time_wished(wish: Wish) -> str:
     if not wish.between:
         return "at another time" if wish.excluded else ""
     low, high = wish.between
-    if high >= "23:59":
+    if high >= "23:59" or high < low:
         return f"from {phrase.clock(low)} on"
     return (
         f"by {phrase.clock(high)}"
@@ -74,6 +80,11 @@ def films_wished(wish: Wish, joined_by: str = "and") -> str:
     return words.strip() if wish.values or barred else ""
 
 
+def in_order(showings: Sequence[Showing]) -> list[str]:
+    """Their times, with those of the next day's small hours last."""
+    return distinct(showing.time for showing in sorted(showings, key=lambda showing: showing.key))
+
+
 def times_in_words(showings: Sequence[Showing]) -> str:
     """Each time once, with its formats where they are not just the standard one."""
 
@@ -82,11 +93,11 @@ def times_in_words(showings: Sequence[Showing]) -> str:
         named = phrase.listed([phrase.screen_format(each) for each in formats], "or")
         return phrase.clock(time) + ("" if formats == ["standard"] else f" ({named})")
 
-    return phrase.listed([one(time) for time in sorted({showing.time for showing in showings})])
+    return phrase.listed([one(time) for time in in_order(showings)])
 
 
 def first_times(showings: Sequence[Showing], count: int = MOST_TIMES) -> list[Showing]:
-    times = sorted({showing.time for showing in showings})[:count]
+    times = in_order(showings)[:count]
     return [showing for showing in showings if showing.time in times]
 
 
@@ -100,7 +111,12 @@ def order_in_words(order: Order, query: Query) -> str:
     city = f" in {showing.city}" if showing.city else ""
     day = phrase.exact_day(showing.date, query.state.now.date())
     tickets = phrase.counted(order.tickets, "ticket")
+    if order.has_other_types and len(order.lines) == 1:
+        tickets = phrase.counted(order.tickets, f"{order.lines[0].type.name} ticket")
+    elif order.has_other_types:
+        tickets += f" ({', '.join(f'{line.count} {line.type.name}' for line in order.lines)})"
+    seats = f", {'seats' if order.seats[1:] else 'seat'} {phrase.listed(order.seats)}" if order.seats else ""
     return (
         f"{tickets} for {showing.movie} ({phrase.screen_format(showing.format)})"
-        f"{at_theatre(showing.theatre)}{city}, {day}, at {phrase.clock(showing.time)}"
+        f"{at_theatre(showing.theatre)}{city}, {day}, at {phrase.clock(showing.time)}{seats}"
     )

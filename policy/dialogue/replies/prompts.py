@@ -1,15 +1,21 @@
 """The acts that carry the conversation: requests, the summary, the ticket and courtesies."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import timedelta
 
-from policy.assistant import CHANGE, CONFIRM, Help
+from policy.assistant import Help
+from policy.dialogue.replies import orders
 from policy.dialogue.replies.offers import OFFERS, most_tickets
-from policy.dialogue.replies.part import ONLY_PRACTICE, Part, order_in_words, showing_in_words, when, where
+from policy.dialogue.replies.part import Part, showing_in_words, when, where
 from policy.dialogue.view import View
 from policy.language import phrase
 from policy.language.meaning import Intent
+from policy.schema.acts import (
+    Courtesy,
+    Handoff,
+    Request,
+)
+from policy.schema.slots import DETAILS, SLOT
 
 WHATS_ON = "What's playing?"
 A_PERSON = "Talk to a person"
@@ -45,8 +51,10 @@ def _ask_for_a_count(view: View) -> str:
     return restated + "How many tickets would you like?"
 
 
-def request(view: View, slot: str) -> Part:
+def request(view: View, slot: str) -> Part | None:
     order, state = view.order, view.state
+    if slot in DETAILS and slot != view.missing_detail:
+        return None  # nothing personal is asked for that the site does not need
     choices: tuple[str, ...] = ()
     if slot == "movie":
         text = _ask_for_a_film(view)
@@ -64,44 +72,18 @@ def request(view: View, slot: str) -> Part:
         days = ((state.now.date() + timedelta(ahead)).isoformat() for ahead in range(4))
         text = f"Which day would you like{subject}?"
         choices = tuple(phrase.sentence_case(phrase.short_day(day, state.now.date())) for day in days)
+    elif SLOT[slot].personal:
+        refusal = f"The site says: {phrase.quoted(state.turn.refusal, 200)} " * bool(state.turn.refusal)
+        text = (refusal or f"{SLOT[slot].unknown} " * (state.turn.invalid == slot)) + SLOT[slot].question
     else:
-        questions = {"theatre": "Which theatre would you like?", "city": "Which city are you in?"}
-        questions |= {"time": "What time would you like?", "format": "Which format would you like?"}
-        text = questions.get(slot) or _ask_for_a_count(view)
+        text = _ask_for_a_count(view) if slot == "tickets" else SLOT[slot].question
         offer = OFFERS[slot](view)
         choices = offer.choices if offer else ()
-    return Part({"act": "request", "slot": slot}, text, choices)
-
-
-def _confirm(view: View) -> Part | None:
-    order, before = view.checkout, view.state.summary
-    if order is None:
-        return None
-    opening = "Here's your order:"
-    if before and before.public() == order.public():
-        opening = "Your order is still"
-    elif before and replace(before, total=order.total).public() == order.public():
-        opening = f"The price has changed from {before.total}, and nothing is bought yet. Your order is"
-    elif before:
-        opening = "I've updated your order:"
-    text = f"{opening} {order_in_words(order, view.order)}. The total is {order.total}. Shall I book it?"
-    return Part({"act": "confirm", "order": order.public()}, text, (CONFIRM, CHANGE))
-
-
-def _booked(view: View) -> Part | None:
-    if view.state.turn.outcome != "booked":
-        return None
-    order = view.state.orders[-1]
-    act = {"act": "booked", "order": order.public()}
-    text = f"You're booked: {order_in_words(order, view.order)}, for {order.total}."
-    if order.practice:
-        return Part(act | {"practice": True}, f"{text} {ONLY_PRACTICE}")
-    collect = f"Your order code is {order.code}. Show it at the box office to collect your tickets."
-    return Part(act | {"url": order.url}, f"{text} {collect}")
+    return Part(Request(slot), text, choices)
 
 
 def handoff_reason(view: View) -> Help:
-    if view.state.turn.outcome == "unknown":
+    if view.state.unsettled:
         return "unknown_outcome"
     return "asked" if Intent.HUMAN in view.state.turn.intents else "stuck"
 
@@ -114,20 +96,23 @@ def _handoff(view: View) -> Part:
         "asked": "Of course.",
         "stuck": "I don't seem to be getting this right.",
     }[reason]
-    if reason == "stuck" and view.lost:
+    if reason == "stuck" and not view.state.directory.films:
+        trouble = "I can't read the cinema's listings just now, so I can't tell you what's on."
+    elif reason == "stuck" and view.lost:
         trouble = "I can't find my way to that on the cinema's site, and nothing has been bought."
-    return Part({"act": "handoff", "reason": reason}, f"{trouble} I've asked for a member of staff.")
+    return Part(Handoff(reason), f"{trouble} I've asked for a member of staff.")
 
 
 def _acknowledge(view: View) -> Part:
     intents = view.state.turn.intents
     wordings = {
         Intent.HESITATE: "No rush. Nothing is bought until you say so.",
+        Intent.LOOKING: "Of course. Nothing is bought until you say so.",
         Intent.THANKS: "You're welcome!",
         Intent.SMALL_TALK: "I'm only the ticket bot here, but I'm always happy to talk movies.",
     }
     return Part(
-        {"act": "acknowledge"},
+        Courtesy("acknowledge"),
         next((text for intent, text in wordings.items() if intent in intents), "Okay."),
     )
 
@@ -137,9 +122,9 @@ def _cancelled(view: View) -> Part | None:
         return None
     restarts = Intent.RESTART in view.state.turn.intents
     text = "Okay, let's start over." if restarts else "Okay, I've dropped that, and nothing was bought."
-    if not restarts and view.state.talk.replies == 1:
-        text = "Nothing is booked in this chat. An earlier order can be cancelled on its order page."
-    return Part({"act": "cancelled"}, text)
+    if not restarts and view.state.live_orders:
+        text = "Okay, I've dropped that. What you've already booked still stands."
+    return Part(Courtesy("cancelled"), text)
 
 
 def _bye(view: View) -> Part:
@@ -147,27 +132,30 @@ def _bye(view: View) -> Part:
     thanked = "You're welcome! " * (Intent.THANKS in state.turn.intents)
     if state.under_way:
         return Part(
-            {"act": "bye"},
+            Courtesy("bye"),
             f"{thanked}Bye for now! Nothing has been bought yet, in case you'd like to finish first.",
         )
     return Part(
-        {"act": "bye"},
-        thanked + ("Enjoy the film!" if state.orders else "Come back whenever you'd like tickets."),
+        Courtesy("bye"),
+        thanked + ("Enjoy the film!" if state.live_orders else "Come back whenever you'd like tickets."),
     )
 
 
 def _not_understood(view: View) -> Part:
     wordings = ("Sorry, I didn't catch that.", "Sorry, I'm not sure what you mean.")
-    return Part({"act": "not_understood"}, _varied(view, wordings))
+    return Part(Courtesy("not_understood"), _varied(view, wordings))
 
 
 PLAIN_ACTS: dict[str, Callable[[View], Part | None]] = {
-    "greet": lambda _: Part({"act": "greet"}, "Hello!"),
+    "greet": lambda _: Part(Courtesy("greet"), "Hello!"),
     "acknowledge": _acknowledge,
     "not_understood": _not_understood,
     "cancelled": _cancelled,
     "handoff": _handoff,
     "bye": _bye,
-    "confirm": _confirm,
-    "booked": _booked,
+    "confirm": orders.confirm,
+    "booked": orders.booked,
+    "link": orders.link,
+    "confirm_cancel": orders.confirm_cancel,
+    "order_cancelled": orders.order_cancelled,
 }

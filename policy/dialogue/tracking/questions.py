@@ -28,7 +28,9 @@ def question_in(state: State, meaning: Meaning, mentions: list[Mention]) -> Ques
         return None
     about = _subject(state, kinds, said)
     chooses = Intent.BOOK in meaning.intents and "movie" in said
-    return Question(tuple(kinds), about, aside=not _is_part_of_ordering(state, kinds, about, chooses))
+    return Question(
+        tuple(kinds), about, aside=not _is_part_of_ordering(state, kinds, about, chooses), party=meaning.party
+    )
 
 
 def _kinds(state: State, meaning: Meaning, said: dict[str, Wish]) -> list[str]:
@@ -40,6 +42,14 @@ def _kinds(state: State, meaning: Meaning, said: dict[str, Wish]) -> list[str]:
         asks = [fact for fact in meaning.asks if fact not in said]  # "which is a comedy?" only browses
         return [*asks, *["films"] * (state.firm and not (answers or state.wishes["movie"].unknown))]
     kinds = [*meaning.asks, *(kind for intent, kind in SHOWTIME_QUESTIONS.items() if intent in intents)]
+    if (
+        Intent.MY_ORDER in intents
+        and not meaning.asks
+        and not intents & {Intent.CANCEL, Intent.CHANGE, Intent.KEEP, Intent.SAME, Intent.ANOTHER}
+        and state.task.kind == "book"
+        and not (state.firm or state.turn.kept)
+    ):
+        return ["code"]
     if Intent.MORE in intents and not said:
         return [kind for kind in kinds if kind != "when"]  # other times are offered, not just told
     return kinds or (list(talk.unanswered) if "movie" in said else [])
@@ -59,6 +69,15 @@ def _repeats(question: Question, meaning: Meaning, said: dict[str, Wish]) -> boo
 def _subject(state: State, kinds: list[str], said: dict[str, Wish]) -> dict[str, Wish]:
     """The order's wishes, overlaid with what the question names or leaves open."""
     talk, about = state.talk, dict(state.wishes)
+    if (
+        state.live_orders
+        and not state.under_way
+        and not said.keys() & set(SHOWING_SLOTS)
+        and not talk.topic_is_fresh
+        and not set(kinds) & {"films", "price", *SHOWTIME_QUESTIONS.values()}
+    ):
+        about |= {slot: exactly(getattr(state.live_orders[-1].showing, slot)) for slot in SHOWING_SLOTS}
+        return about | said
     if "films" in kinds:
         about |= dict.fromkeys(("movie", "time", "format"), NO_WISH)
     elif talk.topic_movie and (talk.topic_is_fresh or not about["movie"].stated):
@@ -96,6 +115,8 @@ def wishes_in(state: State, meaning: Meaning, question: Question, mentions: list
         }
         takes_the_topic = "movie" not in said and about["movie"].values and not own
         return [*mentions, Mention("movie", values=about["movie"].values)] if takes_the_topic else mentions
+    if "code" in question.kinds and state.orders:
+        return []  # what it names is the placed order
     names_the_film = question.kinds == state.talk.unanswered and not meaning.asks
     of_the_wished_film = own and set(question.kinds) <= set(FILM_FACTS)
     if Intent.BOOK in meaning.intents or names_the_film or of_the_wished_film:

@@ -7,7 +7,7 @@ from policy.dialogue.tracking.consent import RESERVATIONS
 from policy.dialogue.tracking.questions import SHOWTIME_QUESTIONS
 from policy.dialogue.wishes import Wish
 from policy.language.meaning import Intent, Meaning, Mention
-from policy.schema.slots import SHOWING_SLOTS
+from policy.schema.slots import SHOWING_SLOTS, WISHES
 
 
 def with_references(state: State, meaning: Meaning) -> list[Mention]:
@@ -37,6 +37,8 @@ def _asks(meaning: Meaning) -> bool:
 
 def _from_the_offer(state: State, meaning: Meaning, said: set[str]) -> list[Mention]:
     slot, offered = state.talk.asked, state.talk.offered
+    if slot not in WISHES:
+        return []
     if meaning.ordinal is not None and -len(offered) <= meaning.ordinal < len(offered):
         return [_named(slot, offered[meaning.ordinal])]
     if len(offered) != 1:

@@ -1,59 +1,106 @@
 """Starts the turn that a message begins."""
 
+from dataclasses import replace
+
 from policy.dialogue.state import State, Turn
-from policy.dialogue.tracking.consent import is_consent
+from policy.dialogue.tracking.consent import is_consent, note_hedging, only_thanks
 from policy.dialogue.tracking.questions import question_in, wishes_in
 from policy.dialogue.tracking.references import declines, with_references
-from policy.dialogue.tracking.updates import apply_mentions, undo_the_impossible
-from policy.dialogue.wishes import exactly
+from policy.dialogue.tracking.tasks import steer, wish_for
+from policy.dialogue.tracking.updates import apply_mentions, apply_party, undo_the_impossible
+from policy.dialogue.wishes import NO_WISH
 from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
-from policy.schema.slots import SHOWING_SLOTS, WISHES
+from policy.schema.slots import DETAILS, WISHES
 
 _PAGES_BEFORE_A_STALL = 3  # of films, each turned down
 # These are no failed answers, so they never count towards calling a person.
 _PLEASANTRIES = frozenset(
     {Intent.GREET, Intent.THANKS, Intent.BYE, Intent.HELP, Intent.SMALL_TALK, Intent.HESITATE, Intent.MORE}
-    | {Intent.OUT_OF_SCOPE, Intent.PAYMENT, Intent.HUMAN, Intent.BROWSE, Intent.CHANGE}
+    | {Intent.OUT_OF_SCOPE, Intent.PAYMENT, Intent.HUMAN, Intent.BROWSE, Intent.CHANGE, Intent.LOOKING}
 )
 
 
 def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> None:
     talk, intents = state.talk, meaning.intents
+    standing = state.turn.consent * only_thanks(meaning)
     state.turn = turn = Turn(intents=sorted(intents))
-    talk.remember(("customer", *sorted(intents), *(mention.slot for mention in meaning.mentions)))
-    if is_consent(state, meaning, replies_seen):
-        turn.consent, talk.stalls = f"reply-{talk.replies}", 0
+    consent = standing or f"reply-{talk.replies}" * is_consent(state, meaning, replies_seen)
+    talk.remember(
+        ("customer", *sorted(intents), *(each.slot for each in meaning.mentions if each.slot in WISHES))
+    )
+    if consent:
+        turn.consent, talk.stalls = consent, 0
+        state.task = replace(state.task, agreed=state.task.kind == "cancel")
         return
-    mentions = with_references(state, meaning)
-    after_booking = state.orders and not state.under_way and not intents & {Intent.RESTART, Intent.KEEP}
-    mentions = (_follow_up if after_booking else _drop_or_restart)(state, meaning, mentions)
-    before = dict(state.wishes)
+    if state.task.agreed:  # nothing was sent, and this message withdraws the consent
+        state.task = replace(state.task, agreed=False)
+    gave_details = _note_details(state, meaning)
+    mentions = [each for each in with_references(state, meaning) if each.slot in WISHES]
+    left = steer(state, meaning, mentions)
+    if left is not None:
+        mentions = left
+    elif state.orders and not state.under_way and not intents & {Intent.RESTART, Intent.KEEP}:
+        mentions = _follow_up(state, meaning, mentions)
+    else:
+        mentions = _drop_or_restart(state, meaning, mentions)
+    before, party = dict(state.wishes), state.party
     turn.question = question = question_in(state, meaning, mentions)
     if question:
         mentions = wishes_in(state, meaning, question, mentions)
+    mentions = [each for each in mentions if each.slot != "code"]
     undo_the_impossible(state, meaning, mentions)
     apply_mentions(state, meaning, mentions)
+    apply_party(state, meaning, mentions)
     turn.changed = [slot for slot in WISHES if state.wishes[slot] != before[slot]]
+    if gave_details or state.party != party:
+        turn.changed = list(dict.fromkeys([*turn.changed, "tickets"]))  # the checkout has more to take in
     replaced = {slot: before[slot] for slot in turn.changed if any(m.slot == slot for m in mentions)}
     # Through a run of impossible tries, what to go back to is the last thing that worked.
-    state.previous = replaced | state.previous if talk.blocked else replaced
+    if turn.changed or Intent.UNDO in intents or not question:
+        state.previous, state.previous_party = replaced | state.previous if talk.blocked else replaced, party
+    state.next_order = meaning.then or state.next_order
+    state.wants_more |= bool(intents & {Intent.ANOTHER, Intent.SAME})
+    talk.repeated = ""
     _note_topics(state, meaning)
     _note_progress(state, meaning, mentions)
+    note_hedging(state, meaning)
+
+
+def start_next_order(state: State) -> None:
+    """Take up the second order of a message, once the first is placed."""
+    meaning, state.next_order = state.next_order, None
+    if meaning:
+        mentions = _follow_up(state, meaning, [each for each in meaning.mentions if each.slot in WISHES])
+        apply_mentions(state, meaning, mentions)
+        apply_party(state, meaning, mentions)
+        state.wants_more = True
+
+
+def _note_details(state: State, meaning: Meaning) -> bool:
+    given = [each for each in meaning.mentions if each.slot in DETAILS]
+    for mention in given:
+        if mention.values:
+            state.details[mention.slot] = state.details.get(mention.slot, 0) + 1
+            state.summary = None  # its placeholders now stand for something else
+        else:
+            state.turn.invalid = mention.slot
+    return any(mention.values for mention in given)
 
 
 def _follow_up(state: State, meaning: Meaning, mentions: list[Mention]) -> list[Mention]:
-    """After a booking: more of the same, a wish to undo it, or something new."""
-    intents, last = meaning.intents, state.orders[-1].showing
+    """After a booking: more of the same, or something new."""
+    intents, last = meaning.intents, state.order(state.talk.repeated) or state.orders[-1]
     adds = any(mention.shift > 0 for mention in mentions if mention.slot == "tickets")
-    if Intent.CANCEL not in intents and (adds or intents >= {Intent.ANOTHER, Intent.THAT_ONE}):
-        state.wishes |= {slot: exactly(getattr(last, slot)) for slot in SHOWING_SLOTS}
-        state.firm = True
-        return mentions
-    bare = not (state.talk.asked or meaning.asks) and intents <= {Intent.DENY, Intent.HESITATE}
-    corrects = bare and bool(mentions) and all(each.slot in ("date", "time", "tickets") for each in mentions)
-    refuses = any(mention.negated or mention.shift for mention in mentions) and Intent.BROWSE not in intents
-    state.turn.undo = corrects or refuses or bool(intents & {Intent.CANCEL, Intent.CHANGE})
-    return [] if state.turn.undo else mentions
+    points_back = state.talk.repeated or Intent.THAT_ONE in intents
+    asks_for_more = (
+        bool(intents & {Intent.ANOTHER, Intent.MORE}) and bool(points_back) and Intent.DENY not in intents
+    )
+    if adds or asks_for_more or Intent.SAME in intents:
+        wish_for(state, last)
+        state.wants_more = True
+        if Intent.SAME not in intents or adds:
+            state.wishes["tickets"], state.party = NO_WISH, ()
+    return mentions
 
 
 def _drop_or_restart(state: State, meaning: Meaning, mentions: list[Mention]) -> list[Mention]:
@@ -61,9 +108,10 @@ def _drop_or_restart(state: State, meaning: Meaning, mentions: list[Mention]) ->
     undoes_a_change = Intent.KEEP in intents and any(wish.stated for wish in state.previous.values())
     # "Scrap that, book Saturday" changes the order, and doesn't drop it.
     goes_on = Intent.BOOK in intents and any(each.slot != "movie" and each.values for each in mentions)
+    goes_on |= Intent.UNDO in intents or bool(meaning.asks) or any(each.shift for each in mentions)
     if Intent.RESTART not in intents and (Intent.CANCEL not in intents or undoes_a_change or goes_on):
         return mentions
-    state.turn.cancelled = True
+    state.turn.cancelled, state.next_order = True, None
     state.clear_order()
     new_film = any(each.slot == "movie" and not each.negated and each.values != old_film for each in mentions)
     return mentions if Intent.RESTART in intents or new_film else []
@@ -90,7 +138,15 @@ def _note_topics(state: State, meaning: Meaning) -> None:
 
 def _note_progress(state: State, meaning: Meaning, mentions: list[Mention]) -> None:
     turn, talk, intents = state.turn, state.talk, meaning.intents
-    turn.understood = bool(meaning.mentions or mentions or intents or meaning.asks)
+    turn.understood = bool(
+        meaning.mentions
+        or mentions
+        or intents
+        or meaning.asks
+        or meaning.party
+        or turn.changed
+        or (meaning.ordinal is not None and state.task.code)
+    )
     refuses_offer = declines(meaning) and len(talk.offered) > 1
     turn.more = (Intent.MORE in intents or refuses_offer) and not turn.changed
     turn.more &= not (turn.question and turn.question.aside)
@@ -101,7 +157,10 @@ def _note_progress(state: State, meaning: Meaning, mentions: list[Mention]) -> N
         or state.wishes["movie"].anything
         or bool(intents & {Intent.BROWSE, Intent.MORE, Intent.WHEN, Intent.PLAYING, Intent.NEAR_ME})
     )
-    moved = turn.changed or turn.question or turn.cancelled or turn.undo or intents & _PLEASANTRIES
+    moved = (
+        turn.changed or turn.question or turn.cancelled or turn.undo or turn.kept or intents & _PLEASANTRIES
+    )
+    insists = state.task.kind != "book" and intents & {Intent.CANCEL, Intent.AFFIRM}
     refuses_summary = Intent.DENY in intents and talk.asked == "confirm"
     reads_on = turn.more and talk.asked == "movie" and talk.times_asked <= _PAGES_BEFORE_A_STALL
-    talk.stalls = 0 if moved or refuses_summary or reads_on or not talk.asked else talk.stalls + 1
+    talk.stalls = 0 if moved or insists or refuses_summary or reads_on or not talk.asked else talk.stalls + 1

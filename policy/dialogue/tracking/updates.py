@@ -3,17 +3,22 @@
 from dataclasses import replace
 from datetime import date, timedelta
 
+from policy.dialogue.party import restated, without
 from policy.dialogue.state import State
 from policy.dialogue.wishes import NO_WISH, Wish, exactly, minutes
 from policy.language.age_ratings import apart, with_stricter
 from policy.language.meaning import Intent, Meaning, Mention
+from policy.language.times import DAWN
 from policy.schema.slots import SHOWING_SLOTS
 
 
 def undo_the_impossible(state: State, meaning: Meaning, mentions: list[Mention]) -> None:
     """After an impossible wish, go back to what it replaced, unless this message tries something else."""
     blocked, said = state.talk.blocked, {mention.slot for mention in mentions}
-    keeps = Intent.KEEP in meaning.intents and not said
+    keeps = bool(meaning.intents & {Intent.KEEP, Intent.UNDO}) and not said
+    if keeps and Intent.UNDO in meaning.intents:
+        state.wishes |= state.previous
+        state.party = state.previous_party
     for slot, wish in state.wishes.items():
         if wish.unknown and slot not in said and slot == blocked:
             state.wishes[slot] = state.previous.pop(slot, NO_WISH)
@@ -55,6 +60,23 @@ def apply_mentions(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     state.firm = wishes["movie"].stated and (state.firm or (chooses and not asks))
 
 
+def apply_party(state: State, meaning: Meaning, mentions: list[Mention]) -> None:
+    """After the mentions, whose count is the party's total."""
+    count = next((each for each in mentions if each.slot == "tickets" and not each.negated), None)
+    said = meaning.party
+    if count is None:
+        if said and not state.turn.question and state.task.kind != "cancel":
+            state.party = restated(state.party, said)
+            if not state.wishes["tickets"].stated and state.talk.asked in ("tickets", "types"):
+                state.wishes["tickets"] = exactly(str(sum(guest.count for guest in said)))
+    elif count.shift:
+        state.party = (*state.party, *said) if count.shift > 0 else without(state.party, said)
+    elif said or Intent.DENY in meaning.intents or any(each.slot == "movie" for each in mentions):
+        state.party = said
+    elif state.talk.asked == "types":
+        state.party = ()
+
+
 def _restated(state: State, mention: Mention) -> Wish:
     old = state.wishes[mention.slot]
     settled = old.value or (str(state.summary.public().get(mention.slot, "")) if state.summary else "")
@@ -75,6 +97,8 @@ def _restated(state: State, mention: Mention) -> Wish:
         fitting = tuple(filter(wish.allows, old.values))
         if fitting or not (mention.text or state.wishes["date"].stated):
             return replace(old, values=fitting or old.values)
+    if mention.slot == "seats" and "wheelchair" in old.values and wish.values:
+        return replace(wish, values=tuple(dict.fromkeys((*wish.values, "wheelchair"))))
     if mention.slot == "genre" and not wish.unknown:
         return _of_kind(old, wish) if wish.values else wish
     if (wish.anything or wish.pick) and not wish.values and len(old.values) > 1 and mention.slot != "time":
@@ -138,6 +162,9 @@ def _keep_places_consistent(state: State, said: set[str]) -> None:
 def _take_the_day_shown(state: State, said: set[str]) -> None:
     """Picking one of "today's times" picks today."""
     time = state.wishes["time"]
-    if "time" in said and not state.wishes["date"].stated and (time.values or time.pick):
-        days = {showing.date for showing in state.talk.shown if time.allows(showing.time)}
+    if "time" not in said or "date" in said or not (time.values or time.pick):
+        return
+    days = {showing.date for showing in state.talk.shown if time.allows(showing.time)}
+    is_past_midnight = len(days) == 1 and time.values and min(time.values) < DAWN
+    if not state.wishes["date"].stated or is_past_midnight:
         state.wishes["date"] = exactly(min(days, default=""))

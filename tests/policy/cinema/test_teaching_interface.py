@@ -106,8 +106,8 @@ def test_a_yes_to_the_person_is_no_consent_to_the_summary_that_follows(own_desk)
     visit.dialogue.hear("is there parking?")
     visit.dialogue.mark_answered()
     visit.finish_turn()
-    assert visit.say("ok thanks", replies_seen=2).names[-1] == "confirm"
-    assert visit.say("ok thanks", replies_seen=4).names == ["booked"]
+    assert visit.say("yes", replies_seen=2).names[-1] == "confirm"
+    assert visit.say("yes", replies_seen=4).names == ["booked"]
 
 
 def test_the_wishes_of_a_message_that_a_person_answered_stand(visit):

@@ -10,7 +10,6 @@ from policy.dialogue.replies.compose import LONGEST_REPLY, TOKENS
 from policy.env.customer import Habits
 from policy.env.episode import Episode, World
 from policy.env.goals import SITUATIONS
-from policy.env.gym import END_OF_ACTS
 from policy.env.homemade.phrases import phrases
 from policy.env.mix import TRAINED_LAYOUTS, TRAINING_WORLD, UNSEEN_LAYOUTS
 from policy.env.teacher import teach
@@ -24,18 +23,19 @@ def taught(episode):
     return episode
 
 
-def test_passes_gymnasiums_checker():
-    check_env(gymnasium.make("Usher-v0").unwrapped, skip_render_check=True)
+@pytest.mark.parametrize("name", ["Usher-v0", "Usher-v1"])
+def test_passes_gymnasiums_checker(name):
+    check_env(gymnasium.make(name).unwrapped, skip_render_check=True)
 
 
 def test_the_teacher_books_through_the_gymnasium_interface():
-    env = gymnasium.make("Usher-v0")
+    env = gymnasium.make("Usher-v1")
     env.reset(seed=4)
     done = False
     while not done:
         conversation = env.unwrapped.episode.conversation
         target = target_of(conversation, teach(conversation))
-        acts = [*map(TOKENS.index, target.tokens), *[END_OF_ACTS] * LONGEST_REPLY][:LONGEST_REPLY]
+        acts = [*map(TOKENS.index, target.tokens), *[len(TOKENS)] * LONGEST_REPLY][:LONGEST_REPLY]
         action = {"speak": int(not target.moves), "acts": np.array(acts), "move": (*target.moves, 0)[0]}
         _, reward, done, _, outcome = env.step(action)
     assert outcome == {"success": True, "wrong_orders": 0}

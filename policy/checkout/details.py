@@ -1,0 +1,81 @@
+"""Types personal details by reference: actions and pages hold only their placeholders."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from policy.schema.slots import SLOT
+from worker.page import Action, Browser, Form, Page, Permit
+from worker.site_rules import SiteRules
+
+_LAST_DIGITS = 9  # of a phone number; a site may rewrite its country and trunk codes
+
+
+def _pattern(slot: str, value: str) -> str:
+    if SLOT[slot].kind == "phone":
+        return r"\+?(?:\(?\d[\s().-]{0,3}){0,5}?\(?" + r"[\s().-]{0,3}".join(
+            re.findall(r"\d", value)[-_LAST_DIGITS:]
+        )
+    return rf"(?<![\w{{]){re.escape(value)}(?![\w}}])"
+
+
+class PrivateBrowser:
+    """`names` are the site's own, which stay as they are though a customer is called the same."""
+
+    def __init__(self, browser: Browser, details: Mapping[str, str], names: Collection[str] = ()) -> None:
+        self._browser, self._names = browser, names
+        self._values = {SLOT[slot].placeholder: value for slot, value in details.items()}
+        # An address may hold the name, so the longest goes first.
+        by_length = sorted(details.items(), key=lambda item: -len(item[1]))
+        self._patterns = [
+            (re.compile(_pattern(*each), re.IGNORECASE), SLOT[each[0]].placeholder) for each in by_length
+        ]
+
+    def observe(self) -> Page:
+        return self._masked(self._browser.observe())
+
+    def open(self, url: str) -> Page:
+        return self._masked(self._browser.open(url))
+
+    def act(self, action: Action, permit: Permit | None = None) -> Page:
+        if action.verb == "type" and action.text in self._values:
+            action = replace(action, text=self._values[action.text], secret=True)
+        if permit and permit.form and self._values:
+            page = self._browser.observe()  # for the form as it really is
+            form = next((form for form in page.forms if self._masked_form(form) == permit.form), permit.form)
+            permit = replace(permit, form=form)
+        return self._masked(self._browser.act(action, permit))
+
+    def rules(self) -> SiteRules:
+        return self._browser.rules()
+
+    def robots(self) -> str:
+        return self._browser.robots()
+
+    def _mask(self, text: str) -> str:
+        for pattern, placeholder in self._patterns if text else ():
+            if pattern.search(text) and not any(
+                name in text and pattern.search(name) for name in self._names
+            ):
+                text = pattern.sub(placeholder, text)
+        return text
+
+    def _masked_form(self, form: Form) -> Form:
+        return replace(form, hidden=tuple((name, self._mask(value)) for name, value in form.hidden))
+
+    def _masked(self, page: Page) -> Page:
+        if not self._patterns:
+            return page
+        mask = self._mask
+        elements = tuple(
+            each._replace(
+                text=mask(each.text), value=mask(each.value), served=mask(each.served), label=mask(each.label)
+            )
+            for each in page.elements
+        )
+        return replace(
+            page,
+            title=self._mask(page.title),
+            elements=elements,
+            forms=tuple(map(self._masked_form, page.forms)),
+        )

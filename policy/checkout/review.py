@@ -1,0 +1,160 @@
+"""Whether a review page shows all of an order. The page's own text decides; labels only add conditions."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+
+from policy.checkout.seats import seats_named
+from policy.checkout.tickets import counting_forms, type_name
+from policy.language.names import fold, format_named
+from policy.pages.labels import Label
+from policy.pages.reading import Reading
+from policy.pages.scopes import nearest, shared_depth
+from policy.pages.values import amounts_in, date_in, numbers_in, tickets_in, time_in
+from policy.schema.money import Money
+from policy.schema.order import Line, Order
+from worker.page import Element
+
+_SHORT_LINE_WORDS = 3
+_ROW_LENGTH = 12  # elements
+_AGES = re.compile(r"\((?!\d+\))[^)]*\)")
+_AMOUNT = re.compile(r"[$£€¥₹]\s?[\d.,]+|[A-Z]{3} ?[\d.,]+|[\d.,]+ ?[A-Z]{3}\b")
+_BARE_COUNT = re.compile(r"(?i)(?:qty|quantity)?\W{0,3}[x×]?\s?\d\d?(?:\s?[x×@].*| tickets?)?")
+
+
+def values_missing(reading: Reading, order: Order) -> list[str]:
+    """The values of the summary that are not in the page's text."""
+    showing, directory = order.showing, reading.directory
+    lines = [text for each in reading.page.elements if (text := each.text or each.value)]
+    plain = [_without(showing.theatre, _without(showing.movie, line)) for line in lines]
+    total, labelled_total = order.total, reading.amount(Label.TOTAL)
+    cities = set(reading.values(Label.CITY).values()).intersection(directory.cities)
+    found = {
+        "movie": _names(lines, showing.movie, directory.films),
+        "theatre": _names([*lines, reading.page.title], showing.theatre, directory.theatres),
+        "city": not cities or _names(lines, showing.city, ()),
+        "date": any(date_in(line, reading.today) == showing.date for line in (*plain, *lines)),
+        "time": any(time_in(line) == showing.time for line in plain),
+        "format": _shows_format(plain, showing.format),
+        "tickets": _shows_lines(reading, order)
+        if order.lines
+        else _shows_count(reading, plain, order.tickets),
+        "seats": set(seats_listed(reading) or order.seats) == set(order.seats),
+        "total": any(amount == total for line in lines for amount in amounts_in(line))
+        and (not labelled_total or labelled_total == total),
+    }
+    return [name for name, present in found.items() if not present]
+
+
+def seats_listed(reading: Reading) -> list[str]:
+    elements = reading.page.elements
+    names = (name for index in reading.having(Label.SEAT_LIST) for name in seats_named(elements[index].text))
+    return list(dict.fromkeys(names))
+
+
+def fees_in(reading: Reading, lines: Sequence[Line], total: Money) -> Money | None:
+    """What the page calls a fee, or else what the total holds beyond the tickets."""
+    stated = [
+        amounts[-1].amount
+        for i in reading.having(Label.FEE)
+        if (amounts := amounts_in(reading.page.elements[i].text))
+    ]
+    beyond = _beyond_the_tickets(reading, lines, total)
+    amount = beyond if beyond is not None else max(stated, default=Decimal(0))
+    return Money(amount, total.currency) if amount > 0 else None
+
+
+def _beyond_the_tickets(reading: Reading, lines: Sequence[Line], total: Money) -> Decimal | None:
+    """Unknown where a price is, or where the page no longer shows the prices that were read."""
+    shown = {amount.amount for each in reading.page.elements for amount in amounts_in(each.text)}
+    priced = [(line.type.price.amount, line.count) for line in lines if line.type.price]
+    if (
+        not lines
+        or len(priced) < len(lines)
+        or any(shown.isdisjoint((price, price * n)) for price, n in priced)
+    ):
+        return None
+    return total.amount - sum(price * count for price, count in priced)
+
+
+def _shows_lines(reading: Reading, order: Order) -> bool:
+    """Each type with its count, no other type, and no unexplained sum that could be another ticket."""
+    elements = reading.page.elements
+    editable = counting_forms(reading) - {-1}
+    names = {
+        i: type_name(each.text) for i, each in enumerate(elements) if each.text and each.form not in editable
+    }
+    wanted = Counter({line.type.name: line.count for line in order.lines})
+    named = [i for i in reading.having(Label.TICKET_TYPE) if i in names] or [
+        i for i in names if names[i] in wanted
+    ]
+    shown: Counter[str] = Counter()
+    for index in named:
+        shown[names[index]] += _count_beside(elements, index, names[index], named)
+    beyond = _beyond_the_tickets(reading, order.lines, order.total) or 0
+    cheapest = min((line.type.price.amount for line in order.lines if line.type.price), default=0)
+    is_explained = beyond <= 0 or beyond < cheapest or bool(reading.having(Label.FEE))
+    # A page may list the order twice, in its body and beside it.
+    return is_explained and any(
+        +shown == Counter({name: n * times for name, n in wanted.items()})
+        for times in ((1, 2) if _is_repeated(elements, named) else (1,))
+    )
+
+
+def _is_repeated(elements: Sequence[Element], named: Sequence[int]) -> bool:
+    return len({elements[index].region for index in named}) > 1
+
+
+def _count_beside(elements: Sequence[Element], index: int, name: str, named: Sequence[int]) -> int:
+    """The count in the type's own text, else the nearest bare one in its row, else one ticket."""
+    words = _AMOUNT.sub("", _AGES.sub("", elements[index].text).replace(name, " "))
+    if (own := tickets_in(words)) is not None:
+        return own
+    near = range(max(index - _ROW_LENGTH, 0), min(index + _ROW_LENGTH, len(elements)))
+    counts = [
+        i
+        for i in near
+        if _BARE_COUNT.fullmatch(elements[i].text or elements[i].value)
+        and nearest(elements, i, named) == index
+    ]
+    closest = max(
+        counts, key=lambda i: (shared_depth(elements[i], elements[index]), -abs(i - index)), default=None
+    )
+    return 1 if closest is None else numbers_in(elements[closest].text or elements[closest].value)[0]
+
+
+def _shows_count(reading: Reading, lines: list[str], tickets: int) -> bool:
+    stated = any(tickets_in(line) == tickets for line in lines) or len(seats_listed(reading)) == tickets
+    return stated and reading.count in (None, tickets) and _count_was_sent(reading, tickets)
+
+
+def _count_was_sent(reading: Reading, tickets: int) -> bool:
+    """A count that was only typed or picked is in neither the total nor the form that buys."""
+    controls = [reading.page.elements[index] for index in reading.having(Label.COUNT)]
+    if any(each.kind == "choice" for each in controls):
+        return reading.first(Label.TICKETS) == str(tickets)
+    return all(each.value == each.served for each in controls)
+
+
+def _without(name: str, line: str) -> str:
+    """A title such as "Friday" or "9" is no date, time or count. A line that is only that stays."""
+    if not name or line == name:
+        return line
+    return re.sub(rf"(?<![\w:.$£€/-]){re.escape(name)}(?!\w|[:./-]\d)", " ", line, count=1)
+
+
+def _names(lines: list[str], name: str, others: Collection[str]) -> bool:
+    """Whether a line has the name, and not merely as the start of a sequel's."""
+    wanted = f" {fold(name)} "
+    having = [folded for line in lines if wanted in (folded := f" {fold(line)} ")]
+    longer = [f" {fold(other)} " for other in others if name in other and other != name]
+    return not fold(name) or any(not any(other in line for other in longer) for line in having)
+
+
+def _shows_format(lines: list[str], wanted: str) -> bool:
+    """Sites often leave "standard" unsaid, so there it is enough that no other format is stated."""
+    if any(format_named(line) == wanted or f" {fold(wanted)} " in f" {fold(line)} " for line in lines):
+        return True
+    statements = (line for line in lines if len(line.split()) <= _SHORT_LINE_WORDS or time_in(line))
+    return wanted == "standard" and not any(map(format_named, statements))

@@ -1,0 +1,82 @@
+"""The types of ticket that a page sells or lists, and how many of each it is set to."""
+
+import re
+from dataclasses import dataclass
+
+from policy.pages.labels import Label
+from policy.pages.reading import Reading
+from policy.pages.scopes import nearest
+from policy.pages.values import count_in
+from policy.schema.money import Money
+from policy.schema.order import TicketType
+
+OLDEST = 120
+COUNTING = (Label.COUNT, Label.PLUS, Label.MINUS)
+_AROUND_A_NAME = re.compile(
+    r"(?i)^\d+\s*[x×](?![a-z])|^\d\d? (?=[a-z])(?!and|or|to)|(?<![a-z])[x×@]\s*\d+$|\s(?:at|for|[x×])$"
+)
+_AGES = (
+    r"(?<![\d.:])(?P<low>\d\d?) ?(?:-|–|to) ?(?P<high>\d\d?)(?![\d:])",
+    r"up to (?:age )?(?P<high>\d\d?)",
+    r"(?P<high>\d\d?)(?: years)? (?:and|or|&) (?:under|younger)",
+    r"(?:under|below)[ -](?:age )?(?P<under>\d\d?)",
+    r"over[ -](?P<low>\d\d)",
+    r"(?<![\d.])(?P<low>\d\d)(?: ?\+|(?: years)? (?:and|or|&) (?:over|older|up|above))",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class TicketRow:
+    type: TicketType
+    count: int
+    controls: tuple[int, ...]  # those that set the count
+
+
+def type_name(text: str) -> str:
+    """The name in "2 × Child (12 and under) at $8.00"."""
+    pieces = re.split(r"\S*[$£€¥₹]|[A-Z]{3} ?\d|\d+[.,]\d\d|[:·•|,(]|\s[-–—@/](?:\s|$)", text)
+    names = (_AROUND_A_NAME.sub("", piece.strip()).strip(" .") for piece in pieces)
+    return next((name for name in names if any(map(str.isalpha, name))), "")
+
+
+def ages_in(text: str) -> tuple[int, int] | None:
+    for pattern in _AGES:
+        if found := re.search(pattern, text, re.IGNORECASE):
+            ages = {name: int(age) for name, age in found.groupdict().items()}
+            return ages.get("low", 0), ages.get("high", ages.get("under", OLDEST + 1) - 1)
+    return None
+
+
+def counting_forms(reading: Reading) -> set[int]:
+    return {reading.page.elements[index].form for label in COUNTING for index in reading.having(label)}
+
+
+def ticket_rows(reading: Reading) -> list[TicketRow]:
+    """The named types whose count can be set here. A page with a single, unnamed count has none."""
+    elements, names = reading.page.elements, reading.having(Label.TICKET_TYPE)
+    parts: dict[int | None, list[int]] = {}
+    for index in sorted(
+        {i for label in (*COUNTING, Label.TICKETS, Label.PRICE) for i in reading.having(label)}
+    ):
+        parts.setdefault(nearest(elements, index, names), []).append(index)
+    rows: dict[str, TicketRow] = {}
+    for index in names:
+        own = parts.get(index, [])
+        controls = tuple(i for i in own if not reading.labels[i].isdisjoint(COUNTING))
+        name = type_name(elements[index].text or elements[index].label)
+        if controls and name:
+            beside = " ".join(each.text for each in elements[index : max(controls[0], index + 1)])
+            prices = (Money.parse(elements[i].text) for i in own if Label.PRICE in reading.labels[i])
+            kind = TicketType(name, next(filter(None, prices), None), ages_in(beside))
+            rows[name] = TicketRow(kind, _count(reading, own), controls)
+    return list(rows.values())
+
+
+def _count(reading: Reading, row: list[int]) -> int:
+    for index in row:
+        element, labels = reading.page.elements[index], reading.labels[index]
+        if Label.COUNT in labels and element.kind in ("field", "select"):
+            return count_in(element.value) or 0
+        if Label.TICKETS in labels or (Label.COUNT in labels and element.current):
+            return count_in(element.text or element.label or element.value) or 0
+    return 0

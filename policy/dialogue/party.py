@@ -1,0 +1,109 @@
+"""Who is going, and which of the site's types of ticket each of them gets."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from policy.language.meaning import Guest
+from policy.language.names import fold
+from policy.schema.order import Line, Order, TicketType
+
+# What sites call each kind of guest; a later pattern serves only where no type fits an earlier one.
+_CONCESSION = r"concession|reduced|discount"
+_TYPE_WORDS = {
+    "adult": (r"adult|standard|general|full|regular|normal|ordinary",),
+    "child": (r"child|kid|junior|youth|young|under|infant|toddler|teen",),
+    "senior": (r"senior|pension|oap|retire|silver|over.?[56]|[56]\d.?\+", _CONCESSION),
+    "student": (r"student|college|univers", _CONCESSION),
+}
+# Where the site gives no limits.
+_USUAL_AGES = {"child": (0, 12), "senior": (65, 200)}
+
+
+def ordinary_type(types: Sequence[TicketType]) -> TicketType:
+    return next(iter(_called("adult", types)), types[0])
+
+
+def _called(kind: str, types: Sequence[TicketType]) -> list[TicketType]:
+    fitting = (
+        [each for each in types if re.search(words, each.name, re.IGNORECASE)] for words in _TYPE_WORDS[kind]
+    )
+    return next(filter(None, fitting), [])
+
+
+def types_for(guest: Guest, types: Sequence[TicketType]) -> list[TicketType]:
+    """One type; or several, or none, where only the customer can say."""
+    if guest.age is not None:
+        by_limit = [each for each in types if each.ages and each.ages[0] <= guest.age <= each.ages[1]]
+        usual = [kind for kind, (low, high) in _USUAL_AGES.items() if low <= guest.age <= high]
+        by_custom = [each for kind in usual for each in _called(kind, types) if not each.ages]
+        suited = [
+            each
+            for each in by_limit
+            if each != ordinary_type(types) and each not in _called("student", types)
+        ]
+        if narrowest := min(suited, key=lambda each: len(range(*each.ages or (0,))), default=None):
+            return [narrowest]
+        if by_custom or guest.kind in ("", *_USUAL_AGES):
+            return by_custom or [ordinary_type(types)]
+    if named := [each for each in types if fold(each.name) == fold(guest.kind)]:
+        return named
+    if guest.kind in ("", "adult"):
+        return [ordinary_type(types)]
+    if guest.kind in _TYPE_WORDS:
+        return _called(guest.kind, types) or [ordinary_type(types)]
+    return [each for each in types if fold(guest.kind).removesuffix("s") in fold(each.name)]
+
+
+def lines_for(party: Sequence[Guest], total: int, types: Sequence[TicketType]) -> tuple[Line, ...] | None:
+    """Whoever the party leaves out gets the ordinary type. None where a guest's type is in doubt."""
+    if not types:
+        return ()
+    counts: Counter[TicketType] = Counter()
+    for guest in party:
+        if len(fitting := types_for(guest, types)) != 1:
+            return None
+        counts[fitting[0]] += guest.count
+    ordinary = ordinary_type(types)
+    counts[ordinary] += total - counts.total()
+    return (
+        None
+        if counts[ordinary] < 0
+        else tuple(Line(each, counts[each], each == ordinary == types[0]) for each in types if counts[each])
+    )
+
+
+def party_of(order: Order) -> tuple[Guest, ...]:
+    return tuple(Guest(line.count, line.type.name) for line in order.lines if not line.is_ordinary)
+
+
+def needs_concession(party: Sequence[Guest]) -> int:
+    """How many of them are not plainly adults."""
+    return sum(guest.count for guest in party if guest.kind not in ("", "adult") or guest.age is not None)
+
+
+def without(party: Sequence[Guest], leaving: Sequence[Guest]) -> tuple[Guest, ...]:
+    left, going = [], Counter[str]()
+    for guest in leaving:
+        going[_kind(guest)] += guest.count
+    for guest in party:
+        gone = min(going[_kind(guest)], guest.count)
+        going[_kind(guest)] -= gone
+        left += [replace(guest, count=guest.count - gone)] * (gone < guest.count)
+    return tuple(left)
+
+
+def restated(party: Sequence[Guest], said: Sequence[Guest]) -> tuple[Guest, ...]:
+    """After "two of them are children": those replace the children so far."""
+    kinds = set(map(_kind, said))
+    return (*(guest for guest in party if _kind(guest) not in kinds), *said)
+
+
+def _kind(guest: Guest) -> str:
+    ages = (
+        kind
+        for kind, (low, high) in _USUAL_AGES.items()
+        if guest.age is not None and low <= guest.age <= high
+    )
+    return guest.kind.lower() or next(ages, "adult")
