@@ -8,7 +8,7 @@ function announce(element, ...names) {
 
 const verbs = {
   click(element) {
-    const { x, y, width, height } = element.getBoundingClientRect();
+    const { x, y, width, height } = laidOut || element instanceof SVGElement ? element.getBoundingClientRect() : new DOMRect();
     const place = { clientX: x + width / 2, clientY: y + height / 2 };
     const press = { ...place, bubbles: true, cancelable: true, composed: true, view: window, detail: 1 };
     for (const name of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {

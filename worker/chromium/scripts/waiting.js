@@ -83,13 +83,14 @@ async function settle(limitMs, patient, answered) {
   if (answered) changedAt = clock();
   await until(() => !hasTimer(patient ? PATIENT_TIMER_MS : SHORT_TIMER_MS), deadline);
   if (!isScripted()) return;
-  const first = document.body?.innerText.trim() ?? "";
-  if (!gaveUp && looksUnfinished(first)) {
+  const mayChange = hasTimer(LONG_TIMER_MS) || !document.querySelector("a[href], button");
+  if (mayChange && !gaveUp) {
+    const first = document.body?.innerText.trim() ?? "";
     const graceEnds = clock() + (first ? QUIET_MS : QUIET_LIMIT_MS);
     const isOver = () => !looksUnfinished(first) || (!hasTimer(LONG_TIMER_MS) && clock() > graceEnds);
     gaveUp = !(await until(isOver, deadline, QUIET_MS));
   }
-  for (const animation of document.getAnimations()) {
+  for (const animation of laidOut ? document.getAnimations() : []) {
     if (animation.effect?.getComputedTiming().endTime <= 1000 && animation.playbackRate) animation.finish();
   }
   await until(() => !changedAt || clock() - changedAt >= QUIET_MS, Math.min(deadline, clock() + QUIET_LIMIT_MS));

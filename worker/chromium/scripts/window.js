@@ -1,13 +1,34 @@
 // Runs in every document of a conversation's tab, before the site's own scripts, and in one scope with
 // waiting.js, reading.js and acting.js.
 
-// Nobody looks at this tab (pictures are drawn elsewhere), so skip paint, and layout too unless a script
-// might measure the page. Styles still compute.
-const SCRIPT = "script:not([type*=json i])";
+// Nobody looks at this tab (pictures are drawn elsewhere), so skip paint, and layout too until a script
+// measures the page. Styles still compute.
 const unpainted = new CSSStyleSheet();
-unpainted.replaceSync(`html { opacity: 0 !important } html:not(:has(${SCRIPT})) { display: none !important }`);
+unpainted.replaceSync("html { display: none !important }");
 document.adoptedStyleSheets = [unpainted];
-const isScripted = () => document.querySelector(SCRIPT) !== null;
+let laidOut = false;
+function layOut() {
+  if (!laidOut) unpainted.replaceSync("html { opacity: 0 !important }");
+  laidOut = true;
+}
+const MEASURES = [
+  [Element, "getBoundingClientRect getClientRects checkVisibility clientWidth clientHeight scrollWidth scrollHeight"],
+  [HTMLElement, "offsetWidth offsetHeight offsetTop offsetParent innerText"],
+  [SVGGraphicsElement, "getBBox getScreenCTM"],
+  [IntersectionObserver, "observe"],
+  [ResizeObserver, "observe"],
+];
+for (const [{ prototype }, names] of MEASURES) {
+  for (const name of names.split(" ")) {
+    const { get, value } = Object.getOwnPropertyDescriptor(prototype, name);
+    function measure(...args) {
+      layOut();
+      return (get ?? value).apply(this, args);
+    }
+    Object.defineProperty(prototype, name, get ? { get: measure } : { value: measure });
+  }
+}
+const isScripted = () => document.querySelector("script:not([type*=json i])") !== null;
 
 delete Navigator.prototype.serviceWorker;
 delete window.SharedWorker; // its requests belong to no tab
@@ -42,5 +63,6 @@ const listening = new WeakSet();
 const { addEventListener: listen } = EventTarget.prototype;
 EventTarget.prototype.addEventListener = function (type, ...rest) {
   if (PRESSES.has(type) && this instanceof Element) listening.add(this);
+  if (type === "animationend" || type === "transitionend") layOut();
   return listen.call(this ?? window, type, ...rest);
 };
