@@ -1,12 +1,15 @@
 import datetime as dt
+from email import message_from_bytes, policy
 
 import pytest
+from aiosmtpd.controller import Controller
 
 from sitemirror.app import create_app
 from sitemirror.cinema import Cinema
 from sitemirror.settings import SiteSettings
 from tests.sitemirror.staff import Staff
 from tests.sitemirror.visitor import ROWS, csv_of, read
+from usher.launcher.network import free_port
 
 NOW = dt.datetime(2027, 3, 3, 19, 10, tzinfo=dt.UTC)  # 13:10 in Chicago
 
@@ -53,3 +56,25 @@ def app(cinema):
 @pytest.fixture
 def staff(app):
     return Staff(app)
+
+
+class Inbox(list):
+    refusal = ""
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        return self.refusal or "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.append(message_from_bytes(envelope.content, policy=policy.default))
+        return "250 OK"
+
+
+@pytest.fixture
+def inbox():
+    inbox = Inbox()
+    server = Controller(inbox, hostname="127.0.0.1", port=free_port(), server_hostname="localhost")
+    server.start()
+    inbox.url = f"smtp://127.0.0.1:{server.port}"
+    yield inbox
+    server.stop()

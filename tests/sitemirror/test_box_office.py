@@ -3,10 +3,8 @@
 import datetime as dt
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from email import message_from_bytes, policy
 
 import pytest
-from aiosmtpd.controller import Controller
 
 from sitemirror import addresses
 from sitemirror.cinema import Cinema
@@ -23,28 +21,6 @@ def order(cinema, evening):
     for values in ({"count-adult": "2"}, {}, {"name": "Zoë <i>Ngata", "email": "zoe@example.org"}, {}):
         visitor.press("form.buy .primary", values)
     return cinema.ledger.orders()[0]
-
-
-class Inbox(list):
-    refusal = ""
-
-    async def handle_RCPT(self, server, session, envelope, address, options):
-        envelope.rcpt_tos.append(address)
-        return self.refusal or "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        self.append(message_from_bytes(envelope.content, policy=policy.default))
-        return "250 OK"
-
-
-@pytest.fixture
-def inbox():
-    inbox = Inbox()
-    server = Controller(inbox, hostname="127.0.0.1", port=free_port(), server_hostname="localhost")
-    server.start()
-    inbox.url = f"smtp://127.0.0.1:{server.port}"
-    yield inbox
-    server.stop()
 
 
 def mailer(cinema, url):
