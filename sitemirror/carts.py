@@ -38,6 +38,11 @@ class Contact(NamedTuple):
 NOBODY = Contact()
 
 
+def tidied(text: str) -> str:
+    """A detail as it is stored, valid or not: on one line, without control characters."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
 class Line(NamedTuple):
     kind: Kind
     name: str

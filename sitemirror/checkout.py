@@ -9,7 +9,7 @@ from sitemirror import addresses
 from sitemirror.addresses import Address
 from sitemirror.box_office import BoxOffice
 from sitemirror.browsing import whole_number
-from sitemirror.carts import Cart, Contact
+from sitemirror.carts import Cart, Contact, tidied
 from sitemirror.layouts import Layout
 from sitemirror.ledger import SeatsGoneError
 from sitemirror.pages import Problem, StepPage
@@ -123,7 +123,7 @@ class Checkout:
             if self.seats_first and cart.tickets != len(seats):
                 cart = replace(cart, counts={ORDINARY: len(seats)})
         if "details" in parts:
-            given = {name: " ".join(fields.get(name, "").split()) for name in self.offer.selling.details}
+            given = {name: tidied(fields.get(name, "")) for name in self.offer.selling.details}
             cart = replace(cart, contact=Contact(**given))
         return replace(cart, accepted="terms" in fields) if "terms" in parts else cart
 

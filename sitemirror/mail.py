@@ -17,7 +17,7 @@ from sitemirror.cinema import Cinema
 from sitemirror.layouts import Layout
 from sitemirror.layouts.words import Words
 from sitemirror.orders import Order
-from sitemirror.settings import SMTP_PORTS, SiteError
+from sitemirror.settings import SMTP_PORTS
 from sitemirror.store.schema import orders
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Mailer:
                 continue
             try:
                 self._send(self._message(order))
-            except (OSError, ValueError) as error:
+            except OSError as error:
                 log.warning("Order %s was not e-mailed: %s", order.code, _cause(error))
                 if _is_final(error):
                     self._reschedule(order, retry, mail_due=None)
@@ -62,8 +62,8 @@ class Mailer:
         while not self.stopping.wait(POLL):
             try:
                 self.send_due(dt.datetime.now(dt.UTC))
-            except SiteError as error:
-                log.error("%s", error)
+            except Exception:  # the thread must outlive a lost database, or one odd order
+                log.exception("E-mail is held up")
 
     def _reschedule(self, order: Order, due: dt.datetime | None, **values: dt.datetime | None) -> bool:
         """False if another process, or a further change to the order, came first."""
@@ -122,16 +122,13 @@ class Mailer:
             server.send_message(message)
 
 
-def _is_final(error: Exception) -> bool:
-    if isinstance(error, smtplib.SMTPRecipientsRefused):
-        return all(code >= 500 for code, _ in error.recipients.values())
-    return isinstance(error, ValueError) and not isinstance(error, OSError)
+def _is_final(error: OSError) -> bool:
+    refused = error.recipients.values() if isinstance(error, smtplib.SMTPRecipientsRefused) else ()
+    return any(code >= 500 for code, _ in refused)
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: OSError) -> str:
     """Without the customer's address, which a server's reply may quote."""
     if isinstance(error, smtplib.SMTPResponseException):
         return f"the server answered {error.smtp_code}"
-    if isinstance(error, smtplib.SMTPRecipientsRefused | ValueError) and not isinstance(error, ssl.SSLError):
-        return "its address was refused"
-    return str(error)
+    return "its address was refused" if isinstance(error, smtplib.SMTPRecipientsRefused) else str(error)

@@ -32,6 +32,7 @@ CHOOSING: dict[Steps, int] = {
     (("seats",), ("tickets",)): 1,
     (("tickets", "seats"),): 1,
 }
+ACCESS = ((), (), (), ("captions",), ("wheelchair",), ("captions", "audio description"))
 TERMS = "Tickets are paid for at the box office. Age ratings apply.\n\nYou may cancel until the film starts."
 
 
@@ -41,9 +42,10 @@ class DrawnCheckout:
     selling: Selling
     shares: dict[Kind, Decimal]  # of the full price
     reserved: bool
+    screens: int  # 0 where the listings name neither screens nor access
 
     def priced(self, showing: Showing) -> Showing:
-        """With a price for each type. In yen, every amount is a hundred times as large."""
+        """With its screen and a price for each type. In yen, every amount is a hundred times as large."""
         scale = 100 if showing.currency == "JPY" else 1
         full_price_only = showing.format != STANDARD and showing.time.hour >= 20
         reduced = {
@@ -52,7 +54,10 @@ class DrawnCheckout:
             if not full_price_only
         }
         many = self.reserved and showing.seats > MOST_SEATS
+        luck = zlib.crc32(showing.id.encode())
         return showing._replace(
+            screen=str(1 + luck % self.screens) if self.screens else "",
+            access=ACCESS[luck // 16 % len(ACCESS)] if self.screens else (),
             price=showing.price * scale,
             seats=MOST_SEATS - showing.seats % 45 if many else showing.seats,
             child_price=reduced.get("child"),
@@ -102,7 +107,7 @@ def _draw(dice: Dice, layout: Layout, unseen: bool) -> DrawnCheckout:
     )
     shares = {kind: Decimal(dice.randrange(50, 90, 5)) / 100 for kind in kinds}
     styled = replace(layout, currency=currency, checkout=_style(dice, unseen))
-    return DrawnCheckout(styled, selling, shares, reserved)
+    return DrawnCheckout(styled, selling, shares, reserved, dice.one(0, 0, 0, 0, 3, 12))
 
 
 def _type(dice: Dice, kind: Kind, unseen: bool) -> TicketType:

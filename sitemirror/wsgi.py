@@ -10,7 +10,10 @@ YEAR = 365 * 86_400
 def current_request() -> Request:
     """A form's fields may also come as a JSON object of strings."""
     asked = flask.request
-    sent = asked.get_json(silent=True)
+    try:
+        sent = asked.get_json(silent=True)
+    except RecursionError:
+        flask.abort(400, "The JSON is nested too deeply.")
     fields = sent.items() if isinstance(sent, dict) else asked.form.items()
     form = {name: value for name, value in fields if isinstance(value, str)}
     accepted = asked.accept_mimetypes.best_match(["text/html", "application/json"])

@@ -33,6 +33,15 @@ def test_an_oversized_form_is_refused(client):
         assert client.post(path, data={"count": "1" * 20_000}).status_code == 413
 
 
+def test_odd_json_is_a_client_error(client, cinema, evening):
+    cinema.prefer({"ask_name": True})
+    fields = {"showing": evening.id, "count-adult": "1"}
+    assert client.post("/cart", json=fields).status_code == 303
+    assert client.post("/cart", json=fields | {"step": "2", "name": "\ud800"}).status_code == 400
+    assert client.post("/cart", json=[fields]).status_code == 404
+    assert client.post("/cart", data="[" * 15_000, content_type="application/json").status_code == 400
+
+
 def test_without_a_password_there_are_no_staff_pages(cinema):
     client = create_app(replace(cinema.settings, staff_password="")).test_client()
     assert client.get("/staff").status_code == client.post("/staff/login").status_code == 404

@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from sitemirror import addresses
 from sitemirror.cinema import Cinema, prepare
+from sitemirror.layouts import HELD_OUT, TRAINED
 from sitemirror.preferences import PreferenceError
 from sitemirror.seating import laid_out, read_plans
 from sitemirror.settings import SiteError
 from sitemirror.simulation import draw_site
+from sitemirror.site import Site
 from tests.sitemirror.visitor import Visitor, all_at_once, csv_of, later, on_both_stores, read
 
 HEADER = "movie,theatre,city,date,time,price,child price,seats,screen,access,postcode"
@@ -50,7 +52,7 @@ def test_an_order_keeps_its_types_seats_fee_and_contact(cinema, showing):
     cinema.prefer({**asks, "terms": "No <b>talking.", "booking_fee": "0.50", "fee_per_ticket": True})
     assert "Child (12 and under) £5.50" in Visitor(cinema.site()).open(addresses.tickets(showing)).text
     visitor = at_seats(cinema, showing, 1, 2).press(ONWARD)
-    for name, bad in (("name", "7"), ("email", "ann@"), ("phone", "12"), ("name", "A\0")):
+    for name, bad in (("name", "7"), ("email", "ann@"), ("phone", "12"), ("name", "\0")):
         assert visitor.press(ONWARD, CONTACT | {name: bad}).status == 400
     assert "accept the terms" in visitor.press(ONWARD, CONTACT).press(ONWARD).texts(".alert")[0]
     assert not cinema.ledger.orders()
@@ -149,7 +151,17 @@ def test_house_pages_are_linked_once_they_have_text(settings):
     cinema.prefer({"page_food": "Ices only."})
     page = Visitor(cinema.site()).open(addresses.theatre(showing.theatre))
     assert page.texts("footer a") == ["Food and drink"]
-    assert "LS1 4AP" in page.text and "Screen 2, Captions" in page.text
+
+
+def test_every_layout_shows_the_postcode_screen_and_access(cinema):
+    [showing, *_] = put_on_sale(cinema)
+    for layout in (*TRAINED, *HELD_OUT):
+        site = Site(cinema.site().catalogue, cinema.ledger, layout, cinema.settings.now)
+        film, theatre = showing.film, showing.theatre
+        pages = (addresses.film(film), addresses.theatre(theatre), addresses.film_at(film, theatre))
+        text = " ".join(Visitor(site).open(page.but(date=showing.day)).text for page in pages)
+        assert "Screen 2, Captions" in text, layout.name
+        assert "LS1 4AP" in text or layout.name == "plain"  # which gives no address
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -52,3 +52,13 @@ def test_import_asks_before_it_touches_an_order(usher, cinema, evening):
     assert usher("listings", "import", "new.csv", "--yes", rows=ROWS[3:]).exit_code == 0
     assert len(cinema.site().showings()) == 2
     assert json.loads(usher("orders", "--json").stdout) == [order]
+
+
+def test_import_can_add_to_the_listings(usher, cinema):
+    create_app(cinema.settings)
+    before = len(cinema.site().showings())
+    assert (
+        usher("listings", "import", "new.csv", "--add", rows=[EVENING.replace("19:15", "22:00")]).exit_code
+        == 0
+    )
+    assert len(cinema.site().showings()) == before + 1

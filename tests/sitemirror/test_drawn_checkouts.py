@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from policy.pages.labels import Label
 from sitemirror import addresses
 from sitemirror.layouts import random_layout
 from sitemirror.layouts.words import CHECKOUT_PHRASES, PHRASES, TYPE_NAMES, UNSEEN_PHRASES, Words
@@ -60,6 +61,10 @@ def test_every_drawn_checkout_sells_what_its_last_page_shows(checkout):
             assert {
                 form.attrs["action"].split("?")[0] for form in visitor.page.css("[method=post]")
             } <= declared
+            roles = {
+                role for node in visitor.page.css("[data-role]") for role in node.attrs["data-role"].split()
+            }
+            assert roles <= set(Label)
             values = choose(visitor, counts, seats)
             if marked(visitor, "purchase"):
                 if values:

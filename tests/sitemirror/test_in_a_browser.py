@@ -99,6 +99,7 @@ def test_a_checkout_by_fetch_shows_a_refusal_and_then_sells(cinema, evening, pag
     with serving(create_app(replace(cinema.settings, layout=layout))) as url:
         page.context.add_cookies([{"name": "marquee_cookies", "value": "seen", "url": url}])
         page.goto(f"{url}{addresses.tickets(evening).but(count=1)}")
+        assert page.evaluate("document.documentElement.scrollWidth") <= WIDTH
         onward = page.locator("form.buy .primary")
         with page.expect_navigation():
             onward.click()

@@ -42,7 +42,7 @@ def test_the_preview_shows_the_week_with_prices_and_what_changes(staff, cinema):
     assert staff.texts(".slot") == [
         "11:00 am $12.50",
         "7:15 pm changed $14.00 was $12.50",
-        "9:00 pm dropped $15.00, IMAX",
+        "9:00 pm dropped $15.00 IMAX",
         "2:30 am new at night $9.00",
     ]
     assert cinema.editions.live().source == "march.csv"

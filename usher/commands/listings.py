@@ -53,16 +53,17 @@ def check(file: Path, theatre: str, city: str, timezone: str, as_json: bool) -> 
 @file_argument
 @place_options
 @data_dir_option
+@option("--add", is_flag=True, help="Add to the listings on sale instead.")
 @option("--preview", is_flag=True, help="Only show what would change.")
 @option("--yes", is_flag=True, help="Do not ask, even if orders are affected.")
-def import_(file: Path, theatre: str, city: str, data_dir: Path, preview: bool, yes: bool) -> None:
+def import_(file: Path, theatre: str, city: str, data_dir: Path, add: bool, preview: bool, yes: bool) -> None:
     """Replace the listings with FILE, even while the site runs. Sold seats stay sold."""
     from sitemirror.cinema import Cinema  # `check` needs no database
 
     try:
         cinema = Cinema.at(data_dir)
-        read = _read(file, Given(theatre, city, cinema.settings.now().date(), cinema.settings.timezone))
-        edition = cinema.editions.stage(read, file.name)
+        read = _read(file, cinema.given(theatre, city))
+        edition = cinema.stage(read, file.name, add)
         try:
             changes = cinema.review(edition)
             click.echo(
@@ -79,7 +80,7 @@ def import_(file: Path, theatre: str, city: str, data_dir: Path, preview: bool, 
             click.echo("The new listings are on sale.")
         finally:
             cinema.editions.discard(edition)  # unless it was published
-    except SiteError as error:
+    except (SiteError, ListingsError) as error:
         raise click.ClickException(str(error)) from error
 
 

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sitemirror import addresses
-from sitemirror.catalogue import STANDARD
+from sitemirror.catalogue import STANDARD, Showing
 from sitemirror.layouts.layout import Layout
 from sitemirror.layouts.words import Words
 from sitemirror.pages import CancelPage, OrderPage, Page, StepPage, TextPage, Visit
@@ -30,8 +30,18 @@ class TemplateRenderer:
         kind = type(page).__name__.removesuffix("Page").lower()
         template = _templates(self.layout.name).get_template(f"{kind}.html")
         return template.render(
-            page=page, visit=visit, words=self.words, limit=self.layout.limit, role=self._role, to=addresses
+            page=page,
+            visit=visit,
+            words=self.words,
+            limit=self.layout.limit,
+            role=self._role,
+            notes=self._notes,
+            to=addresses,
         )
+
+    def _notes(self, showing: Showing) -> str:
+        notes = self.words.notes(showing)
+        return notes and Markup(' <small class="note">{}</small>').format(notes)
 
     def _role(self, roles: str) -> str:
         return Markup(' data-role="{}"').format(roles) if self.annotate else ""
