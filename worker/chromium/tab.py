@@ -223,7 +223,7 @@ class Tab:
         self._trail = self._trail.arrive(top.url, posted)
         self._storage[origin_of(top.url)] = top.storage
         self._storage = {origin: each for origin, each in self._storage.items() if any(each.values())}
-        self._snapshot = Snapshot(documents)
+        self._snapshot = await asyncio.to_thread(Snapshot, documents)  # a long page must not stop the beat
         return self._snapshot
 
     def _note_response(self, response: Response) -> None:
