@@ -9,12 +9,11 @@ from typing import Protocol
 
 from policy.assistant import Assistant, Surroundings
 from service.settings import Settings
-from service.survey import Surveyor
+from service.survey import RETRY_SECONDS, ProgrammeUser, Surveyor
 from worker.page import BrowserUnavailableError
 
 Loader = Callable[[str, Path | None, Surroundings, Path | None], Assistant]
 KEPT = 4
-RETRY_SECONDS = 30.0
 
 logger = logging.getLogger(__name__)
 
@@ -41,9 +40,9 @@ class _OnlyShipped:
 
 class Assistants:
     def __init__(self, settings: Settings, load: Loader, surveyor: Surveyor) -> None:
-        self._settings, self._load, self._surveyor = settings, load, surveyor
+        self._settings, self._load, self.surveyor = settings, load, surveyor
         self.source: ModelSource = _OnlyShipped()
-        self._failure = ""
+        self._failure = self._live = ""
         self._ready: dict[str, Assistant] = {}
         self._unsurveyed: dict[str, Assistant] = {}
         self._used_at: dict[str, float] = {}
@@ -62,32 +61,49 @@ class Assistants:
 
     def get(self, name: str | None = None) -> Assistant:
         """That model, or the live one. The first call loads it, and may raise NotReadyError."""
-        name = name or self.source.live()
-        self._used_at[name] = time.monotonic()
-        if assistant := self._ready.get(name):
-            return assistant
-        with self._loading:
-            return self._ready.get(name) or self._prepare(name)
+        self.surveyor.note_chat()
+        return self._get(name or self.source.live())
 
     def keep_fresh(self) -> None:
-        """Have the live model ready before a customer needs it, and look at the site again when due."""
+        """Have the live model ready before a customer needs it, and every model's programme current."""
         try:
-            self.get()
+            self._live = self.source.live()
+            self._get(self._live)
         except Exception as error:
             if self._failure != str(error):
                 self._failure = str(error)
                 explained = isinstance(error, NotReadyError | ValueError | OSError)
                 logger.warning("the live model is not ready: %s", error, exc_info=not explained)
             return
+        for assistant in list(self._ready.values()):
+            self._share_programme(assistant)
         if time.monotonic() > self._survey_due:
             self._survey_due = time.monotonic() + min(RETRY_SECONDS, self._settings.survey_seconds)
             try:
                 for assistant in list(self._ready.values()):
-                    self._survey(assistant)
+                    self._let_survey(assistant)
             except NotReadyError as error:
                 logger.warning("keeping the last survey: %s", error)
             else:
                 self._survey_due = time.monotonic() + self._settings.survey_seconds
+
+    def crawl_if_due(self) -> None:
+        if reader := self.reader:
+            self.surveyor.crawl_if_due(reader)
+
+    @property
+    def reader(self) -> ProgrammeUser | None:
+        """The live model, once it is loaded, if it reads programmes."""
+        assistant = self._ready.get(self._live) or self._unsurveyed.get(self._live)
+        return assistant if isinstance(assistant, ProgrammeUser) else None
+
+    def _get(self, name: str) -> Assistant:
+        self._used_at[name] = time.monotonic()
+        if not (assistant := self._ready.get(name)):
+            with self._loading:
+                assistant = self._ready.get(name) or self._prepare(name)
+        self._share_programme(assistant)
+        return assistant
 
     def _prepare(self, name: str) -> Assistant:
         settings = self._settings
@@ -95,16 +111,29 @@ class Assistants:
             folder = self.source.folder(name) or settings.model
             surroundings = Surroundings(settings.now, settings.city)
             self._unsurveyed[name] = self._load(settings.assistant, folder, surroundings, settings.corpus)
-        self._survey(self._unsurveyed[name])
+        self._share_programme(self._unsurveyed[name])
+        self._let_survey(self._unsurveyed[name])
         if len(self._ready) >= KEPT:
             del self._ready[min(self._ready, key=self._used_at.__getitem__)]
-        assistant = self._ready[name] = self._unsurveyed.pop(name)
+        assistant = self._ready[name] = self._unsurveyed[name]
+        del self._unsurveyed[name]
         logger.info("model ready", extra={"fields": {"model": name}})
         return assistant
 
-    def _survey(self, assistant: Assistant) -> None:
+    def _share_programme(self, assistant: Assistant) -> None:
+        if isinstance(assistant, ProgrammeUser):
+            if (programme := self.surveyor.programme) is None:
+                failure = self.surveyor.failure
+                raise NotReadyError(
+                    f"the site could not be read: {failure}" if failure else "the site is being read"
+                )
+            assistant.programme = programme
+
+    def _let_survey(self, assistant: Assistant) -> None:
+        """An assistant of another domain looks at the site in its own way."""
         try:
-            if assistant.uses_browser:
-                self._surveyor.survey(assistant)
+            if assistant.uses_browser and not isinstance(assistant, ProgrammeUser):
+                with self.surveyor.browser() as browser:
+                    assistant.survey(browser)
         except BrowserUnavailableError as error:
             raise NotReadyError(f"the site could not be read: {error}") from error

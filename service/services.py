@@ -15,6 +15,7 @@ from service.runner.leased import Resources
 from service.runner.runner import Runner
 from service.settings import Settings
 from service.store import open_store
+from service.store.profiles import Profiles
 from service.survey import Surveyor
 from worker import broker
 from worker.client import BrowserPool
@@ -32,7 +33,9 @@ class Services:
         self.browsers = BrowserPool(settings.redis_url, patience_s=5)
         self.changes = Changes(self.store.log, self._redis, self.stopped)
         self.feed = Feed(self.store.log)
-        self.assistants = Assistants(settings, load, Surveyor(settings, self.browsers, self._redis))
+        profiles = Profiles(self.store.database, settings.site_url)
+        self.surveyor = Surveyor(settings, self.browsers, self._redis, profiles, self.stopped)
+        self.assistants = Assistants(settings, load, self.surveyor)
         resources = Resources(
             settings, self.store, self.assistants, self.browsers, lambda: self.anyone_there()
         )
@@ -43,7 +46,9 @@ class Services:
         self.changes.subscribe(self.feed.deliver)
         self.changes.start()
         self.runner.start()
-        repeat("models", self.assistants.keep_fresh, 1, self.stopped)
+        repeat("models", self.assistants.keep_fresh, 0.5, self.stopped)
+        repeat("programme", self.surveyor.sync, 1, self.stopped)
+        repeat("crawl", self.assistants.crawl_if_due, 0.25, self.stopped)
         repeat("wizards", self.desk.end_deserted_wizard_chats, 60, self.stopped)
         repeat("holds", self.desk.release_lapsed, 2, self.stopped)
         if self.settings.watch_orders:

@@ -17,7 +17,7 @@ SLOW_PATHS = (
     "tests/policy/cinema/test_browsing.py",
     "tests/policy/cinema/test_other_sites.py",
     "tests/policy/cinema/test_state.py",
-    "tests/policy/cinema/test_survey.py",
+    "tests/policy/pages/test_crawl.py",
     "tests/policy/cinema/test_teaching_interface.py",
     "tests/policy/env/",
     "tests/policy/evaluation/",

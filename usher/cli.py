@@ -48,6 +48,11 @@ evaluate = LazyGroup(
     },
     help="Measure a model.",
 )
+site = LazyGroup(
+    "site",
+    {"check": "site:check", "profile": "site:profile"},
+    help="Read a cinema's site, and keep its profile.",
+)
 main = LazyGroup(
     "usher",
     {
@@ -63,7 +68,7 @@ main = LazyGroup(
         "models": "models:models",
         "logs": "logs:logs",
     },
-    commands=[train, evaluate],
+    commands=[train, evaluate, site],
     help="Usher books movie tickets by chat.",
 )
 click.version_option(package_name="usher")(main)

@@ -1,8 +1,9 @@
 """Reads a site's programme within a budget of pages: its lists, then its days by the cheapest route."""
 
 import heapq
+import time
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -26,40 +27,56 @@ SAMPLED_PAGES = 2  # of films, and of theatres, to learn what such pages hold
 DETAIL_PAGES = 40  # of each, for their facts and as a check on the route taken
 MOST_WRONG_GUESSES = 24
 PAGES_BETWEEN_REPORTS = 60
+SECONDS_BETWEEN_REPORTS = 20
 SAMPLES = 24
 SMALLEST_USUAL_LIMIT = 6  # a booking page that allows fewer is short of seats rather than strict
 # Lists of names, the days of a schedule of everything, and the pages of films or of theatres.
 Route = Literal["lists", "site", "movie", "theatre"]
+Examples = Mapping[str, frozenset[Label]]
 
 
-def crawl(browser: Browser, label: Labeller, now: datetime, most_pages: int = MOST_PAGES) -> Programme:
-    """Raises BrowserUnavailableError if the site is down."""
-    *_, programme = crawl_in_stages(browser, label, now, most_pages, early=False)
+def crawl(
+    browser: Browser,
+    label: Labeller,
+    now: datetime,
+    most_pages: int = MOST_PAGES,
+    examples: Examples | None = None,
+) -> Programme:
+    """`examples` are an operator's labels by slot. Raises BrowserUnavailableError if the site is down."""
+    *_, programme = crawl_in_stages(browser, label, now, most_pages, examples, early=False)
     return programme
 
 
 def crawl_in_stages(
-    browser: Browser, label: Labeller, now: datetime, most_pages: int = MOST_PAGES, early: bool = True
+    browser: Browser,
+    label: Labeller,
+    now: datetime,
+    most_pages: int = MOST_PAGES,
+    examples: Examples | None = None,
+    between_pages: Callable[[], None] = lambda: None,
+    early: bool = True,
 ) -> Iterator[Programme]:
-    """Ever fuller programmes; the last is `finished`."""
-    tab = Tab(browser, most_pages)
-    if banners := Reading(tab.home, label(tab.home, Directory()), Directory(), now.date()).usable(
-        Label.DISMISS
-    ):
+    """Ever fuller programmes, unless the site is read soon. The last is `finished`."""
+    due, due_at = PAGES_BETWEEN_REPORTS, time.monotonic() + SECONDS_BETWEEN_REPORTS
+    tab, nothing = Tab(browser, most_pages), Directory(examples=examples or {})
+    if banners := Reading(tab.home, label(tab.home, nothing), nothing, now.date()).usable(Label.DISMISS):
         tab.dismiss(banners[0])
     # The first pages are read twice: with no names known, so that a mistake can't spread, and with them.
-    first = _Crawl(tab, label, now, Directory())
-    first.begin()
-    second = _Crawl(tab, label, now, first.findings.names())
-    second.begin()
-    second.look_at_a_booking_page()
+    known = nothing
+    for _ in range(2):
+        walk = _Crawl(tab, label, now, known)
+        for _ in walk.begin():
+            between_pages()
+        known = walk.names()
+    walk.look_at_a_booking_page()
     tab.stop_remembering()
-    due = 0
-    for _ in second.go_on():
-        if early and tab.fetched >= due:
+    for _ in walk.go_on():
+        between_pages()
+        if early and (tab.fetched >= due or time.monotonic() > due_at):
+            yield walk.programme()
             due = tab.fetched + max(PAGES_BETWEEN_REPORTS, tab.fetched // 4)
-            yield second.programme()
-    yield second.programme(finished=True)
+            due_at = time.monotonic() + SECONDS_BETWEEN_REPORTS
+    yield walk.programme(finished=True)
 
 
 class _Crawl:
@@ -78,19 +95,19 @@ class _Crawl:
         home = Visit("list", Way(tab.home.url), tab.home.url)
         self._ask("lists", home)
 
-    def begin(self) -> None:
-        for _ in self._follow("lists", min(FIRST_LIST_PAGES, self._tab.budget // 2 + 1)):
-            pass
+    def names(self) -> Directory:
+        return replace(self.findings.names(), examples=self._known.examples)
+
+    def begin(self) -> Iterator[None]:
+        """Like `go_on`, it pauses before each page."""
+        yield from self._follow("lists", min(FIRST_LIST_PAGES, self._tab.budget // 2 + 1))
         for slot in (*SLOTS, "theatre"):  # a film's page may be the first to name theatres
             if slot not in self._pages_each:
-                for _ in self._follow(slot, SAMPLED_PAGES):
-                    pass
+                yield from self._follow(slot, SAMPLED_PAGES)
 
     def go_on(self) -> Iterator[None]:
-        """Pauses before each page."""
-        yield
         yield from self._follow("lists")
-        self._known = self.findings.names()
+        self._known = self.names()
         names = {"movie": len(self._known.films), "theatre": len(self._known.theatres)}
         routes: list[Route] = ["site", *sorted(SLOTS, key=lambda s: names[s] * self._pages_each.get(s, 1))]
         yield from self._follow("site")
@@ -196,6 +213,7 @@ class _Crawl:
             self._now,
             rules=self._tab.rules,
             film_pages=self.findings.film_pages(),
+            sources=self.findings.sources(),
             pages=self._tab.fetched,
             finished=finished,
         )
@@ -214,7 +232,7 @@ class _Crawl:
             yield f"Reading stopped at the limit of {self._tab.budget} pages, so some days are unread."
 
     def _directory(self) -> Directory:
-        directory, booking = self.findings.names(), self._booking_page
+        directory, booking = self.names(), self._booking_page
         if not directory.theatres and directory.films:
             directory = directory.learn({}, self._only_theatre())
         zones = {name: {"timezone": zone} for name, zone in self._tab.rules.timezones.items()}

@@ -9,10 +9,12 @@ from policy.pages.coverage import END, SLOTS, Coverage, Menu, Schedule, Slot, su
 from policy.pages.directory import Directory, Facts
 from policy.pages.listing import Listing
 from policy.pages.onward import MOST_EMPTY_PAGES
+from policy.pages.programme import Source
 from policy.pages.visits import Visit
 from policy.schema.showing import Place, Showing
 
 EMPTY_DAYS_AT_THE_END = timedelta(weeks=7)  # an endless calendar counts as over after so long with nothing on
+MOST_SOURCES = 60
 Template = tuple[bool, bool]  # whether a page is about a film, and whether about a theatre
 
 
@@ -30,6 +32,11 @@ class Findings:
 
     def has_read(self, place: Place) -> bool:
         return place in self._days_read
+
+    def sources(self) -> tuple[Source, ...]:
+        doubtful = [page for page in self.listings if not page.understood][:MOST_SOURCES]
+        pages = {page.url: page for page in (*self.listings[:MOST_SOURCES], *doubtful)}
+        return tuple(Source(url, len(page.showings), page.understood) for url, page in pages.items())
 
     def film_pages(self) -> dict[str, str]:
         """Those that a link leads to, read or not."""

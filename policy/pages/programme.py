@@ -4,10 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
 from policy.cached import cached_property
+from policy.language import phrase
 from policy.pages.coverage import Coverage
 from policy.pages.directory import Directory
 from policy.schema.showing import Place, Showing
@@ -15,10 +17,24 @@ from worker.site_rules import SiteRules
 
 FORMAT_VERSION = 1
 _FIELDS = ("movie", "theatre", "city", "date")
+_ABILITIES = {
+    "book": "Usher can sell tickets here.",
+    "link": "Usher hands over each showing's booking link: no request rule of this site names a purchase.",
+    "nothing": "Customers are told that Usher cannot read the listings, and staff are called.",
+}
 
 
 class ProgrammeError(ValueError):
     """A stored programme cannot be opened; the message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A page that was read, for an operator to look at."""
+
+    url: str
+    showings: int
+    understood: bool
 
 
 @dataclass(frozen=True)
@@ -30,6 +46,7 @@ class Programme:
     problems: tuple[str, ...] = ()
     rules: SiteRules = field(default_factory=SiteRules)
     film_pages: dict[str, str] = field(default_factory=dict)
+    sources: tuple[Source, ...] = ()  # the first pages, and those that were not understood
     pages: int = 0  # how many were read
     finished: bool = False  # otherwise a fuller one is on its way
 
@@ -67,11 +84,34 @@ class Programme:
         listing = (each.listed_at for each in self._index.get(("movie", movie), ()))
         return self.film_pages.get(movie) or next(listing, "")
 
+    @property
+    def can(self) -> Literal["nothing", "link", "book"]:
+        """What Usher can do on this site."""
+        return "nothing" if not self.showings else "book" if self.rules.has("purchase") else "link"
+
+    @cached_property
+    def summary(self) -> str:
+        if not self.showings:
+            return (
+                "Usher could not read the site's programme." if self.finished else "The site is being read."
+            )
+        showings = phrase.counted(len(self.showings), "showing")
+        films = phrase.counted(len({each.movie for each in self.showings}), "film")
+        part = "part of the programme" + " so far" * (not self.finished)
+        return f"Read {showings} of {films}: {'the whole programme' if self.covers(Place()) else part}."
+
+    @property
+    def report(self) -> list[str]:
+        """For an operator, in sentences."""
+        return [self.summary, *self.problems, *[_ABILITIES[self.can]] * bool(self.showings or self.finished)]
+
     def outdated(self) -> "Programme":
         """What is left once the site says that its listings have changed: the names, to understand by."""
         directory = replace(self.directory, complete=False, samples=())
-        problem = "The site's listings have changed, and are being read again."
-        return Programme(directory, read_at=self.read_at, problems=(problem,), rules=self.rules)
+        problem = "The last reading is out of date."
+        return Programme(
+            directory, read_at=self.read_at, problems=(problem,), rules=self.rules, sources=self.sources
+        )
 
     def to_json(self) -> bytes:
         return _STORED.dump_json(_Stored(FORMAT_VERSION, self), exclude_defaults=True)

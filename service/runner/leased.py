@@ -209,7 +209,10 @@ class LeasedConversation:
 
     def _open_tab(self) -> RemoteBrowser | None:
         if self._tab is None and self._resources.assistants.get(self.conversation.model).uses_browser:
-            self._tab = self._resources.browsers.browser(self.id, self._lease.epoch, self.snapshot.session)
+            rules = self._resources.assistants.surveyor.profile.profile.rules
+            self._tab = self._resources.browsers.browser(
+                self.id, self._lease.epoch, self.snapshot.session, rules
+            )
         return self._tab
 
     def _capture(self, snapshot: Snapshot) -> None:

@@ -146,3 +146,15 @@ secrets = Table(
     Column("name", String(64), primary_key=True),
     Column("value", Text, nullable=False),
 )
+
+site_profiles = Table(
+    "site_profiles",
+    metadata,
+    Column("site", Text, primary_key=True),  # its address
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("previous", Integer, nullable=False),
+    Column("profile", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)

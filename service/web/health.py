@@ -17,7 +17,9 @@ def blueprint(services: Services) -> Blueprint:
     @health.get("/readyz")
     def ready() -> tuple[Response, int]:
         problems = services.problems()
-        return jsonify(ready=not problems, problems=problems), 503 if problems else 200
+        programme = services.surveyor.programme if is_direct_loopback(request.environ) else None
+        site = {"site": {"can": programme.can, "report": programme.report}} if programme else {}
+        return jsonify(ready=not problems, problems=problems, **site), 503 if problems else 200
 
     @health.get("/metrics")
     def metrics() -> Response:

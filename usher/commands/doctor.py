@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -12,6 +13,7 @@ import psutil
 import redis
 
 from service.settings import Settings
+from service.store.records import StoreError
 from usher.launcher import flags, network, preparation
 from usher.launcher.programs import find_redis
 from usher.launcher.record import Record
@@ -19,9 +21,20 @@ from usher.options import data_dir_option, json_option, print_figures
 from worker import broker
 from worker.chromium.finding import NoChromiumError
 from worker.direct import working_chromium
+from worker.page import BrowserUnavailableError
 from worker.site import site_answers
 
 _LEAST_FREE_BYTES = 200e6
+_PAGES_TO_TRY = 40
+_FAULTS = (
+    click.ClickException,
+    NoChromiumError,
+    BrowserUnavailableError,
+    StoreError,
+    redis.RedisError,
+    ValueError,
+    OSError,
+)
 
 
 class Examination:
@@ -81,6 +94,27 @@ class Examination:
             raise click.ClickException(f"{url} does not answer")
         return f"{url} answers"
 
+    def programme(self) -> str:
+        """What the running service has read, or else what the first pages of a crawl give."""
+        from policy.pages.profile import SiteProfile
+        from service.store import open_store
+        from service.store.profiles import Profiles
+        from usher.commands.site import read_site
+
+        settings, record = self._settings(), Record.read(self.data_dir)
+        is_running = any(member.process.find() for member in record.members)
+        is_read, report = network.site_report(record.url) if is_running else (True, [])
+        if not report and settings.site_url and settings.assistant == "cinema":
+            profile = SiteProfile()
+            if settings.database_url or Path(settings.store_url.removeprefix("sqlite:///")).exists():
+                with closing(open_store(settings)) as store:
+                    profile = Profiles(store.database, settings.site_url).current().profile
+            programme = read_site(settings, profile, _PAGES_TO_TRY, os.environ.get("USHER_SITE_ORIGINS"))
+            is_read, report = programme.can != "nothing", programme.report
+        if not is_read:
+            raise click.ClickException(" ".join(report))
+        return " ".join(report) or "nothing has been read yet"
+
     def model(self) -> str:
         from policy.assistant import Surroundings
         from policy.domains import load_assistant
@@ -103,7 +137,7 @@ class Examination:
     def checks(self) -> list[Callable[[], str]]:
         return [
             *(self.machine, self.settings, self.folder, self.database, self.redis),
-            *(self.chromium, self.site, self.model, self.chat),
+            *(self.chromium, self.site, self.model, self.programme, self.chat),
         ]
 
     def _settings(self) -> Settings:
@@ -121,7 +155,7 @@ def doctor(data_dir: Path, host: str, port: int, as_json: bool) -> None:
     for check in Examination(data_dir, host, port).checks():
         try:
             ok, detail = True, check()
-        except (click.ClickException, NoChromiumError, redis.RedisError, ValueError, OSError) as error:
+        except _FAULTS as error:
             ok, detail = False, str(error)
         findings[check.__name__] = {"ok": ok, "detail": detail}
         if not as_json:

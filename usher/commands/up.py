@@ -13,13 +13,14 @@ from zoneinfo import ZoneInfo
 import click
 
 from usher.launcher import flags, network
-from usher.launcher.preparation import Plan, Wishes, prepare
+from usher.launcher.preparation import READY, Plan, Wishes, prepare
 from usher.launcher.record import Record, make_data_dir, sole_use
 from usher.launcher.supervisor import Supervisor, clear_leftovers
 from usher.options import EXISTING_FILE, EXISTING_FOLDER, data_dir_option, option
 
 logger = logging.getLogger(__name__)
 
+_UNREAD = "Usher is running, but found no showings on the site."
 _TICK_S = 0.2
 _REPORT_EVERY_S = 20
 _MAX_FAILED_STARTS = 3
@@ -98,7 +99,9 @@ def _start(supervisor: Supervisor, plan: Plan, stopping: threading.Event) -> Non
             if child.early_deaths >= _MAX_FAILED_STARTS:
                 raise click.ClickException(f"The {child.role} does not start; its error is above.")
         if not (reason := network.why_not_ready(plan.record.url)):
-            click.echo(plan.welcome)
+            is_read, report = network.site_report(plan.record.url)
+            welcome = plan.welcome if is_read else plan.welcome.replace(READY, _UNREAD)
+            click.echo("\n".join([welcome, *(f"  {line}" for line in report), *[""] * bool(report)]))
             return
         if time.monotonic() - reported_at > _REPORT_EVERY_S:
             reported_at = time.monotonic()

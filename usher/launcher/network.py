@@ -6,6 +6,7 @@ import random
 import socket
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
+from typing import Any
 from urllib.parse import urlsplit
 
 from click import ClickException
@@ -46,11 +47,22 @@ def free_port(host: str = LOOPBACK, preferred: int = 0, taken: tuple[int, ...] =
 
 def why_not_ready(url: str) -> str:
     """Nothing once the service is ready."""
+    if (answer := _readiness(url)) is None:
+        return "the service does not answer"
+    return "" if answer.get("ready") else json.dumps({"problems": answer.get("problems")})
+
+
+def site_report(url: str) -> tuple[bool, list[str]]:
+    """Whether the service could read its site, and what it says of that."""
+    site = (_readiness(url) or {}).get("site", {})
+    return site.get("can") != "nothing", site.get("report", [])
+
+
+def _readiness(url: str) -> dict[str, Any] | None:
     connection = HTTPConnection(urlsplit(url).netloc, timeout=1)
     try:
         with closing(connection):
             connection.request("GET", "/readyz")
-            response = connection.getresponse()
-            return "" if response.status == 200 else json.dumps(json.loads(response.read()))
-    except (OSError, HTTPException, ValueError):
-        return "the service does not answer"
+            return dict(json.loads(connection.getresponse().read()))
+    except (OSError, HTTPException, ValueError, TypeError):
+        return None

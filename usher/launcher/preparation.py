@@ -24,6 +24,7 @@ from usher.launcher import network
 from usher.launcher.programs import find_redis
 from usher.launcher.record import Record, write_private
 
+READY = "Usher is ready."
 _STAFF_PASSWORD_FILE = "staff-password"
 
 
@@ -223,7 +224,7 @@ def _welcome(wishes: Wishes, settings: Settings, record: Record, setup_path: str
     return "\n".join(
         [
             "",
-            "Usher is ready. Ctrl-C stops it.",
+            f"{READY} Ctrl-C stops it.",
             "",
             *(f"  {name:8} {text}" for name, text in rows.items()),
             "",
