@@ -14,7 +14,7 @@ from redis import RedisError
 
 from worker import broker, messages
 from worker.messages import Beat, Message, Picture, PictureOrder, RobotsOrder, Session, Step, StepResult
-from worker.page import Action, BrowserUnavailableError, Page, PageTooLargeError, Permit, page_from_json
+from worker.page import Action, BrowserUnavailableError, Form, Page, PageTooLargeError, Permit, page_from_json
 from worker.site_rules import NO_RULES, SiteRules
 
 __all__ = ["BrowserPool", "BrowsersBusyError", "Picture", "Readiness", "RemoteBrowser", "SupersededError"]
@@ -256,7 +256,9 @@ class RemoteBrowser:
     def observe(self) -> Page:
         return self._step()
 
-    def act(self, action: Action, permit: Permit | None = None) -> Page:
+    def act(self, action: Action, permit: Permit | Form | None = None) -> Page:
+        if isinstance(permit, Form):  # as assistants written for the first release permit a purchase
+            permit = Permit("purchase", permit)
         if action.secret:
             self.secrets.add(action.text)
         return self._step(action=action, permit=permit)
