@@ -146,7 +146,7 @@ def _may_act(reading: Reading, action: Action, rules: SiteRules) -> bool:
     is_stepper = element.text in ("+", "-", "−", "–")
     return (
         looks_like_buying(element, rules, address)
-        or Label.PURCHASE in reading.labels[action.element]
+        or not reading.labels[action.element].isdisjoint((Label.PURCHASE, Label.CANCEL))
         or (is_last_step and not is_stepper)
     )
 

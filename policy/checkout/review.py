@@ -1,25 +1,28 @@
 """Whether a review page shows all of an order. The page's own text decides; labels only add conditions."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 
 from policy.checkout.seats import seats_named
 from policy.checkout.tickets import counting_forms, type_name
 from policy.language.names import fold, format_named
+from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest, shared_depth
 from policy.pages.values import amounts_in, date_in, numbers_in, tickets_in, time_in
 from policy.schema.money import Money
 from policy.schema.order import Line, Order
+from policy.schema.showing import Showing
 from worker.page import Element
 
 _SHORT_LINE_WORDS = 3
 _ROW_LENGTH = 12  # elements
 _AGES = re.compile(r"\((?!\d+\))[^)]*\)")
 _AMOUNT = re.compile(r"[$£€¥₹]\s?[\d.,]+|[A-Z]{3} ?[\d.,]+|[\d.,]+ ?[A-Z]{3}\b")
+_PLAIN_COUNT = re.compile(r"(?i)(\d\d?) tickets?")
 _BARE_COUNT = re.compile(r"(?i)(?:qty|quantity)?\W{0,3}[x×]?\s?\d\d?(?:\s?[x×@].*| tickets?)?")
 
 
@@ -44,7 +47,57 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
         "total": any(amount == total for line in lines for amount in amounts_in(line))
         and (not labelled_total or labelled_total == total),
     }
-    return [name for name, present in found.items() if not present]
+    films = {fold(film): film for film in directory.films}
+    states_another = {
+        "movie": _states_another(reading, Label.MOVIE, showing, lambda line: _film_in(line, films)),
+        "date": _states_another(reading, Label.DATE, showing, lambda line: date_in(line, reading.today)),
+        "time": _states_another(reading, Label.TIME, showing, time_in),
+        "city": _is_elsewhere(showing, directory) and showing.city not in reading.values(Label.CITY).values(),
+        "tickets": _counts_otherwise(plain, order.tickets),
+        "total": _is_the_price_of_one(plain, order),
+    }
+    return [name for name, present in found.items() if not present or states_another.get(name)]
+
+
+def _states_another(reading: Reading, label: Label, showing: Showing, value_in: Callable[[str], str]) -> bool:
+    """Whether the showing's value is only one in a list of choices, while another stands on its own.
+
+    That other counts if it comes first or has the label, which opening hours or a hold's end seldom do.
+    """
+    wanted, title = getattr(showing, label), "" if label is Label.MOVIE else showing.movie
+    alike: dict[object, set[str]] = defaultdict(set)
+    rivals, was_seen = set(), False
+    for each, labels in zip(reading.page.elements, reading.labels, strict=True):
+        if value := value_in(_without(title, each.text)):
+            alike[kind := (each.tag, each.classes, len(each.path), each.region)].add(value)
+            was_seen |= value == wanted
+            if label in labels or not (was_seen or each.region in ("header", "nav")):
+                rivals.add(kind)
+    return was_seen and {wanted} not in alike.values() and any(len(alike[kind]) == 1 for kind in rivals)
+
+
+def _is_elsewhere(showing: Showing, directory: Directory) -> bool:
+    """Whether the theatre is known to be in one city, and the listing was read as naming an unknown one."""
+    return bool(directory.city_of(showing.theatre)) and showing.city not in ("", *directory.cities)
+
+
+def _film_in(line: str, films: Mapping[str, str]) -> str:
+    """The longest title in the line. `films` has the titles by their folded forms."""
+    words = f" {fold(line)} "
+    return films.get(max((name for name in films if f" {name} " in words), key=len, default=""), "")
+
+
+def _counts_otherwise(lines: list[str], tickets: int) -> bool:
+    counts = [int(found[1]) for line in lines if (found := _PLAIN_COUNT.fullmatch(line))]
+    return bool(counts) and tickets not in (*counts, sum(counts))
+
+
+def _is_the_price_of_one(lines: list[str], order: Order) -> bool:
+    """Whether the page shows the supposed total times the count, which is then the true one."""
+    whole = order.total.amount * order.tickets
+    return whole != order.total.amount and any(
+        each.amount == whole for line in lines for each in amounts_in(line)
+    )
 
 
 def seats_listed(reading: Reading) -> list[str]:

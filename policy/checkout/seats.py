@@ -120,7 +120,7 @@ def _runs(row: Sequence[Seat], size: int) -> Iterator[Sequence[Seat]]:
 
 def are_together(names: Iterable[str], seats: Sequence[Seat]) -> bool:
     wanted = set(names)
-    return any(
+    return bool(wanted) and any(
         {seat.name for seat in run} == wanted and run[0].row == run[-1].row
         for run in _runs(seats, len(wanted))
     )

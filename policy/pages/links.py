@@ -12,11 +12,11 @@ _ACTS = re.compile(
     r"|check out|claim|grab|secure|rsvp|register|subscribe|donate|add|hold|cancel|refund|delete|remove|reset"
     r"|clear|unsubscribe|(?:log|sign).?(?:out|off)|(?:get|take) (?:it|mine|my|this|one|tickets?|seats?))"
     r"(?![^\W\d_])|(?:buy|order|book|pay)now"
-    r"|kauf|bestell|buchen|reserv[aeiée]|zahl|bezahl|stornier|achet|command|payer|paiement|annul|valider"
+    r"|kauf|bestell|buchen|reserv[aeiée]|zahl|bezahl|stornier|achet|command|payer|paiement|ann?ul|valider"
     r"|compra|pagar|paga\b|pedir|confirm[aeo]|cancela|acquist|prenot|ordina|conferma|kopen|koop|betaal|boek"
     r"|köp|kjøp|køb|boka|bestil|betal|osta|varaa|kup|zam[oó]w|rezerw|rezerv|koupit|objedn|vásárl|satın|beli\b"
     r"|купи|заказ|оплат|брониров|αγορ|شراء|احجز|קנה|खरीद|ซื้อ|mua\b|đặt)"
-    r"|購入|注文|予約|购买|購買|订|訂|支付|구매|예매|결제"
+    r"|取り?消|キャンセル|취소|отмен|購入|注文|予約|购买|購買|订|訂|支付|구매|예매|결제"
 )
 
 
