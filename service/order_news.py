@@ -22,7 +22,7 @@ ROUND_SECONDS = 5.0
 ORDERS_A_ROUND = 10
 RECHECK_SECONDS = 30.0
 NEWS = {
-    "moved": "Your order {code} has been moved: {movie} is now at {theatre} on {when}. The code still holds.",
+    "moved": "Your order {code} has been moved: {movie} is now at {place} on {when}. The code still holds.",
     "removed": "Sorry, {movie} on {when} is no longer showing. Please ask the cinema about order {code}.",
     "cancelled": "Your order {code}, for {movie} on {when}, has been cancelled.",
 }
@@ -38,10 +38,11 @@ class _Order(BaseModel):
     date: date
     time: clock
     format: str
-    seats: list[str] | None = None
+    screen: str = ""
+    seats: list[str] = []
 
     def public(self) -> Json:
-        return self.model_dump(mode="json", exclude_none=True) | {"time": f"{self.time:%H:%M}"}
+        return self.model_dump(mode="json") | {"time": f"{self.time:%H:%M}"}
 
 
 class _Status(BaseModel):
@@ -61,7 +62,9 @@ def note_orders(edit: Edit, acts: tuple[Json, ...]) -> None:
 
 
 def _gist(state: str, order: Json) -> Json:
-    return {"state": state} | {name: order.get(name) for name in ("theatre", "date", "time", "format")}
+    return {"state": state} | {
+        name: order.get(name) for name in ("theatre", "date", "time", "format", "screen", "seats")
+    }
 
 
 class OrderNews:
@@ -106,6 +109,8 @@ class OrderNews:
         if gist == row.told or status.state == row.told["state"] == "booked":
             return
         when = f"{order.date:%A, %B} {order.date.day} at {order.time:%-I:%M} {f'{order.time:%p}'.lower()}"
+        within = ", ".join(filter(None, (order.screen, " ".join(order.seats))))
+        place = f"{order.theatre} ({within})" if within else order.theatre
         with self._store.log.edit(row.conversation_id) as edit:
             told = edit.connection.scalar(select(watched_orders.c.told).filter_by(**_key(row)))
             # A turn under way may be the customer's own cancellation, which its reply will report.
@@ -116,7 +121,7 @@ class OrderNews:
                 delete(watched_orders) if state == "cancelled" else update(watched_orders).values(told=gist)
             )
             edit.connection.execute(change.filter_by(**_key(row)))
-            text = NEWS[state].format(**shown, when=when)
+            text = NEWS[state].format(**shown, place=place, when=when)
             edit.append(Entry("notice", {"kind": f"order_{state}", "text": text, "order": shown}))
             edit.set(operator_spoke_last=True)  # an "ok" to this is no consent to a summary above it
 

@@ -130,6 +130,8 @@ class LeasedConversation:
                 self._open().mark_answered()
                 self._capture(self.snapshot)
             before, dialogue, tab = self._packed, self._open(), self._open_tab()
+            if tab:
+                tab.secrets.update(self._details.every_value)
             practice = self.conversation.source != "customer"
             step = dialogue.step(Tools(tab, self.ledger(operator), practice) if tab else None, choice)
             spoke = step.reply is not None

@@ -15,6 +15,10 @@ OUTCOME_UNKNOWN = Reply(
     "I've marked it for our staff to check.",
     ({"act": "handoff"},),
 )
+CANCELLATION_UNKNOWN = Reply(
+    "Sorry, I can't tell whether your order was cancelled. I've marked it for our staff to check.",
+    ({"act": "handoff"},),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,8 @@ class Recovery:
 
     def apology(self) -> tuple[Reply, Help]:
         """For a turn that cannot be finished: what to say, and why to call for help."""
+        if self.ledger.is_cancelling():
+            return CANCELLATION_UNKNOWN, "unknown_outcome"
         return (OUTCOME_UNKNOWN, "unknown_outcome") if self.ledger.went_out() else (entries.FAILED, "stuck")
 
 

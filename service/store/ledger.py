@@ -61,8 +61,14 @@ class SqlLedger:
         return Attempt(row.outcome, row.checkout, row.code or "") if row else None
 
     def went_out(self, unsettled: bool = False) -> bool:
-        """Whether the message being answered has led to a purchase, or may have."""
-        outcomes = ("submitting",) if unsettled else ("submitting", "booked", "unknown")
+        """Whether the message being answered has led to a purchase or a cancellation, or may have."""
+        settled: tuple[Outcome, ...] = () if unsettled else ("booked", "unknown", "cancelling")
+        return self._has_come_to(("submitting", *settled))
+
+    def is_cancelling(self) -> bool:
+        return self._has_come_to(("cancelling",))
+
+    def _has_come_to(self, outcomes: tuple[Outcome, ...]) -> bool:
         query = select(purchases.c.key).where(
             self._mine, purchases.c.consent_seq == self._heard_seq, purchases.c.outcome.in_(outcomes)
         )

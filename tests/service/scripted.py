@@ -64,7 +64,10 @@ class ScriptedDialogue:
             return self._say(choice.tokens[0], self.preview(choice.tokens))
         if text == "crash":
             raise RuntimeError("scripted fault")
-        if text == "slow":
+        if text == "cancel":
+            tools.ledger.consent("cancel", ORDER)
+            tools.ledger.settle("cancel", "cancelling")
+        if text in ("slow", "cancel"):
             self.assistant.pause()
         if text == "browse" and not self.state["clicked"]:
             return self._click(tools.browser)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import closing
 
 import requests
 from playwright.sync_api import expect
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from policy.assistant import Choice
 from policy.dialogue.storage import load_state
 from policy.teaching.lessons import Lesson
+from service import order_news
 from service.console import exports
 from service.console.digests import Digester
 from service.settings import Settings
@@ -58,6 +60,7 @@ def test_no_address_in_an_export_leads_to_the_order(instance, chat):
     chat.say(listings.WISH)
     booked = chat.say("Confirm").act("booked")
     chat.say(f"thanks, I have saved {booked['url']}")
+    chat.say("my name is Quillon Marsh")
     store = open_store(Settings(data_dir=instance.data_dir))
     steps = [event.seq for event in store.log.events(chat.id) if event.type == "decision"]
     states = [store.log.snapshot(chat.id, before=seq).dialogue for seq in steps]
@@ -74,5 +77,23 @@ def test_no_address_in_an_export_leads_to_the_order(instance, chat):
         return [address for address, page in pages.items() if booked["order"]["code"] in page]
 
     assert len(opening(json.dumps(states))) > 1  # the order's page, and the checkout's
+    assert "Marsh" not in "".join(written)
     assert opening("".join([*written, *lessons])) == []
     assert all(load_state(json.loads(line)["state"]) for line in lessons)
+
+
+def test_a_customer_hears_that_the_box_office_has_cancelled_their_order(instance, chat, monkeypatch):
+    code, staff = listings.book(chat)["code"], requests.Session()
+
+    def send(path, **fields):
+        form = staff.get(f"{instance.site_url}/staff/login", timeout=60).text
+        csrf = re.search(r'name="csrf" value="(\w+)"', form)[1]
+        assert staff.post(f"{instance.site_url}/staff/{path}", {"csrf": csrf, **fields}, timeout=60).ok
+
+    send("login", password=(instance.data_dir / "staff-password").read_text().strip())
+    send(f"orders/{code}/cancel")
+    monkeypatch.setattr(order_news, "RECHECK_SECONDS", 0)
+    settings = Settings(data_dir=instance.data_dir, clock_offset=listings.clock_offset())
+    with closing(open_store(settings)) as store:
+        order_news.OrderNews(store, settings).check()  # sooner than the service would
+    assert code in chat.wait_for(kind="order_cancelled")["text"]

@@ -55,7 +55,9 @@ def test_late_work_gives_way_to_a_newer_message(start, monkeypatch):
     assert acts(chat.say("human")) == ["handoff"]
 
 
-@pytest.mark.parametrize(("text", "reason"), [("slow", "stuck"), ("yes", "unknown_outcome")])
+@pytest.mark.parametrize(
+    ("text", "reason"), [("slow", "stuck"), ("yes", "unknown_outcome"), ("cancel", "unknown_outcome")]
+)
 def test_an_outage_that_never_ends_calls_for_help(start, monkeypatch, text, reason):
     monkeypatch.setattr(answering, "GIVE_UP_SECONDS", 0)
     service = start()
@@ -63,6 +65,7 @@ def test_an_outage_that_never_ends_calls_for_help(start, monkeypatch, text, reas
     chat.say("book")
     (reply,) = chat.replies_to(stall(service, chat, text, BrowserUnavailableError("no site")))
     assert ("can't tell whether" in reply["text"]) == (reason == "unknown_outcome")
+    assert ("cancelled" in reply["text"]) == (text == "cancel")
     assert service.log.get(chat.id).needs_help == reason
 
 

@@ -115,15 +115,28 @@ def test_watching_taking_over_and_handing_back(pair, instance):
     assert serious_faults(operator) == [] and "/console/login?" in operator.url
 
 
-def test_an_operators_purchase_gives_the_customer_the_ticket_at_once(pair, instance):
+def test_an_operator_summarises_the_page_they_reached_and_buys_after_a_yes_and_thanks(pair, instance):
     customer, operator = pair
     chat(customer, listings.WISH, listings.ORDER["total"])
     chat(customer, "I would rather talk to a person, says Ottoline", "member of staff")
     watch(operator, "ottoline")
     press(operator, "Take over")
-    expect(customer.locator("#transcript")).to_contain_text("A person has joined")
-    press(customer, "Confirm")
-    expect(operator.locator("#understood")).to_contain_text("Confirm")
+    operator.get_by_label("Wish to change").select_option("movie")
+    write(operator, "Its new value, or nothing to drop it", "Toy Story")
+    expect(operator.locator("#wishes")).to_contain_text("Toy Story")
+    operator.get_by_label("Element on the page").select_option("home")
+    press(operator, "Do it")
+    for words in ("Casablanca", "5:30", "Continue"):  # none of which the customer asked for
+        click_on_the_picture(operator, re.compile(f"^Click: .*{words}"))
+        expect(operator.locator(".move").last).to_contain_text(words)
+    operator.get_by_text("Reply in the bot's words").click()
+    operator.get_by_text("Compose another reply").click()
+    operator.get_by_role("checkbox", name=re.compile("Casablanca.*5:30.*\\$")).first.check()
+    press(operator, "Send this reply")
+    expect(customer.locator(".summary").last).to_contain_text("Casablanca")
+    for text in ("yes", "thanks"):
+        write(customer, "Message", text)
+        expect(operator.locator("#understood")).to_contain_text(text)
     click_on_the_picture(operator, BUY)
     expect(customer.locator(".ticket .code")).to_be_visible()
     assert customer.locator(".ticket .code").inner_text() in [order["code"] for order in instance.orders()]
