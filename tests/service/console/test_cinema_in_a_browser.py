@@ -86,6 +86,7 @@ def test_watching_taking_over_and_handing_back(pair, instance):
     assert serious_faults(operator) == serious_faults(customer) == []
     operator.get_by_label("Element on the page").select_option("home")
     press(operator, "Do it")
+    expect(operator.locator(".move").last).to_contain_text("home page")
     click_on_the_picture(operator, re.compile("^Type: "))
     write(operator, "Text to type or option to select", "Jaws")
     expect(operator.locator(".move").last).to_contain_text(re.compile("ada: .*Jaws"))
@@ -190,7 +191,9 @@ def test_a_study_participants_booking_sells_no_seats(pair, instance):
     orders = instance.orders()
     go(operator, "Studies")
     write(operator, "Name", "Autumn study")
-    customer.goto(operator.get_by_role("row", name="Autumn study").get_by_role("link").get_attribute("href"))
+    customer.goto(
+        operator.get_by_role("row", name="Autumn study").locator("a:has(code)").get_attribute("href")
+    )
     press(customer, "Start")
     press(customer, "I'm done")
     expect(customer.get_by_text("How was this chat?")).to_be_visible()
@@ -207,7 +210,9 @@ def test_a_wizard_answers_a_participant_with_a_hidden_goal(pair):
     go(operator, "Studies")
     operator.get_by_label("A wizard answers").check()
     write(operator, "Name", "Spring study")
-    customer.goto(operator.get_by_role("row", name="Spring study").get_by_role("link").get_attribute("href"))
+    customer.goto(
+        operator.get_by_role("row", name="Spring study").locator("a:has(code)").get_attribute("href")
+    )
     assert serious_faults(customer) == []
     press(customer, "Start")
     expect(customer.locator("#goal")).to_contain_text(re.compile("|".join(listings.FILMS)))
