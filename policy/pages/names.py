@@ -23,6 +23,7 @@ _STOCK_WORDS = re.compile(
 _LOOSE_ENDS = re.compile(r"^(?:[-–—·•|/,:@]\s+)+|(?:\s+(?:[-–—·•|/@(]|at)|[,:])+$")
 _NO_FORMAT = re.compile(
     r"(?:screen|auditorium|room|hall) \w{1,2}|[\W\d]*|(?:book|buy|sold|tickets?|full)\b.*|.{41,}"
+    r"|.*\b(?:captions|wheelchair|audio description)\b.*"
 )
 # What stands beside showtimes as a name would.
 NO_NAME = re.compile(

@@ -16,6 +16,7 @@ from sitemirror.store.schema import notes
 MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_LOCK, LISTINGS_LOCK, CARTS_LOCK = 0x73697465_01, 0x73697465_02, 0x73697465_03
 WAL_TRIES = 50
+NOTE = sa.select(notes.c.value).where(notes.c.name == sa.bindparam("name"))  # every page reads one
 BAD_URL = "USHER_SITE_DATABASE_URL must be postgresql://… or sqlite:///FILE."
 
 
@@ -45,7 +46,7 @@ class Database:
 
     def note(self, name: str, default: str) -> str:
         with self.read() as connection:
-            return connection.scalar(sa.select(notes.c.value).where(notes.c.name == name)) or default
+            return connection.scalar(NOTE, {"name": name}) or default
 
     def set_note(self, name: str, value: str, *, replace: bool = True) -> None:
         insert = self.upsert(notes).values(name=name, value=value)
