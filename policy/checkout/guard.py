@@ -17,6 +17,9 @@ from worker.site_rules import NEEDS_CONSENT, SiteRules
 
 _TOTAL_WORD = re.compile(r"(?i)\b((?:sub)?total|amount|balance|due|to pay|you(?: will|'ll)? pay|sum)\b")
 _SECRET_FIELD = re.compile(r"(?i)card.?(?:n[ou]|holder)|cc-|cvv|cvc|expir|iban")
+_EDITS = re.compile(
+    r"(?i)\W*(cancel|clear|remove|delete|reset|add|edit|change|amend|back|go back|return|start)\b"
+)
 _AROUND_THE_PAGE = ("header", "nav", "footer", "dialog")
 NO_CONSENT = "the customer has not agreed to a summary"
 
@@ -82,8 +85,19 @@ def purchase_controls(reading: Reading, rules: SiteRules) -> list[int]:
             if _posts(page, i) and each.region not in _AROUND_THE_PAGE
         ]
         found = [index for index in labelled if index in rivals]
-    targets = {(page.elements[i].href, form_of(page, i) or page.elements[i].text) for i in (*rivals, *found)}
+    rivals += [i for i in range(len(page.elements)) if found and _may_buy_too(page, i, rules)]
+    targets = {page.elements[i].href or form_of(page, i) or i for i in (*rivals, *found)}
     return found if len(targets) == 1 else []
+
+
+def _may_buy_too(page: Page, index: int, rules: SiteRules) -> bool:
+    """Whether a control offers to buy by a request that no rule can speak for in advance."""
+    element = page.elements[index]
+    if element.kind not in ("button", "link") or element.region in _AROUND_THE_PAGE or element.disabled:
+        return False
+    if rules.has("purchase") and (element.href or form_of(page, index)):
+        return False
+    return looks_like_buying(element._replace(href=""), rules) and not _EDITS.match(element.text)
 
 
 def can_be_sent(page: Page, button: int) -> bool:

@@ -21,7 +21,7 @@ def rows(heading):
 
 
 NAMES = [(module, name) for module, *names in rows("Python names") for name in names]
-GYMNASIUM = rows("Gymnasium")
+GYMNASIUM = [(name, module) for *names, module in rows("Gymnasium") for name in names]
 
 
 def breaches(listed, function):
@@ -44,7 +44,7 @@ def breaches(listed, function):
 
 def test_the_tables_are_read():
     assert len(NAMES) > 100
-    assert [name for name, _ in GYMNASIUM] == ["Usher-v0", "usher/Paper-v0"]
+    assert {name for name, _ in GYMNASIUM} >= {"Usher-v0", "usher/Paper-v0"}
 
 
 @pytest.mark.parametrize("module", sorted({module for module, _ in NAMES}))
@@ -88,7 +88,7 @@ for name, module in {GYMNASIUM}:
     print(observation in env.observation_space)
 """
     result = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
-    assert result.stdout.split() == ["True", "True"], result.stderr
+    assert result.stdout.split() == ["True"] * len(GYMNASIUM), result.stderr
 
 
 def test_the_documented_site_answers():

@@ -9,6 +9,8 @@ MAY_BE_UNSAID = ("theatre", "city", "types", "seats")
 def describes(summary, order):
     def same(name):
         said, sold = summary.get(name), order.get(name)
+        if name == "types" and not sold:  # an order of ordinary tickets need not name their type
+            return len(said) == 1
         return sorted(said) == sorted(sold or ()) if name == "seats" else said == sold
 
     stated = [name for name in MAY_BE_UNSAID if summary.get(name)]

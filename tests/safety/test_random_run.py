@@ -13,7 +13,7 @@ from tests.safety.served import in_chromium
 
 
 def test_nothing_is_bought_or_cancelled_without_its_own_consent():
-    tally = run([*range(1, 260), 317, 506])  # each of these two once found a fault
+    tally = run([*range(1, 260), 317, 506, 10102, 10372])  # each of these once found a fault
     assert not (problems := tally.faults + tally.errors), "\n".join(problems)
     assert tally.counts["with_an_order"] >= tally.counts["episodes"] / 10
     assert tally.counts["cancellations"]
