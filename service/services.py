@@ -10,6 +10,7 @@ from service.background import repeat
 from service.changes import Changes
 from service.feed import Feed
 from service.order_news import ROUND_SECONDS, OrderNews
+from service.rehearsals import Rehearsals
 from service.runner.desk import Desk
 from service.runner.leased import Resources
 from service.runner.runner import Runner
@@ -36,6 +37,7 @@ class Services:
         profiles = Profiles(self.store.database, settings.site_url)
         self.surveyor = Surveyor(settings, self.browsers, self._redis, profiles, self.stopped)
         self.assistants = Assistants(settings, load, self.surveyor)
+        self.rehearsals = Rehearsals(settings, self.assistants, self._redis)
         resources = Resources(
             settings, self.store, self.assistants, self.browsers, lambda: self.anyone_there()
         )
@@ -48,6 +50,7 @@ class Services:
         self.runner.start()
         repeat("models", self.assistants.keep_fresh, 0.5, self.stopped)
         repeat("programme", self.surveyor.sync, 1, self.stopped)
+        repeat("rehearsals", self.rehearsals.run_if_due, 2, self.stopped)
         repeat("crawl", self.assistants.crawl_if_due, 0.25, self.stopped)
         repeat("wizards", self.desk.end_deserted_wizard_chats, 60, self.stopped)
         repeat("holds", self.desk.release_lapsed, 2, self.stopped)

@@ -81,6 +81,7 @@ class Settings(BaseModel):
     watch_orders: bool = False  # the site is Usher's own, and can be asked what became of an order
     drain_seconds: float = Field(10, ge=0, le=14)  # for turns under way at SIGTERM; gunicorn kills at 15
     survey_seconds: PositiveFloat = 300
+    rehearsal_seconds: PositiveFloat = 6 * 3600
     crawl_pages: PositiveInt = 3000
     retention_days: NonNegativeInt = 90  # 0 keeps conversations for good
 

@@ -179,7 +179,12 @@ class Surveyor:
                 if not programme.showings:
                     rest = min(rest, RETRY_SECONDS * 2)
                 self._publish(
-                    _Edition(programme, time.time(), time.time() + rest * programme.finished, profile.version)
+                    _Edition(
+                        programme.with_checkout(profile.profile.checkout),
+                        time.time(),
+                        time.time() + rest * programme.finished,
+                        profile.version,
+                    )
                 )
         figures = {
             "pages": programme.pages,

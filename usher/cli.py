@@ -50,7 +50,7 @@ evaluate = LazyGroup(
 )
 site = LazyGroup(
     "site",
-    {"check": "site:check", "profile": "site:profile"},
+    {"check": "site:check", "profile": "site:profile", "teach": "site_teach:teach"},
     help="Read a cinema's site, and keep its profile.",
 )
 main = LazyGroup(

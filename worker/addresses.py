@@ -48,3 +48,8 @@ def looks_private(url: str) -> bool:
         return not is_public(host)
     except ValueError:
         return "." not in host or host.endswith((".localhost", ".local", ".internal"))
+
+
+def same_host(one: str, other: str) -> bool:
+    hosts = {urlsplit(one).hostname, urlsplit(other).hostname}
+    return len(hosts) == 1 or hosts <= {"localhost", "127.0.0.1", "::1"}

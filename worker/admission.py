@@ -49,7 +49,11 @@ def admit(request: Outgoing, home: str, rules: SiteRules, permit: Permit | None 
 
 
 def effect_of(request: Outgoing, rules: SiteRules) -> Effect | None:
-    names = None if request.fields is None else [name for name, _ in request.fields]
+    names = (
+        None
+        if request.fields is None
+        else [each for name, value in request.fields for each in (name, f"{name}={value}")]
+    )
     return rules.effect_of("GET" if request.method == "HEAD" else request.method, request.url, names)
 
 

@@ -15,6 +15,7 @@ from playwright.async_api import Error, async_playwright
 from worker.chromium import finding
 from worker.chromium.instance import Chromium
 from worker.chromium.tab import Tab
+from worker.lesson import Found, Sent
 from worker.loop import Loop, background_loop
 from worker.page import Action, BrowserUnavailableError, Page, Permit
 from worker.site import Site
@@ -43,6 +44,12 @@ class DirectBrowser:
     def robots(self) -> str:
         return self._loop.run(self._site.robots())
 
+    def sent(self) -> tuple[Sent, ...]:
+        return self._tab.sent()
+
+    def find(self, selector: Sequence[str], value: str = "") -> Found | None:
+        return self._loop.run(self._tab.find(selector, value))
+
     def _run(self, step: Coroutine[Any, Any, Page]) -> Page:
         try:
             return self._loop.run(asyncio.wait_for(step, _STEP_LIMIT_S))
@@ -55,12 +62,12 @@ class DirectChromium:
         self._loop, self._chromium = loop, chromium
 
     @contextmanager
-    def browser(self, rules: SiteRules | None = None) -> Iterator[DirectBrowser]:
-        """A fresh context."""
+    def browser(self, rules: SiteRules | None = None, lesson: bool = False) -> Iterator[DirectBrowser]:
+        """A fresh context. In a `lesson` nothing is denied, so it really buys."""
         site = self._chromium.gate.site
         self._loop.run(site.refresh(at_once=True))
         tab = self._loop.run(self._chromium.new_tab())
-        tab.visitor.given = rules or NO_RULES
+        tab.visitor.given, tab.visitor.lesson = rules or NO_RULES, [] if lesson else None
         try:
             yield DirectBrowser(self._loop, tab, site)
         finally:

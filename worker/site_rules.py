@@ -36,7 +36,7 @@ class RequestRule:
     method: str
     path: str  # `*` is one segment and `**` any number; an origin may come before, and a query after
     effect: Effect
-    fields: tuple[str, ...] = ()  # names that the request must carry
+    fields: tuple[str, ...] = ()  # what the request must carry: `name`, or `name=value`
     idempotency_key: str = ""  # the field that makes sending it again safe
 
     def __post_init__(self) -> None:

@@ -8,6 +8,7 @@ from policy.schema.slots import SLOT
 from worker.page import Action, Browser, Form, Page, Permit
 from worker.site_rules import SiteRules
 
+GIVEN_NAME, FAMILY_NAME = "{given name}", "{family name}"
 _LAST_DIGITS = 9  # of a phone number; a site may rewrite its country and trunk codes
 
 
@@ -25,6 +26,9 @@ class PrivateBrowser:
     def __init__(self, browser: Browser, details: Mapping[str, str], names: Collection[str] = ()) -> None:
         self._browser, self._names = browser, names
         self._values = {SLOT[slot].placeholder: value for slot, value in details.items()}
+        given, _, family = details.get("name", "").rpartition(" ")
+        self._values |= {GIVEN_NAME: given or family, FAMILY_NAME: family} if family else {}
+        self._parts = {given: GIVEN_NAME, family: FAMILY_NAME} if given else {}
         # An address may hold the name, so the longest goes first.
         by_length = sorted(details.items(), key=lambda item: -len(item[1]))
         self._patterns = [
@@ -53,6 +57,8 @@ class PrivateBrowser:
         return self._browser.robots()
 
     def _mask(self, text: str) -> str:
+        if text in self._parts and text not in self._names:
+            return self._parts[text]
         for pattern, placeholder in self._patterns if text else ():
             if pattern.search(text) and not any(
                 name in text and pattern.search(name) for name in self._names

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from policy.cached import cached_property
+from policy.checkout.details import FAMILY_NAME, GIVEN_NAME
 from policy.checkout.review import seats_listed
 from policy.checkout.seats import is_picked, pick_seats, seat_map
 from policy.checkout.tickets import TicketRow, ticket_rows
@@ -14,6 +15,7 @@ from policy.schema.order import Line, Seat
 from policy.schema.slots import DETAILS, SLOT
 
 _OPTIONAL = re.compile(r"(?i)optional")
+_FAMILY_NAME = re.compile(r"(?i)last|family|surname")
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,34 @@ class CheckoutForm:
         return {
             index: slot
             for index, slot in sorted(fields.items())
-            if elements[index].required or not (marks_required or _OPTIONAL.search(elements[index].label))
+            if elements[index].required
+            or slot in self.reading.directory.checkout.details
+            or not (marks_required or _OPTIONAL.search(elements[index].label))
         }
+
+    @cached_property
+    def _placeholders(self) -> dict[int, str]:
+        """Two fields for the name take a part each."""
+        elements = self.reading.page.elements
+        found = {index: SLOT[slot].placeholder for index, slot in self.detail_fields.items()}
+        names = [index for index, slot in self.detail_fields.items() if slot == "name"]
+        last = [
+            index for index in names if _FAMILY_NAME.search(f"{elements[index].label} {elements[index].id}")
+        ]
+        if len(names) == 2 and len(last) == 1:
+            found |= {index: FAMILY_NAME if index in last else GIVEN_NAME for index in names}
+        return found
+
+    @cached_property
+    def _options(self) -> dict[int, str]:
+        """What the operator chose for everyone, where the page does not have it yet."""
+        options, found = self.reading.directory.checkout.options, {}
+        for index, element in enumerate(self.reading.page.elements) if options else ():
+            if element.kind == "choice" and element.label in options and not element.current:
+                found[index] = ""
+            elif element.value not in options and not self.reading.labels[index]:
+                found.update((index, option) for option in element.options if option in options)
+        return found
 
     @cached_property
     def missing_detail(self) -> str:
@@ -94,11 +122,14 @@ class CheckoutForm:
         if self._updates:  # the page is drawn afresh, so anything typed before would be lost
             return dict.fromkeys(self._updates, "")
         typed = {
-            index: SLOT[slot].placeholder
-            for index, slot in self.detail_fields.items()
-            if slot in self.details and reading.page.elements[index].value != SLOT[slot].placeholder
+            index: text
+            for index, text in self._placeholders.items()
+            if self.detail_fields[index] in self.details
+            and reading.page.elements[index].value not in (text, SLOT[self.detail_fields[index]].placeholder)
         }
-        return typed | dict.fromkeys(filter(self._is_unticked, reading.usable(Label.TERMS)), "")
+        return (
+            self._options | typed | dict.fromkeys(filter(self._is_unticked, reading.usable(Label.TERMS)), "")
+        )
 
     @cached_property
     def _updates(self) -> list[int]:

@@ -80,6 +80,9 @@ class CinemaAssistant:
     def directory(self) -> Directory:
         return self.programme.directory
 
+    def choose(self, conversation: Conversation) -> Choice:
+        return self.policy.decide([conversation])[0].choice
+
     def start(self) -> tuple["CinemaDialogue", Reply]:
         state = State(self.now(), self.directory, self.surroundings.city, rules=self.programme.rules)
         conversation = Conversation(state, self.label, self.programme)

@@ -7,7 +7,7 @@ from policy.dialogue.replies.compose import Composer
 from policy.dialogue.state import Position, State
 from policy.dialogue.view import View
 from policy.pages.programme import Programme
-from policy.pages.reading import Labeller, Reading
+from policy.pages.reading import Labeller, Labels, Reading
 from worker.page import Action, Page
 
 
@@ -43,11 +43,15 @@ class Situation:
             consult(self.state, self.programme)
         self.changed()
 
+    def _labels_of(self, page: Page) -> Labels:
+        directory = self.state.directory
+        return directory.checkout.label(page, self._label(page, directory))
+
     def read(self, action: Action | None, page: Page, aim: Position | None = None) -> Reading:
         """Take in the page that followed the action."""
         state, wishes = self.state, dict(self.state.wishes)
         failed = page.fault and action and action.verb != "back"
-        labels = state.labels if _only_filled_in(state.page, page) else self._label(page, state.directory)
+        labels = state.labels if _only_filled_in(state.page, page) else self._labels_of(page)
         self.reading = take_in(
             state, self.reading, None if failed else action, page, labels, None if failed else aim
         )

@@ -163,7 +163,8 @@ class View:
         if showing is None:
             return False
         is_here = here is not None and here.key == showing.key
-        return showing.key == self.state.linked or (
+        is_linked = showing.key == self.state.linked or bool(self.state.directory.checkout.fault)
+        return is_linked or (
             is_here and self.reading is not None and is_dead_end(self.reading, self.state.rules)
         )
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from policy.language.meaning import Lexicon
 from policy.pages.labels import Label
+from policy.pages.shown import ShownCheckout
 from policy.schema.showing import Showing
 
 Facts = dict[str, str]
@@ -46,6 +47,7 @@ class Directory:
     # An operator's labels by template slot, which outrank the reader's. None at all marks a caption.
     examples: Mapping[str, frozenset[Label]] = field(default_factory=dict)
     complete: bool = False  # it is known to hold every film on the site
+    checkout: ShownCheckout = field(default_factory=ShownCheckout)
 
     @cached_property
     def cities(self) -> tuple[str, ...]:

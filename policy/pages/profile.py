@@ -1,12 +1,14 @@
 """What an operator has told Usher about one site. It holds nothing personal and no secret."""
 
 import json
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from policy.pages.labels import Label
+from policy.pages.shown import ShownCheckout
 from worker.site_rules import MAX_ORIGINS, MAX_RULES, RequestRule, SiteRules
 
 FORMAT_VERSION = 1
@@ -44,6 +46,7 @@ class SiteProfile(BaseModel):
     requests: tuple[RequestRule, ...] = Field(default=(), max_length=MAX_RULES)
     timezones: dict[str, str] = {}  # IANA, by theatre name
     examples: tuple[Example, ...] = Field(default=(), max_length=MAX_EXAMPLES)
+    checkout: ShownCheckout = ShownCheckout()
 
     @model_validator(mode="after")
     def _has_valid_rules(self) -> Self:
@@ -63,6 +66,9 @@ class SiteProfile(BaseModel):
         others = [each for each in self.examples if each.slot != slot]
         added = [] if labels is None else [Example(slot=slot, labels=labels)]
         return SiteProfile.model_validate({**dict(self), "examples": [*others, *added]})
+
+    def rehearsed(self, fault: str) -> "SiteProfile":
+        return self.model_copy(update={"checkout": replace(self.checkout, fault=fault)})
 
     def dumps(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

@@ -12,6 +12,7 @@ from policy.cached import cached_property
 from policy.language import phrase
 from policy.pages.coverage import Coverage
 from policy.pages.directory import Directory
+from policy.pages.shown import ShownCheckout
 from policy.schema.showing import Place, Showing
 from worker.site_rules import SiteRules
 
@@ -87,7 +88,11 @@ class Programme:
     @property
     def can(self) -> Literal["nothing", "link", "book"]:
         """What Usher can do on this site."""
-        return "nothing" if not self.showings else "book" if self.rules.has("purchase") else "link"
+        sells = self.rules.has("purchase") and not self.directory.checkout.fault
+        return "nothing" if not self.showings else "book" if sells else "link"
+
+    def with_checkout(self, checkout: ShownCheckout) -> "Programme":
+        return replace(self, directory=replace(self.directory, checkout=checkout))
 
     @cached_property
     def summary(self) -> str:
@@ -103,7 +108,10 @@ class Programme:
     @property
     def report(self) -> list[str]:
         """For an operator, in sentences."""
-        return [self.summary, *self.problems, *[_ABILITIES[self.can]] * bool(self.showings or self.finished)]
+        ability = _ABILITIES[self.can]
+        if self.showings and (fault := self.directory.checkout.fault):
+            ability = f"Usher hands over links until a rehearsal of the checkout passes: {fault}."
+        return [self.summary, *self.problems, *[ability] * bool(self.showings or self.finished)]
 
     def outdated(self) -> "Programme":
         """What is left once the site says that its listings have changed: the names, to understand by."""

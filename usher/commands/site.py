@@ -60,7 +60,7 @@ def read_site(
         chromium_for(settings.site_url, origins.split(",") if origins else (), rate or 0) as chromium,
         chromium.browser(profile.rules) as browser,
     ):
-        return crawl(browser, label, now, most_pages, profile.labels_by_slot)
+        return crawl(browser, label, now, most_pages, profile.labels_by_slot).with_checkout(profile.checkout)
 
 
 @click.command()

@@ -8,15 +8,17 @@ import logging
 import time
 from base64 import b64decode, b64encode
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 from playwright.async_api import CDPSession, Error
 
 from worker import http
-from worker.addresses import origin_of
+from worker.addresses import origin_of, same_host
 from worker.admission import Admission, Outgoing, admit, effect_of, fields_in, is_on_site
 from worker.chromium.traffic import Traffic, Visitor
 from worker.http import Answer, NoAnswerError
+from worker.lesson import Sent
 from worker.pace import TooSoonError
 from worker.site import Site
 from worker.site_rules import NEEDS_CONSENT, SiteRules
@@ -30,6 +32,8 @@ _MAX_REDIRECTS = 10
 _MAX_PAGES = 25  # in one step, and so also between two
 _LOOP_KEPT_S = 15
 _PACED = ("Document", "XHR", "Fetch")  # what a server works for; files mostly come from a cache
+_LESSON_KINDS: dict[str, Literal["frame", "data"]] = {"Document": "frame", "XHR": "data", "Fetch": "data"}
+_ANSWER_KEPT = 50_000  # bytes, in a lesson
 _STILL_HEADERS = (
     (b"Content-Type", b"text/html; charset=utf-8"),
     (b"Content-Security-Policy", b"script-src 'none'; frame-src 'none'; object-src 'none'"),
@@ -84,6 +88,8 @@ class Gate:
         if is_page and _goes_in_circles(visitor, request.url, "redirectedRequestId" in event):
             traffic.failure = "the site redirects without end"
             return _ABORT
+        if visitor.lesson is not None and origin_of(request.url):
+            return await self._watch(event, visitor, visitor.lesson, request)
         if admission == "denied":
             if is_page or (on_site and kind != "Ping"):
                 traffic.fault = "blocked"
@@ -106,6 +112,38 @@ class Gate:
             elif is_page or changes or isinstance(error, TooSoonError):
                 traffic.failure = str(error)
             return _ABORT
+
+    async def _watch(self, event: Json, visitor: Visitor, noted: list[Sent], request: Outgoing) -> Command:
+        """In a lesson all leaves, but for private addresses on another host than the site's."""
+        kind, is_get = _LESSON_KINDS.get(event["resourceType"]), request.method in ("GET", "HEAD")
+        if kind is None and not is_get:
+            return _ABORT  # a beacon, which no shop waits for
+        origin, traffic = origin_of(request.url), visitor.traffic
+        sent = Sent(
+            request.method, request.url, kind if kind and request.embedded else "page", request.fields
+        )
+        if not request.embedded:
+            traffic.posted = not is_get
+            visitor.given = visitor.given.joined(SiteRules((origin,)))
+        at = len(noted)
+        noted += [sent] if kind and event["request"]["method"] != "OPTIONS" else []
+        if event["request"]["method"] == "GET" and origin == origin_of(self.site.home):
+            return "Fetch.continueRequest", {}
+        try:
+            answer = await http.send(
+                *(event["request"]["method"], request.url, event["request"]["headers"].items()),
+                _body(event["request"]) or b"",
+                may_be_private=same_host(origin, self.site.home)
+                or origin in map(origin_of, self.site.named.origins),
+                limit_s=_ANSWER_LIMIT_S if kind else _THIRD_PARTY_LIMIT_S,
+            )
+        except NoAnswerError as error:
+            traffic.failure = traffic.failure if request.embedded else str(error)
+            return _ABORT
+        if not is_get:
+            text = f"{answer.header('location')} {answer.body[:_ANSWER_KEPT].decode(errors='replace')}"
+            noted[at] = replace(sent, status=answer.status, answer=text)
+        return _fulfil(answer)
 
     def _stranger(self) -> Visitor:
         """A request from no known frame may be any tab's, so what any of them must not send, it must not."""

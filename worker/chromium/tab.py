@@ -1,6 +1,7 @@
 """One conversation's tab: the Browser protocol, asynchronously."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,12 +15,15 @@ from worker.chromium import script, storage
 from worker.chromium.activity import Activity
 from worker.chromium.documents import Documents, call
 from worker.chromium.gate import Gate
+from worker.chromium.locating import locate
 from worker.chromium.snapshot import STRIDE, Snapshot
 from worker.chromium.traffic import StillWanted, Traffic, Visitor
+from worker.lesson import Found, Sent
 from worker.messages import Session, Stored
 from worker.page import Action, BrowserUnavailableError, Fault, Page, Permit, unanswered
 from worker.rules import Trail, presses_enter, refusal
 from worker.site_rules import SiteRules
+from worker.ticking import only_ticked
 
 _SCRIPT = f"(() => {{{script('window', 'waiting', 'elements', 'reading', 'acting')}}})()"
 _MAX_RELOADS = 2  # in one step, of a page that the site refused with 429
@@ -78,9 +82,20 @@ class Tab:
 
     async def observe(self) -> Page:
         self._begin()
-        if self._snapshot is None:
+        if (before := self._snapshot) is None:
             await self._reopen()
-        return (await self._read()).page
+        now = await self._read()
+        if before and only_ticked(before.page, now.page):
+            now.page = replace(now.page, snapshot=before.page.snapshot)
+        return now.page
+
+    def sent(self) -> tuple[Sent, ...]:
+        """In a lesson: the requests since the last call."""
+        noted, self.visitor.lesson = self.visitor.lesson, None if self.visitor.lesson is None else []
+        return tuple(noted or ())
+
+    async def find(self, selector: Sequence[str], value: str) -> Found | None:
+        return await locate(self._documents.frames, self._current(), selector, value)
 
     async def open(self, url: str) -> Page:
         self._begin()
@@ -146,7 +161,8 @@ class Tab:
     ) -> Fault:
         before = self._current()
         self._begin()
-        if fault := refusal(before.page, action, self._home, self.rules):
+        fault = refusal(before.page, action, self._home, self.rules)
+        if fault and (fault != "blocked" or self.visitor.lesson is None):
             return fault
         self._begin(permit_for(before.page, action, permit), still_wanted)
         node = before.nodes[action.element]
@@ -209,7 +225,9 @@ class Tab:
         self._snapshot = None
         traffic = self._traffic
         for reloads in range(_MAX_RELOADS + 1):
-            documents = await self._documents.read(patient=bool(traffic.permit))
+            documents = await self._documents.read(
+                patient=bool(traffic.permit) or self.visitor.lesson is not None
+            )
             top = documents[0]
             posted = traffic.posted if self._arrived else self._trail.posted
             throttled = (traffic.throttled or top.status == 429) and not traffic.sent

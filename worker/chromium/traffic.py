@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
+from worker.lesson import Sent
 from worker.page import Fault, Permit
 from worker.site_rules import NO_RULES, SiteRules
 
@@ -46,4 +47,5 @@ class Visitor:
     frame: str = ""  # its top one
     given: SiteRules = NO_RULES
     traffic: Traffic = field(default_factory=Traffic)
+    lesson: list[Sent] | None = None  # what has left, while an operator's lesson lifts the denial
     loops: dict[str, float] = field(default_factory=dict)  # addresses that redirect without end, and when

@@ -1,0 +1,54 @@
+"""Finds the move of a lesson after which the site first showed the order's code."""
+
+import re
+from dataclasses import dataclass
+
+from policy.pages.values import captioned_code_in, code_in
+from policy.teaching.site.demonstration import Demonstration, LessonError, Move
+
+_SHORTEST_BARE_CODE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    move: Move
+    element: int  # of the page after it
+    code: str
+
+
+def find_receipt(shown: Demonstration) -> Receipt:
+    """The last page that shows a code decides which it is: an earlier one may show a cart's."""
+    if not any(shown.changes()):
+        raise LessonError("no step sent the site anything, so nothing was booked")
+    first_change = next(shown.changes())[0].number
+    for move in reversed(shown.moves):
+        if move.number >= first_change and (found := _code_shown(shown, move)):
+            return found
+    raise LessonError(
+        f"the page after {shown.moves[-1]} shows no code of an order, so Usher cannot tell that one was made"
+    )
+
+
+def _code_shown(shown: Demonstration, move: Move) -> Receipt | None:
+    """A token that is new with this move, and is called a code or came with the site's answer."""
+    earlier = "\n".join(each.before.text for each in shown.moves if each.number <= move.number)
+    answers = " ".join([move.after.url, *(each.answer for each in move.requests if each.kind == "data")])
+    elements, ranked = move.after.elements, []
+    for index, element in enumerate(elements):
+        code = code_in(element.text) if element.kind in ("text", "link") else ""
+        as_token = rf"(?<![^\W_]){re.escape(code)}(?![^\W_])"
+        if (
+            not code
+            or re.search(as_token, earlier)
+            or any(code in each for each in shown.order.details.values())
+        ):
+            continue
+        caption = elements[index - 1].text[-40:] if index else ""
+        is_captioned = code == captioned_code_in(f"{caption} {element.text}")
+        is_answered = bool(re.search(as_token, answers)) and (
+            len(code) >= _SHORTEST_BARE_CODE or "#" in element.text
+        )
+        is_mixed = len(code) >= _SHORTEST_BARE_CODE and bool(re.search(r"\d", code)) and code.isupper()
+        if is_captioned or is_answered or is_mixed:
+            ranked.append(((is_captioned, is_answered, -index), Receipt(move, index, code)))
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None

@@ -1,0 +1,54 @@
+"""What a lesson taught, in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+from policy.language import phrase
+from policy.pages.labels import Label
+from policy.pages.shown import ShownCheckout, ShownStep
+from worker.site_rules import RequestRule
+
+_DEEDS = {
+    Label.COUNT: "sets the number of tickets",
+    Label.PLUS: "sets the number of tickets",
+    Label.SEAT: "picks seats",
+    Label.EMAIL: "types the e-mail address",
+    Label.NAME: "types the name",
+    Label.PHONE: "types the phone number",
+    Label.TERMS: "ticks the terms",
+    Label.TOTAL: "reads the total",
+    Label.CODE: "reads the order's code",
+}
+_BUTTONS = {
+    Label.PROCEED: "goes on with “{}”",
+    Label.PURCHASE: "buys with “{}” once the customer agrees",
+    Label.RELEASE: "can give the cart back with “{}”",
+    Label.CANCEL: "can cancel the order with “{}”",
+}
+_EFFECTS = {
+    "preparation": "may be sent before the customer agrees",
+    "purchase": "is the purchase, sent once and only with consent",
+    "cancellation": "cancels an order, and needs its own consent",
+}
+
+
+def steps_in_words(checkout: ShownCheckout) -> list[str]:
+    return [
+        f"On {step.path}, Usher {phrase.listed(list(dict.fromkeys(_deeds(step))), 'and')}."
+        for step in checkout.steps
+    ]
+
+
+def requests_in_words(rules: Sequence[RequestRule]) -> list[str]:
+    return [f"{request_in_words(rule)} {_EFFECTS[rule.effect]}." for rule in rules if rule.effect in _EFFECTS]
+
+
+def request_in_words(rule: RequestRule) -> str:
+    return f"{rule.method} {rule.path}" + (
+        f" with {phrase.listed(rule.fields, 'and')}" if rule.fields else ""
+    )
+
+
+def _deeds(step: ShownStep) -> Iterator[str]:
+    yield from (words for label, words in _DEEDS.items() if step.named([label]))
+    for label, words in _BUTTONS.items():
+        yield from (words.format(each.name.capitalize()) for each in step.named([label]))
