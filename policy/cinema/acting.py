@@ -75,8 +75,7 @@ def _give_up(situation: Situation) -> None:
         return
     state.turn.given_up.append(subgoal.key)
     place = subgoal.place
-    unseen = not any(showing.movie == place.movie for showing in state.notebook.showings)
-    if place.movie and place.date and not place.theatre and unseen:
+    if place.movie and place.date and not place.theatre and place.movie not in state.notebook.opened:
         state.notebook.dead_ends.append(Place(place.movie))
     if subgoal.releases:
         state.cart = None
