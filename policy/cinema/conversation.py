@@ -16,6 +16,7 @@ from policy.dialogue.notebook import Notebook
 from policy.dialogue.observe import current_reading
 from policy.dialogue.replies.prompts import handoff_reason
 from policy.dialogue.situation import Situation
+from policy.dialogue.tracking.choosing import choose_film, choose_showing
 from policy.dialogue.tracking.turn import track
 from policy.dialogue.wishes import Wishes
 from policy.language.meaning import Context, Lexicon, Meaning
@@ -72,7 +73,12 @@ class Conversation(Situation):
 
     def hear(self, meaning: Meaning, replies_seen: int | None = None) -> None:
         track(self.state, meaning, replies_seen)
+        choose_film(self.state)
         self.wishes_changed()
+        wishes = dict(self.state.wishes)
+        choose_showing(self.state)
+        if self.state.wishes != wishes:
+            self.wishes_changed()
 
     def set_wishes(self, wishes: Wishes) -> None:
         """For an operator. Any consent was to other wishes."""
@@ -112,5 +118,5 @@ class Conversation(Situation):
     def _say(self, choice: Choice) -> Step:
         reply = self.composer.reply(choice.tokens)
         reason: Help = handoff_reason(self.view) if "handoff" in choice.tokens else ""
-        speaking.note_reply(self.view, choice.tokens, self.composer.parts(choice.tokens))
+        speaking.note_reply(self.view, choice.tokens, self.composer.parts(choice.tokens), reply.text)
         return Step(choice, reply, needs_help=reason)

@@ -15,6 +15,7 @@ from policy.dialogue.query import MOST_THEATRES, Query
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.replies.offers import date_options, theatre_options, time_options
 from policy.dialogue.replies.orders import is_stuck_with_order
+from policy.dialogue.replies.part import films_wished
 from policy.dialogue.state import REMEMBERED_TURNS, State
 from policy.dialogue.subgoals import Subgoal
 from policy.dialogue.view import View
@@ -24,7 +25,7 @@ from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.schema.slots import DETAILS, SHOWING_SLOTS, WISHES
 
-QUESTIONS = (*FACTS, "playing", "where", "when", "days", "films")
+QUESTIONS = (*FACTS, "playing", "where", "when", "days", "films", "cheaper", "compare")
 RELAXED = (*SHOWING_SLOTS[1:], "tickets", "sold_out")
 TALK_TOKENS = ("customer", *Intent, *WISHES, *(token for token in TOKENS if token not in tuple(Intent)))
 MARKS = (*Label, *Flag)
@@ -59,6 +60,8 @@ def _belief(view: View) -> Features:
             f"{slot}:impossible": order.impossible[:1] == [slot],
         }
     return features | {
+        "time:stated": order.is_stated("time"),
+        "wants_a_kind": films_wished(state.wishes),
         "time:pick": state.wishes["time"].pick,
         "time:values": state.wishes["time"].values,
         "firm": state.firm,
@@ -191,6 +194,8 @@ def _orders(view: View) -> Features:
         "task:cancelled": old and old.cancelled,
         "task:stuck": is_stuck_with_order(view),
         "task:no_change": view.changes_nothing,
+        "waits_for_staff": state.talk.waits_for_staff,
+        "leaves_message": state.turn.leaves_message,
         "kept": state.turn.kept,
         "repeated": view.repeated,
         "unsettled": state.unsettled,

@@ -112,6 +112,7 @@ def _locate(
         # or the second time, it is more likely that the bot cannot read the page.
         if state.turn.doubts or not (state.rules.has("purchase") or reading.having(Label.ERROR)):
             state.linked = showing.key
+            state.turn.priced.append(showing.key)
             return Position(url, expected, showing)
         state.turn.doubts += 1
         state.notebook.forget(showing)
@@ -247,6 +248,7 @@ def _note_purchase_page(state: State, reading: Reading, showing: Showing) -> Non
         sold_out=seats == 0,
     )
     state.notebook.amend(amended)
+    state.turn.priced.append(showing.key)
     state.position = replace(state.position, showing=amended)
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from policy.cached import cached_property
+from policy.dialogue.films import meets, runtime_of
 from policy.dialogue.notebook import Browsed
 from policy.dialogue.state import State
-from policy.dialogue.wishes import Wishes, is_of_kind, minutes
+from policy.dialogue.wishes import Wishes, minutes
+from policy.language.times import DAWN
 from policy.pages.labels import Label
 from policy.schema.showing import Place, Showing
 from policy.schema.slots import SHOWING_SLOTS
@@ -16,6 +18,7 @@ MOST_THEATRES = 8
 FILMS_AT_ONCE = 6
 MOST_LOOKS = 4  # the page that was asked for, and three more for alternatives
 NEARBY_MINUTES = 45
+USUAL_RUNTIME = 150  # taken where the site gives none; few films are longer
 # Which other wishes may be set aside, in turn, to find something to offer for a slot.
 _GIVE_WAY = {
     "time": ("format",),
@@ -79,6 +82,17 @@ class Query:
             else showing.date
         )
 
+    def _ends_in_time(self, showing: Showing) -> bool:
+        if not (limit := self.wishes["ends"].between):
+            return True
+        start, end = ((minutes(each) - minutes(DAWN)) % 1440 for each in (showing.time, limit[1]))
+        return start + (runtime_of(self.state.directory.films.get(showing.movie, {})) or USUAL_RUNTIME) <= end
+
+    def is_stated(self, slot: str) -> bool:
+        """A time to be out by, and captions, are wishes about the showtime."""
+        slots = (slot, "ends", "access") if slot == "time" else (slot,)
+        return any(self.wishes[each].stated or self.wishes[each].excluded for each in slots)
+
     def misses(self, showing: Showing) -> frozenset[str]:
         wishes = self.wishes
         missed = {
@@ -88,6 +102,8 @@ class Query:
             and slot not in self.impossible
             and not wishes[slot].allows(value)
         }
+        if not (self._ends_in_time(showing) and set(wishes["access"].values) <= set(showing.access)):
+            missed.add("time")
         if showing.sold_out:
             missed.add("sold_out")
         elif showing.seats is not None and showing.seats < self.tickets:
@@ -177,6 +193,13 @@ class Query:
     def narrowed(self) -> list[Showing]:
         """The matches that are left once the bot has made the choices that it was told to make."""
         time, left = self.wishes["time"], self.matches
+        if time.pick == "cheapest" and (prices := [each.price for each in left if each.price]):
+            left = [showing for showing in left if showing.price == min(prices)]
+            return (
+                left
+                if len({each.time for each in left}) > 1 or not self.wishes["theatre"].anything
+                else left[:1]
+            )
         if not left or (len(self.theatres) > 1 and not self.wishes["theatre"].anything):
             return left
         if time.pick in ("earliest", "latest"):
@@ -216,6 +239,9 @@ class Query:
         """One was named, any will do, or everything was read and only one fits."""
         wish = self.wishes["theatre"]
         only_one = len(self.theatres) == 1 and (len(self.theatres_in_reach) <= 1 or not self.unread)
+        only_one |= (
+            self.wishes["time"].pick == "cheapest" and len({each.theatre for each in self.narrowed}) == 1
+        )
         return bool(wish.value or wish.anything or only_one or not self.state.directory.theatres)
 
     @cached_property
@@ -232,17 +258,20 @@ class Query:
 
     @cached_property
     def films_of_the_kind(self) -> list[str]:
-        genre, movie = self.wishes["genre"], self.wishes["movie"]
+        movie = self.wishes["movie"]
         return [
             name
             for name, facts in self.state.directory.films.items()
-            if (movie.unknown or movie.allows(name)) and is_of_kind(facts, genre)
+            if (movie.unknown or movie.allows(name)) and meets(facts, self.wishes)
         ]
 
     @cached_property
     def browses_listings(self) -> bool:
         """Whether the film list alone cannot answer "what's on?", because a place or a day was named."""
-        stated = [slot for slot in ("theatre", "city", "date", "format") if self.wishes[slot].values]
+        stated = [
+            slot for slot in ("theatre", "city", "date", "format", "access") if self.wishes[slot].values
+        ]
+        stated += ["ends"] * self.wishes["ends"].stated
         return bool(set(stated) - set(self.impossible))
 
     @cached_property

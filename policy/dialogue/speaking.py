@@ -14,8 +14,9 @@ from policy.schema.order import Order
 _REFUSALS = frozenset({Intent.DENY, Intent.CHANGE})
 
 
-def note_reply(view: View, tokens: Sequence[str], parts: Sequence[Part]) -> None:
+def note_reply(view: View, tokens: Sequence[str], parts: Sequence[Part], text: str) -> None:
     state, talk = view.state, view.state.talk
+    talk.last_text = text
     acts = [part.act for part in parts]
     offer = next((act for act in acts if isinstance(act, Offer)), None)
     question = offer or next((act for act in reversed(acts) if isinstance(act, Request | Summary)), None)
@@ -44,7 +45,7 @@ def note_reply(view: View, tokens: Sequence[str], parts: Sequence[Part]) -> None
             state.linked = act.order.key
             _keep_what_was_worked_out(view)
     _end_what_is_over(view, tokens)
-    state.turn = replace(state.turn, consent="", outcome="", steps=0)
+    state.turn = replace(state.turn, consent="", outcome="", steps=0, reason="")
 
 
 def _note_summary(view: View, act: Summary, unbroken: bool) -> None:
@@ -63,7 +64,7 @@ def _keep_what_was_worked_out(view: View) -> None:
     state.firm = True
     for slot in ("theatre", "date", "time"):
         wish, value = state.wishes[slot], getattr(view.order.showing, slot)
-        if value and not (wish.pick in ("earliest", "latest") or wish.anything):
+        if value and not (wish.pick in ("earliest", "latest", "cheapest") or wish.anything):
             state.wishes[slot] = exactly(value)
 
 
@@ -85,6 +86,6 @@ def mark_answered(state: State) -> None:
         state.task = replace(state.task, agreed=False)
     state.turn = replace(state.turn, intents=left, question=None, understood=True, undo=False, consent="")
     state.summary_reply = talk.replies + 1  # only a yes to a summary from now on counts
-    talk.stalls = 0
+    talk.stalls, talk.waits_for_staff, state.turn.leaves_message = 0, False, False
     if talk.history[-1][0] == "customer":
         talk.history[-1] = ("customer", *left, *state.turn.changed)

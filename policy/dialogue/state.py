@@ -20,7 +20,7 @@ REMEMBERED_TURNS = 6
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What the customer asked: facts, or "playing", "where", "when", "days" and "films"."""
+    """What the customer asked: facts, or "playing", "where", "when", "days", "films" and the like."""
 
     kinds: tuple[str, ...]
     about: dict[str, Wish]
@@ -78,6 +78,8 @@ class Turn:
     cancelled: bool = False
     undo: bool = False  # they want to cancel or change a placed order, and the bot cannot
     kept: str = ""  # the code of an order that they will no longer cancel or change
+    reason: str = ""  # why the bot made a choice that it was asked to make
+    leaves_message: bool = False  # for the staff whom they are waiting for
     invalid: str = ""  # a personal slot for which the message gave no usable value
     refusal: str = ""  # what the site said when it turned a step down
     consent: str = ""  # the ledger's key for the consent that this message gave
@@ -90,6 +92,9 @@ class Turn:
     given_up: list[str] = field(default_factory=list)  # subgoals
     doubts: int = 0  # how often a showing proved not to be as noted
     checked: list[str] = field(default_factory=list)  # the codes of the orders whose pages were read
+    priced: list[tuple[str, ...]] = field(
+        default_factory=list
+    )  # the keys of the showings whose pages were read
     cancellation_sent: bool = False
 
 
@@ -113,6 +118,8 @@ class Talk:
     hedged: bool = False  # they have done something else since the summary, so "ok" only acknowledges it
     looking: bool = False  # they have said that they are not buying yet
     repeated: str = ""  # the code of the placed order that the last reply said they already have
+    waits_for_staff: bool = False  # they called for a person, so nothing is sold until they ask
+    last_text: str = ""
     replies: int = 0
     history: list[tuple[str, ...]] = field(default_factory=list)  # both sides' last turns, as tokens
 

@@ -10,6 +10,7 @@ from policy.schema.order import Order
 from policy.schema.showing import Place, Showing
 
 MOST_SUBJECTS = 3
+MOST_PRICED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,7 @@ def theatres_asked_about(side: Query) -> list[str]:
 def for_question(state: State, question: Question, side: Query) -> Iterator[Subgoal]:
     yield from _lookups(side)
     directory, opened, kinds = state.directory, state.notebook.opened, set(question.kinds)
+    kinds |= {"runtime"} if "ends" in kinds else set()
     for film in films_asked_about(side):
         if film not in opened and kinds & set(FILM_FACTS) - directory.films.get(film, {}).keys():
             yield Subgoal(Place(movie=film))
@@ -90,23 +92,41 @@ def for_question(state: State, question: Question, side: Query) -> Iterator[Subg
         if theatre not in opened and "address" not in directory.theatres.get(theatre, {}):
             yield Subgoal(Place(theatre=theatre))
     needs_listings = "films" in kinds or (
-        side.movie and kinds & {"playing", "where", "when", "days", "price"}
+        side.movie and kinds & {"playing", "where", "when", "days", "price", "cheaper"}
     )
     if needs_listings and (place := side.unread):
         yield Subgoal(place)
+    elif "cheaper" in kinds:
+        yield from _for_prices(side)
     elif "price" in kinds and side.movie and side.narrowed:
         here, first = state.position.showing, side.narrowed[0]
         lacks_types = question.party and all(each.key != state.typed_showing for each in side.narrowed)
-        if (lacks_types or not any(each.price for each in side.narrowed)) and (
-            not here or here.key != first.key
-        ):
+        if lacks_types and (not here or here.key != first.key):
             yield _to_showing(first, 0)
+        yield from _for_prices(side)
+
+
+def _for_prices(query: Query) -> Iterator[Subgoal]:
+    """Where the listings give no prices, each showing's page does. Of many, the first and last are read."""
+    showings, here = (
+        query.matches if query.wishes["time"].pick == "cheapest" else query.narrowed,
+        query.state.position.showing,
+    )
+    for showing in showings if len(showings) <= MOST_PRICED else (showings[0], showings[-1]):
+        if (
+            not showing.price
+            and not (here and here.key == showing.key)
+            and showing.key not in query.state.turn.priced
+        ):
+            yield _to_showing(showing, 0)
 
 
 def for_order(state: State, order: Query, is_as_far_as_it_goes: bool) -> Iterator[Subgoal]:
     yield from _lookups(order)
     if (order.movie or state.turn.browsing) and order.unread:
         yield Subgoal(order.unread)
+    if order.wishes["time"].pick == "cheapest":
+        yield from _for_prices(order)
     if showing := order.showing:
         here = state.position.showing
         arrived = is_as_far_as_it_goes or (not order.tickets and here is not None and here.key == showing.key)

@@ -185,7 +185,7 @@ class View:
             found.append(Subgoal(releases=True))
         if question and question.aside:
             found += for_question(state, question, self.side)
-        if self.may_order:
+        if self.may_order and not state.talk.waits_for_staff:
             must_speak = self.checkout or self.missing_detail or self.lines is None or self._cannot_sell
             found += for_order(state, self.order, bool(must_speak))
         return found
@@ -242,7 +242,7 @@ class View:
     def lost(self) -> bool:
         """The site cannot be read, or gave no way to the wished film's showtimes or to a page to link to."""
         order = self.order
-        if self.subgoal or self.link:
+        if self.subgoal or self.link or self.state.talk.waits_for_staff:
             return False
         if not self.state.directory.films:
             return self.state.under_way or self.state.turn.browsing
@@ -256,7 +256,9 @@ class View:
     def needs_city(self) -> bool:
         """They said "near me", and the bot has neither been told nor yet asked where that is."""
         state, wishes = self.state, self.side.wishes
-        unplaced = not (wishes["city"].stated or wishes["theatre"].value or state.talk.city_asked)
+        unplaced = not (
+            wishes["city"].stated or wishes["theatre"].value or wishes["near"].stated or state.talk.city_asked
+        )
         return Intent.NEAR_ME in state.turn.intents and unplaced and len(state.directory.cities) > 1
 
     @cached_property

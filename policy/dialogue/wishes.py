@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from policy.language.age_ratings import apart, ratings_named
+from policy.language.age_ratings import apart
 from policy.language.meaning import Mention
-from policy.pages.directory import Facts
 from policy.schema.slots import WISHES
 
 Kind = Literal["empty", "unknown", "any", "one", "set", "range"]
@@ -17,7 +16,7 @@ KINDS: tuple[Kind, ...] = ("empty", "unknown", "any", "one", "set", "range")
 class Wish:
     values: tuple[str, ...] = ()
     between: tuple[str, str] | None = None
-    pick: str = ""  # how the bot may choose: "earliest", "latest" or "nearest"
+    pick: str = ""  # how the bot may choose: "earliest", "latest", "nearest" or "cheapest"
     anything: bool = False
     excluded: tuple[str, ...] = ()
     unknown: str = ""  # words that name nothing the bot has seen
@@ -71,18 +70,6 @@ def no_wishes() -> dict[str, Wish]:
 
 def exactly(value: str) -> Wish:
     return Wish((value,)) if value else NO_WISH
-
-
-def is_of_kind(facts: Facts, wish: Wish) -> bool:
-    """A romantic comedy is a comedy. Where the age rating matters, a film without one is left out."""
-    genre, rating = facts.get("genre", "").lower(), next(iter(ratings_named(facts.get("rating", ""))), "")
-    (genres, ratings), (unwanted, barred) = apart(wish.values), apart(wish.excluded)
-    return (
-        (not genres or any(each in genre for each in genres))
-        and not any(each in genre for each in unwanted)
-        and (not ratings or rating in ratings)
-        and (not barred or rating not in ("", *barred))
-    )
 
 
 def minutes(clock: str) -> int:

@@ -4,14 +4,23 @@ import random
 from dataclasses import dataclass
 
 from policy.env.goals import Wants, mention_of
-from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
+from policy.language.meaning import FILM_FACTS, HOUSE_FACTS, Guest, Intent, Meaning, Mention
 from policy.pages.directory import genres_of
 from sitemirror.site import Site
 
 _SOCIAL = (
     *(Intent.GREET, Intent.THANKS, Intent.HELP, Intent.SMALL_TALK, Intent.OUT_OF_SCOPE, Intent.PAYMENT),
     *(Intent.HESITATE, Intent.REPEAT, Intent.MORE, Intent.MORE, Intent.HUMAN, Intent.BYE, Intent.NEAR_ME),
-    *(Intent.DENY, Intent.CHANGE, Intent.BOOK, Intent.KEEP, Intent.AFFIRM, Intent.THAT_ONE),
+    *(
+        Intent.DENY,
+        Intent.CHANGE,
+        Intent.BOOK,
+        Intent.KEEP,
+        Intent.AFFIRM,
+        Intent.THAT_ONE,
+        Intent.LOOKING,
+        Intent.UNDO,
+    ),
 )
 _SHOWTIMES = (Intent.PLAYING, Intent.PLAYING, Intent.WHERE, Intent.WHEN, Intent.WHEN, Intent.WHICH_DAYS)
 
@@ -53,9 +62,20 @@ def about_showtimes(site: Site, wants: Wants, rng: random.Random) -> Digression:
 
 
 def about_a_fact(site: Site, wants: Wants, rng: random.Random) -> Digression:
-    facts = (*FILM_FACTS, "price", "price", "address", "address", "code", "other")
+    facts = (
+        *FILM_FACTS,
+        "price",
+        "price",
+        "address",
+        "address",
+        "code",
+        "other",
+        *HOUSE_FACTS,
+        "ends",
+        "seating",
+    )
     asks = tuple(dict.fromkeys(rng.sample(facts, rng.choice((1, 1, 1, 2, 3)))))
-    if rng.random() < 0.45 or asks[0] in ("code", "other"):
+    if rng.random() < 0.45 or asks[0] not in (*FILM_FACTS, "price", "address"):
         return Digression(Meaning(asks=asks), asks[0] * (asks[0] not in FILM_FACTS))
     subject = (
         mention_of("theatre", rng.choice(site.theatres).name)
@@ -63,6 +83,37 @@ def about_a_fact(site: Site, wants: Wants, rng: random.Random) -> Digression:
         else _a_film(site, wants, rng)
     )
     return Digression(Meaning((subject,), asks=asks), asks[0])
+
+
+def choosing(site: Site, wants: Wants, rng: random.Random) -> Digression:
+    """They ask for help to choose, in a way that leaves what they came for possible."""
+    film = next((each for each in site.films if each.title == wants["movie"]), site.films[0])
+    titles = tuple(dict.fromkeys(rng.choice(site.films).title for _ in range(2)))
+    ranking = rng.choice((Intent.BEST, Intent.SHORTEST, Intent.LONGEST, Intent.SURPRISE))
+    person = rng.choice((film.director, "Orla Quennell")) or "Orla Quennell"
+    return Digression(
+        rng.choice(
+            (
+                saying(
+                    ranking,
+                    *[Intent.BROWSE] * (rng.random() < 0.7),
+                    mentions=_some(wants, ("date",), 0.3, rng),
+                ),
+                saying(Intent.BROWSE, mentions=(mention_of("person", person),)),
+                saying(Intent.BROWSE, mentions=(mention_of("age", str(rng.randint(4, 15))),)),
+                saying(Intent.BROWSE, Intent.SOONEST),
+                saying(
+                    Intent.COMPARE,
+                    *[Intent.BEST] * (rng.random() < 0.5),
+                    mentions=(Mention("movie", "", titles),),
+                ),
+                saying(Intent.CHEAPEST),
+                saying(mentions=(Mention("ends", between=("04:00", "03:30")),)),
+                saying(mentions=(mention_of("near", "53703"),)),
+                Meaning(asks=("price",), party=(Guest(1, "child"),)),
+            )
+        )
+    )
 
 
 def what_about(site: Site, wants: Wants, rng: random.Random) -> Digression:
@@ -74,5 +125,5 @@ def small_talk(site: Site, wants: Wants, rng: random.Random) -> Digression:
 
 
 def draw_digression(site: Site, wants: Wants, rng: random.Random, opening: bool) -> Digression:
-    kinds = (browsing, about_showtimes, about_a_fact, what_about, small_talk)
-    return rng.choices(kinds, (5, 4, 2, 0, 2) if opening else (1, 2, 4, 1, 6))[0](site, wants, rng)
+    kinds = (browsing, about_showtimes, about_a_fact, what_about, small_talk, choosing)
+    return rng.choices(kinds, (5, 4, 2, 0, 2, 3) if opening else (1, 2, 4, 1, 6, 2))[0](site, wants, rng)

@@ -4,6 +4,7 @@ from policy.assistant import Choice
 from policy.cinema.conversation import Conversation
 from policy.dialogue.query import MOST_THEATRES, Query
 from policy.dialogue.replies.compose import LONGEST_REPLY, Composer
+from policy.dialogue.replies.part import films_wished
 from policy.dialogue.view import View
 from policy.env.route import next_action
 from policy.language.meaning import Intent
@@ -24,10 +25,16 @@ def _reply(view: View, composer: Composer) -> tuple[str, ...]:
     state, owed = view.state, composer.owed
     if state.turn.outcome in ("booked", "unknown") or state.task.agreed:
         return (*owed, *(_closing(view, composer) if state.under_way else ()))
+    if state.turn.leaves_message:
+        return tuple(dict.fromkeys((*owed, "handoff")))
     ends = state.unsettled or view.repeated or (state.task.kind == "change" and "inform(order_page)" in owed)
     closing = [] if owed and (ends or not state.under_way) else _closing(view, composer)
+    if state.talk.waits_for_staff:
+        owed, closing = tuple(token for token in owed if token != "handoff"), ["handoff"]
     opening = [
-        token for token in (*_courtesies(view), *_answers(view)) if composer.part(token) and token not in owed
+        token
+        for token in (*_courtesies(view), *_answers(view))
+        if composer.part(token) and token not in (*owed, *closing)
     ]
     return (*list(dict.fromkeys(opening))[: LONGEST_REPLY - len(closing) - len(owed)], *owed, *closing)
 
@@ -66,6 +73,7 @@ def _answers(view: View) -> list[str]:
     kinds = sorted(kind for kind in question.kinds if question.aside or (kind == "days" and view.order.movie))
     # One listing of theatres and times answers all three of these.
     listing = [kind for kind in ("when", "where", "playing") if kind in kinds][1:]
+    kinds = ["compare"] if "compare" in kinds else kinds
     return [f"inform({_ANSWER_SLOTS.get(kind, kind)})" for kind in kinds if kind not in listing]
 
 
@@ -97,8 +105,15 @@ def _closing(view: View, composer: Composer) -> list[str]:
                 len(elsewhere) * (state.talk.blocked == slot)
             )
             return either(*swapped, *elsewhere, [refusal, "request(tickets)"])
-        other = "movie" if slot == "genre" or (slot == "format" and not order.movie) else slot
-        return either([refusal, f"offer({other})"], [refusal, f"request({other})"], [f"request({other})"])
+        other = (
+            "movie" if slot in ("genre", "person", "age") or (slot == "format" and not order.movie) else slot
+        )
+        return either(
+            [refusal, f"offer({other})"],
+            [refusal, f"request({other})"],
+            [refusal, "request(change)"],
+            [f"request({other})"],
+        )
 
     if state.task.kind != "book" and not state.task.code:
         return ["offer(order)"]
@@ -152,7 +167,7 @@ def _film_questions(view: View) -> list[list[str]]:
 def _blocked_browsing(order: Query) -> str:
     if not order.state.turn.browsing:
         return ""
-    if order.wishes["genre"].values and not order.films:
+    if films_wished(order.wishes) and not order.films:
         return "genre"
     if order.browses_listings and order.browsed_everything and not order.films_read:
         return next((slot for slot in ("genre", "format", "date") if order.wishes[slot].values), "")
@@ -177,14 +192,10 @@ def _needs_a_day(view: View) -> bool:
 
 def _blocked(order: Query) -> str:
     """The wish to report as unavailable: one that alone stands in the way, the newest for choice."""
-    wishes, changed = order.wishes, order.state.turn.changed
+    changed = order.state.turn.changed
     if order.meeting_all_but("tickets"):
         return "tickets"
-    stated = [
-        slot
-        for slot in dict.fromkeys(("time", "format", *SHOWING_SLOTS[1:]))
-        if wishes[slot].stated or wishes[slot].excluded
-    ]
+    stated = [slot for slot in dict.fromkeys(("time", "format", *SHOWING_SLOTS[1:])) if order.is_stated(slot)]
     alone = [slot for slot in stated if order.meeting_all_but(slot)]
     if alone:
         return next((slot for slot in alone if changed == [slot]), alone[0])

@@ -12,6 +12,7 @@ from typing import Literal
 from policy.pages.coverage import SLOTS, Slot
 from policy.pages.directory import Directory
 from policy.pages.findings import Findings
+from policy.pages.house import Quote, read_house
 from policy.pages.labels import Label
 from policy.pages.listing import Listing, read_listing
 from policy.pages.onward import Onward
@@ -69,6 +70,7 @@ def crawl_in_stages(
             between_pages()
         known = walk.names()
     walk.look_at_a_booking_page()
+    walk.house = read_house(tab.home, tab.linked_from_home)
     tab.stop_remembering()
     for _ in walk.go_on():
         between_pages()
@@ -83,6 +85,7 @@ class _Crawl:
     def __init__(self, tab: Tab, label: Labeller, now: datetime, known: Directory) -> None:
         self._tab, self._label, self._now, self._known = tab, label, now, known
         self.findings = Findings(now.date())
+        self.house: dict[str, Quote] = {}
         self._waiting: dict[Route, list[tuple[str, int, Visit]]] = defaultdict(list)
         self._asked: set[Hashable] = set()
         self._seen: set[tuple[str, Place]] = set()
@@ -205,7 +208,9 @@ class _Crawl:
             (menu.subject, menu.slot) == (Place(), "movie") for menu in coverage.menus
         )
         stamp = f"{self._now.isoformat()} {self._tab.fetched:06} {finished}"  # sorts by age, then by fullness
-        directory = replace(directory, samples=self._samples(showings), surveyed=stamp, complete=complete)
+        directory = replace(
+            directory, samples=self._samples(showings), surveyed=stamp, complete=complete, house=self.house
+        )
         programme = Programme(
             directory,
             tuple(showings),

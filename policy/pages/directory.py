@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from policy.language.meaning import Lexicon
+from policy.pages.house import Quote
 from policy.pages.labels import Label
 from policy.pages.shown import ShownCheckout
 from policy.schema.showing import Showing
@@ -46,6 +47,7 @@ class Directory:
     decoys: tuple[str, ...] = ()  # texts that read like a name and proved to be none
     # An operator's labels by template slot, which outrank the reader's. None at all marks a caption.
     examples: Mapping[str, frozenset[Label]] = field(default_factory=dict)
+    house: dict[str, Quote] = field(default_factory=dict)  # by topic
     complete: bool = False  # it is known to hold every film on the site
     checkout: ShownCheckout = field(default_factory=ShownCheckout)
 

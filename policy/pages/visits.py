@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -107,6 +108,12 @@ class Tab:
         if not self.is_page_of_site(url):
             return "is on another site"
         return "" if self._robots.can_fetch(url, ROBOT) else "is closed to Usher by robots.txt"
+
+    def linked_from_home(self, index: int) -> Page | None:
+        way = Way(self.home.elements[index].href)
+        with suppress(NotVisitedError):
+            return self.go(way) if self.can_reach(way) and not self.refusal(self.home, index) else None
+        return None
 
     def can_reach(self, way: Way) -> bool:
         return self.fetched < self.budget or way == self._at or way in (self._remembered or ())

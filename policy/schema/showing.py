@@ -18,6 +18,7 @@ class Showing:
     seats: int | None = None  # how many are left, where the site says
     url: str = ""  # its own booking link, absolute
     listed_at: str = ""  # the address of a page that lists it
+    access: tuple[str, ...] = ()  # such as "captions", where the listing says
 
     @property
     def key(self) -> tuple[str, ...]:

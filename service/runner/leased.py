@@ -256,7 +256,8 @@ class LeasedConversation:
         edit.add_scenes(seq, Scenes(page_to_json(page), tab.scene, tab.used_scene))
 
     def _with_staff_news(self, reply: Reply, operator: str) -> Reply:
-        if operator or all(act["act"] != "handoff" for act in reply.acts) or self._resources.anyone_there():
+        calls = any(act["act"] == "handoff" and act.get("reason") != "message" for act in reply.acts)
+        if operator or not calls or self._resources.anyone_there():
             return reply
         return replace(reply, text=f"{reply.text} {entries.nobody_there(self._resources.settings.contact)}")
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from policy.checkout.seats import are_together
-from policy.checkout.tickets import OLDEST
-from policy.dialogue.party import types_for
 from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, distinct
-from policy.dialogue.replies.offers import THEATRES_WITH_TIMES, films_heading, films_in_order
+from policy.dialogue.replies.films import compare, inform_films
+from policy.dialogue.replies.house import ending, house_fact
+from policy.dialogue.replies.offers import THEATRES_WITH_TIMES
 from policy.dialogue.replies.orders import kept, order_page, state_of_orders
 from policy.dialogue.replies.part import (
     ONLY_PRACTICE,
@@ -19,9 +19,11 @@ from policy.dialogue.replies.part import (
     when,
     where,
 )
+from policy.dialogue.replies.prices import cheaper, price
 from policy.dialogue.subgoals import films_asked_about, theatres_asked_about
 from policy.dialogue.view import View
 from policy.language import phrase
+from policy.language.meaning import HOUSE_FACTS
 from policy.pages.labels import Label
 from policy.schema.showing import Place
 
@@ -63,64 +65,6 @@ def _film_fact(fact: str, view: View) -> Part | None:
         for film, value in zip(films, values, strict=True)
     ]
     return inform(fact, values[0], " ".join(text if text[-1] in ".!?…" else text + "." for text in sentences))
-
-
-def _price(view: View) -> Part:
-    side, state = view.side, view.state
-    summary = state.summary if side.showing and view.checkout else None
-    showings = (side.narrowed or side.meeting_all_but("time", "date", "format")) if side.movie else []
-    known = [each for each in showings if each.price]
-    if side.movie and (by_type := _price_by_type(view)):
-        return by_type
-    if not side.movie and state.orders and not side.wishes["movie"].stated:
-        last = state.orders[-1]
-        return inform("price", last.total.figure, f"Order {last.code} comes to {last.total} in all.")
-    if not side.movie:
-        known = [each for each in (*state.notebook.showings, *state.directory.samples) if each.price]
-    if not known:
-        total = (
-            f"The total is {summary.total}."
-            if summary
-            else "The site shows the price once we pick a showing."
-        )
-        return inform("price", None, total)
-    priced = sorted((each.price, each.format) for each in known if each.price)
-    spans = []
-    for name in distinct(name for _, name in priced):
-        prices = distinct(str(price) for price, shown_as in priced if shown_as == name)
-        span = prices[0] if len(prices) == 1 else f"{prices[0]} to {prices[-1]}"
-        spans.append(f"{span} {'each' if name == 'standard' else 'in ' + phrase.screen_format(name)}")
-    subject = (
-        f"Tickets for {side.movie} are"
-        if side.movie
-        else "It depends on the showing: the tickets I've seen are"
-    )
-    return inform("price", priced[0][0].figure, f"{subject} {phrase.listed(spans)}.")
-
-
-def _price_by_type(view: View) -> Part | None:
-    state, question = view.state, view.state.turn.question
-    showing = next((each for each in view.side.narrowed if each.key == state.typed_showing), None)
-    if not (showing and question and (question.party or view.side.showing)):
-        return None
-    types = [each for each in state.ticket_types if each.price]
-    subject = f"For the {phrase.clock(showing.time)} showing {when(view.side, showing.date)}"
-    if len(types) < 2:
-        text = f"{subject} there is one price for everyone, {showing.price}; the site lists no discount."
-        return inform("price", showing.price.figure, text) if showing.price and question.party else None
-    asked = [each for guest in question.party for each in types_for(guest, types)]
-    first = (asked or types)[0].price
-    named = [f"{each.name}{_ages(each.ages)} {each.price}" for each in dict.fromkeys([*asked, *types])]
-    return inform("price", first and first.figure, f"{subject} tickets are: {phrase.listed(named)}.")
-
-
-def _ages(ages: tuple[int, int] | None) -> str:
-    if ages is None:
-        return ""
-    low, high = ages
-    return (
-        f" (up to {high})" if not low else f" ({low} and over)" if high == OLDEST else f" ({low} to {high})"
-    )
 
 
 def _seating(view: View) -> Part:
@@ -206,16 +150,6 @@ def _days(view: View) -> Part | None:
     return inform("date", days, f"For {side.movie} the site lists {span}.")
 
 
-def _films(view: View) -> Part | None:
-    side = view.side
-    titles = [title for title in films_in_order(side) if title != view.order.movie or side.films == [title]]
-    if side.movie or not titles:
-        return None
-    preface = "" if side.films else "I don't see any of that kind. "
-    text = f"{preface}{films_heading(side)}: {phrase.listed(titles[:FILMS_AT_ONCE])}."
-    return inform("movie", titles[:FILMS_AT_ONCE], text)
-
-
 def _payment(view: View) -> Part:
     is_practice = any(order.practice for order in view.state.orders[-1:])
     how = "You pay as the order's own page says, and show its code at the box office."
@@ -230,14 +164,18 @@ ANSWERS: dict[str, Callable[[View], Part | None]] = {
     **{fact: partial(_film_fact, fact) for fact in _FILM_FACTS},
     **{slot: partial(_showtimes, slot) for slot in ("playing", "theatre", "time")},
     "date": _days,
-    "movie": _films,
-    "price": _price,
+    "movie": inform_films,
+    "compare": compare,
+    "price": price,
+    "cheaper": cheaper,
+    "ends": ending,
+    **{topic: partial(house_fact, topic) for topic in HOUSE_FACTS},
     "address": _address,
     "code": state_of_orders,
     "order_page": order_page,
     "kept": kept,
     "seating": _seating,
-    "other": _fixed("other", "The site doesn't say, I'm afraid. The theatre itself can tell you."),
+    "other": _fixed("other", "I don't know, I'm afraid: the site doesn't say. The box office can tell you."),
     "scope": _fixed("scope", "Sorry, I can't help with that. I can only find films and book tickets."),
     "payment": _payment,
     "help": _fixed(

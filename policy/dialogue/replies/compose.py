@@ -14,7 +14,6 @@ from policy.dialogue.replies.part import Part
 from policy.dialogue.replies.prompts import A_PERSON, PLAIN_ACTS, request
 from policy.dialogue.tracking.consent import SUMMARIES
 from policy.dialogue.view import View
-from policy.language.meaning import Intent
 from policy.schema.acts import (
     as_json,
 )
@@ -86,7 +85,7 @@ class Composer:
             or self.view.repeated
             or (state.task.kind == "change" and "inform(order_page)" in tokens)
         )
-        calls_a_person = tokens[-1] == "handoff" and Intent.HUMAN in state.turn.intents
+        calls_a_person = tokens[-1] == "handoff" and state.talk.waits_for_staff
         goes_on = (
             (state.under_way and not (ends_the_order or calls_a_person))
             or is_summary
@@ -120,8 +119,11 @@ class Composer:
             if second in parts and first in parts:
                 parts[first] = replace(parts[first], text=f"{parts[first].text} {words}")
                 parts[second] = replace(parts[second], text="", choices=parts[second].choices[1:2])
-        text = " ".join(part.text for part in parts.values() if part.text).replace("\n ", "\n").strip()
+        state = self.view.state
+        texts = (state.turn.reason, *(part.text for part in parts.values()))
+        text = " ".join(filter(None, texts)).replace("\n ", "\n").strip()
+        text = f"Once more: {text}" if text == state.talk.last_text else text
         choices = [choice for part in reversed(parts.values()) for choice in part.choices]
-        if "not_understood" in parts and self.view.state.talk.stalls:
+        if "not_understood" in parts and state.talk.stalls:
             choices.append(A_PERSON)
         return Reply(text, tuple(as_json(part.act) for part in parts.values()), tuple(dict.fromkeys(choices)))

@@ -2,7 +2,7 @@
 
 from policy.dialogue.query import Query
 from policy.dialogue.replies.offers import most_tickets
-from policy.dialogue.replies.part import Part, films_wished, time_wished, when, where
+from policy.dialogue.replies.part import Part, films_wished, showtime_wished, time_wished, when, where
 from policy.language import phrase
 from policy.schema.acts import (
     Inform,
@@ -26,14 +26,18 @@ def unavailable(order: Query, slot: str) -> Part | None:
         reason, text = "not_showing", _no_films(order, slot)
         if text and not (order.browsed_everything or _knows_every_title(order)):
             return _not_found(slot, "I couldn't find any such film")
-    elif order.matches or not (wish.stated or wish.excluded or slot == "date"):
+    elif order.matches or not (order.is_stated(slot) or slot == "date"):
         return None
     elif order.meeting_all_but("tickets"):
         return None  # the showing is there, and only its seats fall short
     else:
         reason, text = _no_showing(order, slot)
+        if order.wishes["access"].values and not any(each.access for each in order.state.notebook.showings):
+            marked = f"marked for {phrase.listed(order.wishes['access'].values)}"
+            text = f"I can't see any showing of {order.movie} {marked}; the theatre can tell you more."
+            return Part(Inform("access", None), text)
         if reason == "not_showing" and not order.is_covered:
-            wished = f"{order.movie}{where(order)} {when(order)} {time_wished(order.wishes['time'])}"
+            wished = f"{order.movie}{where(order)} {when(order)}{showtime_wished(order)}"
             return _not_found(slot, f"I couldn't find {wished}")
     return Part(Unavailable(slot, reason), text) if text else None
 
@@ -66,12 +70,16 @@ def _tickets(order: Query) -> tuple[str, str]:
 
 
 def _no_films(order: Query, slot: str) -> str:
-    films = films_wished(order.wishes["genre"], "or")
+    films = films_wished(order.wishes, "or")
     if slot == "genre" and films and not order.films:
         return f"I don't see any {films} on the site right now."
-    if not order.wishes[slot].values or order.films_read or not order.browsed_everything:
+    if (
+        not (order.wishes[slot].values or (slot == "genre" and films))
+        or order.films_read
+        or not order.browsed_everything
+    ):
         return ""
-    time = f" {time_wished(order.wishes['time'])}".rstrip()
+    time = showtime_wished(order)
     formats = [phrase.screen_format(name) for name in order.wishes["format"].values]
     kind = f"{phrase.listed(formats, 'or')} {films or 'showings'}".lstrip()
     return f"I don't see any {kind}{where(order)} {when(order)}{time}."
@@ -98,11 +106,10 @@ def _no_showing(order: Query, slot: str) -> tuple[str, str]:
 
 def _not_showing(order: Query, slot: str) -> str:
     """The sentence names each wish that it takes to make it true."""
-    wishes, time = order.wishes, time_wished(order.wishes["time"])
+    wishes, at = order.wishes, showtime_wished(order)
     formats = phrase.listed([phrase.screen_format(name) for name in wishes["format"].values], "or")
     format_matters = slot == "format" or order.meeting_all_but("format", "tickets", "sold_out")
     place = (f" in {formats or 'another format'}" if format_matters else "") + where(order)
-    at = f" {time}" if time else ""
     if not wishes["date"].stated and slot not in ("time", "format"):
         return f"I don't see {order.movie}{place}{at} in the next few days."
     at_other_times = order.meeting_all_but("time", "format", "tickets", "sold_out")

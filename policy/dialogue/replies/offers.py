@@ -1,25 +1,24 @@
 """`offer(slot)`: the values that could come next, as a question."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 
-from policy.dialogue.query import FILMS_AT_ONCE, MOST_THEATRES, Query, distinct
+from policy.dialogue.query import MOST_THEATRES, Query, distinct
+from policy.dialogue.replies.choices import offer, page_of, with_more
+from policy.dialogue.replies.films import offer_films
 from policy.dialogue.replies.part import (
     MOST_TIMES,
     Part,
     at_theatre,
-    films_wished,
     first_times,
     in_order,
     showing_in_words,
-    time_wished,
     times_in_words,
     when,
-    where,
 )
 from policy.dialogue.view import View
-from policy.dialogue.wishes import Wish, is_of_kind, minutes
+from policy.dialogue.wishes import minutes
 from policy.language import phrase
 from policy.language.meaning import Intent
 from policy.pages.labels import Label
@@ -33,21 +32,6 @@ MOST_DATES = 5
 THEATRES_WITH_TIMES = 4
 THEATRES_OF_MANY = 5
 USUAL_PARTY = 4
-NO_MORE = "That's all there is. "
-
-
-def _is_reminder(view: View, slot: str, values: Sequence[str]) -> bool:
-    """The same choices as a moment ago, after something else was said, need only a few words."""
-    talk, turn = view.state.talk, view.state.turn
-    asked_for = (
-        turn.more
-        or turn.browsing
-        or Intent.REPEAT in turn.intents
-        or (turn.question and not turn.question.aside)
-    )
-    return (talk.asked, talk.offered) == (slot, tuple(values)) and not (
-        asked_for or turn.changed or talk.blocked
-    )
 
 
 def _yes(order: Query) -> str:
@@ -58,91 +42,6 @@ def _yes(order: Query) -> str:
     if not order.wishes["date"].stated and order.day != order.today:
         return "There's nothing more today, but "
     return "Yes, " * ("playing" in question.kinds and not order.impossible)
-
-
-def _part(view: View, slot: str, values: Sequence[str], text: str, shown: Sequence[Showing] = ()) -> Part:
-    today = view.state.now.date()
-    choices = tuple(phrase.sentence_case(phrase.value_in_words(slot, value, today)) for value in values)
-    public = tuple(map(int, values)) if slot == "tickets" else tuple(values)
-    names = slot in ("movie", "theatre", "city")
-    if _is_reminder(view, slot, values):
-        words = phrase.listed([phrase.value_in_words(slot, value, today) for value in values], "or")
-        text = f"{SLOT[slot].reminder}: {words}?" if len(values) > 1 else f"Would {words} work?"
-    return Part(
-        Offer(slot, public),
-        text,
-        tuple(values) if names else choices,
-        tuple(shown),
-    )
-
-
-def _page(view: View, slot: str, values: Sequence[str], size: int) -> tuple[list[str], str, bool]:
-    """The values to name now, a preface if "what else?" has no answer, and whether more remain."""
-    state = view.state
-    asks_more = state.turn.more and state.talk.asked == slot
-    left = [value for value in values if not (asks_more and value in state.talk.named)]
-    return (left or list(values))[:size], "" if left else NO_MORE, len(left) > size
-
-
-def _with_more(part: Part, more: bool) -> Part:
-    return Part(part.act, part.text, (*part.choices, "What else?"), part.shown) if more else part
-
-
-def _of_the_wished_rating(query: Query) -> list[str]:
-    rating = query.wishes["genre"].of_age_rating()
-    return [name for name, facts in query.state.directory.films.items() if is_of_kind(facts, rating)]
-
-
-def films_in_order(query: Query) -> list[str]:
-    state = query.state
-    films = query.films or _of_the_wished_rating(query) or list(state.directory.films)
-    if Intent.NEWEST in state.turn.intents:
-        return sorted(
-            films, key=lambda name: state.directory.films[name].get("released", "")[-4:], reverse=True
-        )
-    return films
-
-
-def films_heading(query: Query) -> str:
-    wished = films_wished(query.wishes["genre"]) if query.films else ""
-    kind = phrase.sentence_case(wished)
-    if query.browses_listings and query.films_read:
-        if not query.matches:  # only the titles were read, and not their times or formats
-            return f"{kind + ' playing' if kind else 'Playing'}{where(query)} {when(query)}"
-        formats = phrase.listed([phrase.screen_format(name) for name in query.wishes["format"].values], "or")
-        heading = f"{kind + ' playing' if kind else 'Playing'}{f' in {formats}' * bool(formats)}"
-        partly = "I couldn't read the whole programme, so there may be more. " * bool(
-            query.state.notebook.browsed and not query.browsed_everything
-        )
-        return f"{partly}{heading}{where(query)} {when(query)} {time_wished(query.wishes['time'])}".rstrip()
-    looked = query.browses_listings and query.state.turn.browsing and not query.browsed_everything
-    preface = "I couldn't check every theatre for that. " * bool(looked and query.films)
-    if Intent.NEWEST in query.state.turn.intents:
-        return f"{preface}The newest {wished or 'films'} on the site"
-    return preface + (f"{kind} now playing" if kind else "Now playing")
-
-
-def _movie(view: View) -> Part | None:
-    wish = view.state.wishes["movie"]
-    if len(wish.values) > 1:
-        alike = wish.values[:FILMS_AT_ONCE]
-        return _part(view, "movie", alike, f"Do you mean {phrase.listed(alike, 'or')}?")
-    order = (
-        Query(view.state, view.state.wishes | {"movie": Wish(excluded=wish.values)})
-        if wish.values
-        else view.order
-    )
-    titles, preface, more = _page(view, "movie", films_in_order(order), FILMS_AT_ONCE)
-    if not titles:
-        return None
-    heading = (
-        "There's also"
-        if view.state.turn.more and view.state.talk.asked == "movie" and not preface
-        else films_heading(order) + ":"
-    )
-    question = "Shall we go with that?" if len(titles) == 1 else "Which one would you like to see?"
-    text = f"{preface}{heading} {phrase.listed(titles)}{', among others' * more}. {question}"
-    return _with_more(_part(view, "movie", titles, text), more)
 
 
 def theatre_options(order: Query) -> tuple[list[str], list[Showing]]:
@@ -163,7 +62,7 @@ def _theatre(view: View) -> Part | None:
     directory, home = view.state.directory, view.state.home_city
     options = sorted(options, key=lambda name: directory.city_of(name) != home)
     size = MOST_THEATRES if len(options) <= MOST_THEATRES else THEATRES_OF_MANY
-    names, preface, more = _page(view, "theatre", options, size)
+    names, preface, more = page_of(view, "theatre", options, size)
     if not names:
         return None
     cities = {name: directory.city_of(name) for name in names}
@@ -181,7 +80,7 @@ def _theatre(view: View) -> Part | None:
         day = when(order, "" if order.matches else shown[0].date)
         text = f"{_yes(order)}{order.movie} is playing {day} at:{lines}\n{question}"
         listed = [each for row in at.values() for each in row]
-        return _with_more(_part(view, "theatre", names, preface + text, listed), more)
+        return with_more(offer(view, "theatre", names, preface + text, listed), more)
     if showings:
         one_day = len({showing.date for showing in showings}) == 1 and all(at.values())
         day = f" {when(order, showings[0].date)}" if one_day else ""
@@ -189,7 +88,7 @@ def _theatre(view: View) -> Part | None:
     else:
         heading = "You can choose from" if len(names) > 1 else "There's"
     text = f"{preface}{heading} {phrase.listed(list(placed.values()))}{', among others' * more}. {question}"
-    return _with_more(_part(view, "theatre", names, text), more)
+    return with_more(offer(view, "theatre", names, text), more)
 
 
 def _city(view: View) -> Part | None:
@@ -200,7 +99,7 @@ def _city(view: View) -> Part | None:
     playing = distinct(showing.city for showing in order.alternatives("city")) if order.movie else []
     paged = len(order.theatres) > MOST_THEATRES
     cities = playing if playing and not paged else list(view.state.directory.cities)
-    names, preface, more = _page(view, "city", cities, MOST_THEATRES)
+    names, preface, more = page_of(view, "city", cities, MOST_THEATRES)
     if not names:
         return None
     heading = f"{order.movie} is playing in" if cities is playing else "There are theatres in"
@@ -208,7 +107,7 @@ def _city(view: View) -> Part | None:
         heading = f"{order.movie} is playing at many theatres. {heading}"
     question = "Would that work?" if len(names) == 1 else "Which city suits you?"
     text = f"{preface}{heading} {phrase.listed(names)}{', among others' * more}. {question}"
-    return _with_more(_part(view, "city", names, text), more)
+    return with_more(offer(view, "city", names, text), more)
 
 
 def date_options(order: Query) -> tuple[list[str], list[Showing]]:
@@ -234,7 +133,7 @@ def date_options(order: Query) -> tuple[list[str], list[Showing]]:
 def _date(view: View) -> Part | None:
     order, today = view.order, view.state.now.date()
     options, showings = date_options(order)
-    days, preface, more = _page(view, "date", options, MOST_DATES)
+    days, preface, more = page_of(view, "date", options, MOST_DATES)
     if not days:
         return None
     days.sort()
@@ -248,7 +147,7 @@ def _date(view: View) -> Part | None:
         named = phrase.listed([phrase.short_day(day, today) for day in days], "or")
         film = f" to see {order.movie}" if order.movie and "movie" in view.state.turn.changed else ""
         text = f"Which day would you like{film}: {named}?"
-    return _with_more(_part(view, "date", days, preface + text), more)
+    return with_more(offer(view, "date", days, preface + text), more)
 
 
 def time_options(order: Query) -> list[Showing]:
@@ -265,7 +164,7 @@ def _time(view: View) -> Part | None:
     times = in_order(showings)
     if aims and not order.matches:
         times.sort(key=lambda time: min(abs(minutes(time) - minutes(aim)) for aim in aims))
-    times, preface, more = _page(view, "time", times, MOST_TIMES)
+    times, preface, more = page_of(view, "time", times, MOST_TIMES)
     if not times:
         return None
     shown = [showing for showing in showings if showing.time in times]
@@ -277,7 +176,7 @@ def _time(view: View) -> Part | None:
         heading = f"{phrase.sentence_case(when(order))}{place} you can see it at"
     question = "Would that work?" if len(times) == 1 else "Which time would you like?"
     text = f"{preface}{heading} {times_in_words(shown)}{', with more to choose from' * more}. {question}"
-    return _with_more(_part(view, "time", in_order(shown), text, shown), more)
+    return with_more(offer(view, "time", in_order(shown), text, shown), more)
 
 
 def _format(view: View) -> Part | None:
@@ -297,7 +196,7 @@ def _format(view: View) -> Part | None:
     one_time = len({showing.time for showing in showings}) == 1
     subject = f"The {phrase.clock(showings[0].time)} showing is" if one_time else "It's playing"
     question = "Would that work?" if len(formats) == 1 else "Which would you like?"
-    return _part(view, "format", formats, f"{subject} in {phrase.listed(named)}. {question}")
+    return offer(view, "format", formats, f"{subject} in {phrase.listed(named)}. {question}")
 
 
 def most_tickets(order: Query) -> int | None:
@@ -311,7 +210,7 @@ def _tickets(view: View) -> Part:
     most = most_tickets(view.order) or USUAL_PARTY + 1
     counts = [str(count) for count in range(1, min(most, USUAL_PARTY) + 1)]
     choices = phrase.listed(counts + ["more"] * (most > USUAL_PARTY), "or")
-    return _part(view, "tickets", counts, f"How many of you are going: {choices}?")
+    return offer(view, "tickets", counts, f"How many of you are going: {choices}?")
 
 
 def _types(view: View) -> Part | None:
@@ -337,7 +236,7 @@ def _choice(slot: str, view: View) -> Part | None:
     order = view.order
     values = distinct(getattr(each, slot) for each in order.narrowed or order.alternatives(slot))
     return (
-        _part(view, slot, values, f"{SLOT[slot].reminder}: {phrase.listed(values, 'or')}?")
+        offer(view, slot, values, f"{SLOT[slot].reminder}: {phrase.listed(values, 'or')}?")
         if values
         else None
     )
@@ -345,7 +244,7 @@ def _choice(slot: str, view: View) -> Part | None:
 
 OFFERS: dict[str, Callable[[View], Part | None]] = {
     **{slot: partial(_choice, slot) for slot in SHOWING_SLOTS},
-    "movie": _movie,
+    "movie": offer_films,
     "theatre": _theatre,
     "city": _city,
     "date": _date,

@@ -1,11 +1,11 @@
 """The acts about one order: its summary, its link, its ticket, its cancellation and how it stands."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 from policy.assistant import CHANGE, CONFIRM
 from policy.checkout.seats import are_together
+from policy.dialogue.films import runtime_of
 from policy.dialogue.party import needs_concession
 from policy.dialogue.replies.part import ONLY_PRACTICE, Part, inform, order_in_words, showing_in_words
 from policy.dialogue.subgoals import orders_asked_about
@@ -22,11 +22,9 @@ SAME_AGAIN = "Same again"
 
 def _for_calendars(view: View, showing: Showing) -> dict[str, Any]:
     directory = view.state.directory
-    runtime = directory.films.get(showing.movie, {}).get("runtime", "")
-    hours, minutes = (re.search(pattern, runtime) for pattern in (r"(\d+) ?h", r"(\d+)(?: ?m|\s*$)"))
     return {
         "timezone": directory.theatres.get(showing.theatre, {}).get("timezone", ""),
-        "minutes": 60 * int(hours[1] if hours else 0) + int(minutes[1] if minutes else 0),
+        "minutes": runtime_of(directory.films.get(showing.movie, {})) or 0,
     }
 
 

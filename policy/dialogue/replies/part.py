@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from policy.dialogue.query import Query, distinct
-from policy.dialogue.wishes import Wish
+from policy.dialogue.wishes import Wish, Wishes
 from policy.language import phrase
 from policy.language.age_ratings import RATINGS, apart
 from policy.schema.acts import (
@@ -71,13 +71,29 @@ def time_wished(wish: Wish) -> str:
     )
 
 
-def films_wished(wish: Wish, joined_by: str = "and") -> str:
+def showtime_wished(query: Query) -> str:
+    """All that is asked of the showtime, with a leading space, or nothing."""
+    ends, access = query.wishes["ends"].between, query.wishes["access"].values
+    parts = (
+        time_wished(query.wishes["time"]),
+        access and f"with {phrase.listed(access)}",
+        ends and f"ending by {phrase.clock(ends[1])}",
+    )
+    return "".join(f" {part}" for part in parts if part)
+
+
+def films_wished(wishes: Wishes, joined_by: str = "and") -> str:
     """Such as "comedy films rated PG", or nothing where any kind will do."""
-    genres, ratings = apart(wish.values)
-    barred = [rating for rating in RATINGS if rating in wish.excluded]
-    rated = f"{'rated' if ratings else 'not rated'} {phrase.listed(ratings or barred, 'or')}"
-    words = f"{phrase.listed(genres, joined_by)} films {rated * bool(ratings or barred)}"
-    return words.strip() if wish.values or barred else ""
+    genres, ratings = apart(wishes["genre"].values)
+    barred = [rating for rating in RATINGS if rating in wishes["genre"].excluded]
+    parts = (
+        (ratings or barred)
+        and f"{'rated' if ratings else 'not rated'} {phrase.listed(ratings or barred, 'or')}",
+        wishes["person"].values and f"with {phrase.listed(wishes['person'].values, 'or')}",
+        wishes["age"].value and f"rated for a {wishes['age'].value}-year-old",
+    )
+    words = " ".join(part for part in (phrase.listed(genres, joined_by), "films", *parts) if part)
+    return "" if words == "films" else words
 
 
 def in_order(showings: Sequence[Showing]) -> list[str]:

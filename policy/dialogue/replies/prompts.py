@@ -18,6 +18,7 @@ from policy.schema.acts import (
 from policy.schema.slots import DETAILS, SLOT
 
 WHATS_ON = "What's playing?"
+MESSAGE = "message"  # the reason of a handoff that only passes their words on
 A_PERSON = "Talk to a person"
 _CHANGES = ("The film", "The theatre", "The day", "The time", "The number of tickets", "Cancel the order")
 
@@ -85,10 +86,12 @@ def request(view: View, slot: str) -> Part | None:
 def handoff_reason(view: View) -> Help:
     if view.state.unsettled:
         return "unknown_outcome"
-    return "asked" if Intent.HUMAN in view.state.turn.intents else "stuck"
+    return "asked" if Intent.HUMAN in view.state.turn.intents or view.state.talk.waits_for_staff else "stuck"
 
 
 def _handoff(view: View) -> Part:
+    if view.state.turn.leaves_message and not view.state.unsettled:
+        return Part(Handoff(MESSAGE), "I've left that for the staff. Tell me if you'd like me to carry on.")
     reason = handoff_reason(view)
     trouble = {
         "unknown_outcome": "I sent your order, but I can't tell whether the site took it. "

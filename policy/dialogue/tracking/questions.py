@@ -1,5 +1,6 @@
 """What a message asks, about what, and whether that belongs to the order or stands beside it."""
 
+from policy.dialogue.films import RANKINGS
 from policy.dialogue.state import Question, State
 from policy.dialogue.wishes import NO_WISH, Wish, exactly
 from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
@@ -28,6 +29,7 @@ def question_in(state: State, meaning: Meaning, mentions: list[Mention]) -> Ques
         return None
     about = _subject(state, kinds, said)
     chooses = Intent.BOOK in meaning.intents and "movie" in said
+    kinds += [fact for fact in meaning.asks if "compare" in kinds]
     return Question(
         tuple(kinds), about, aside=not _is_part_of_ordering(state, kinds, about, chooses), party=meaning.party
     )
@@ -35,11 +37,22 @@ def question_in(state: State, meaning: Meaning, mentions: list[Mention]) -> Ques
 
 def _kinds(state: State, meaning: Meaning, said: dict[str, Wish]) -> list[str]:
     talk, intents = state.talk, meaning.intents
-    if Intent.BROWSE in intents and "movie" not in said:
+    if Intent.COMPARE in intents:
+        return ["compare"]
+    if Intent.CHEAPEST in intents and Intent.BOOK not in intents and state.summary:
+        return ["cheaper"]
+    looks_for_films = Intent.BROWSE in intents or (
+        not RANKINGS.keys().isdisjoint(intents) and not meaning.asks
+    )
+    if (looks_for_films or ("person" in said and Intent.BOOK not in intents)) and "movie" not in said:
         # "Find something in Salem on Friday", when asked for the day, answers the question.
         asked = {talk.asked, *["date"] * ("request(date)" in talk.history[-2])}
         answers = bool(asked & said.keys()) and "genre" not in said and Intent.MORE not in intents
-        asks = [fact for fact in meaning.asks if fact not in said]  # "which is a comedy?" only browses
+        asks = [
+            fact
+            for fact in meaning.asks
+            if fact not in said and not ("person" in said and fact in ("cast", "director"))
+        ]  # "which is a comedy?" only browses
         return [*asks, *["films"] * (state.firm and not (answers or state.wishes["movie"].unknown))]
     kinds = [*meaning.asks, *(kind for intent, kind in SHOWTIME_QUESTIONS.items() if intent in intents)]
     if (
@@ -82,6 +95,10 @@ def _subject(state: State, kinds: list[str], said: dict[str, Wish]) -> dict[str,
         about |= dict.fromkeys(("movie", "time", "format"), NO_WISH)
     elif talk.topic_movie and (talk.topic_is_fresh or not about["movie"].stated):
         about["movie"] = exactly(talk.topic_movie)
+    if "compare" in kinds and state.talk.asked == "movie" and "movie" not in said:
+        about["movie"] = Wish(talk.offered)
+    if "cheaper" in kinds:
+        about |= dict.fromkeys(("time", "format"), NO_WISH)
     if "city" in said:
         about["theatre"] = NO_WISH
     about |= {slot: NO_WISH for kind, slot in _REOPENS.items() if kind in kinds}

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from policy.dialogue.films import RANKINGS
 from policy.dialogue.state import State, Turn
 from policy.dialogue.tracking.consent import is_consent, note_hedging, only_thanks
 from policy.dialogue.tracking.questions import question_in, wishes_in
@@ -12,11 +13,13 @@ from policy.dialogue.wishes import NO_WISH
 from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
 from policy.schema.slots import DETAILS, WISHES
 
+_ABOUT_FILMS = ("person", "age", "access", "ends", "near")
 _PAGES_BEFORE_A_STALL = 3  # of films, each turned down
 # These are no failed answers, so they never count towards calling a person.
 _PLEASANTRIES = frozenset(
     {Intent.GREET, Intent.THANKS, Intent.BYE, Intent.HELP, Intent.SMALL_TALK, Intent.HESITATE, Intent.MORE}
     | {Intent.OUT_OF_SCOPE, Intent.PAYMENT, Intent.HUMAN, Intent.BROWSE, Intent.CHANGE, Intent.LOOKING}
+    | {Intent.CHEAPEST, Intent.SOONEST, Intent.NEAR_ME, *RANKINGS}
 )
 
 
@@ -64,6 +67,12 @@ def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> No
     _note_topics(state, meaning)
     _note_progress(state, meaning, mentions)
     note_hedging(state, meaning)
+    carries_on = turn.changed or turn.question or turn.browsing or turn.cancelled or state.task.kind != "book"
+    asks_to = Intent.BOOK in intents or (meaning.agrees and not meaning.acknowledges)
+    turn.leaves_message = talk.waits_for_staff and not (carries_on or asks_to)
+    talk.waits_for_staff = turn.leaves_message or (
+        Intent.HUMAN in intents and not (turn.changed or turn.browsing)
+    )
 
 
 def start_next_order(state: State) -> None:
@@ -151,11 +160,25 @@ def _note_progress(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     turn.more = (Intent.MORE in intents or refuses_offer) and not turn.changed
     turn.more &= not (turn.question and turn.question.aside)
     ordering = Intent.BOOK in intents and bool({"tickets", "time"} & set(turn.changed))
-    narrows = any(each.slot in ("theatre", "city", "date", "genre") for each in mentions) and not ordering
+    narrows = (
+        any(each.slot in ("theatre", "city", "date", "genre", *_ABOUT_FILMS) for each in mentions)
+        and not ordering
+    )
     turn.browsing = not state.wishes["movie"].values and (
         narrows
         or state.wishes["movie"].anything
-        or bool(intents & {Intent.BROWSE, Intent.MORE, Intent.WHEN, Intent.PLAYING, Intent.NEAR_ME})
+        or bool(
+            intents
+            & {
+                Intent.BROWSE,
+                Intent.MORE,
+                Intent.WHEN,
+                Intent.PLAYING,
+                Intent.NEAR_ME,
+                Intent.SOONEST,
+                *RANKINGS,
+            }
+        )
     )
     moved = (
         turn.changed or turn.question or turn.cancelled or turn.undo or turn.kept or intents & _PLEASANTRIES

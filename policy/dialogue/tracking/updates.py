@@ -37,7 +37,7 @@ def apply_mentions(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     wishes, intents = state.wishes, meaning.intents
     said = {mention.slot for mention in mentions if not mention.negated}
     browses = Intent.BROWSE in intents and not state.firm
-    if "movie" not in said and (browses or ("genre" in said and not state.turn.question)):
+    if "movie" not in said and (browses or (said & {"genre", "person"} and not state.turn.question)):
         wishes["movie"], state.firm, state.talk.topic_movie = NO_WISH, False, ""
         bars_a_rating = any(apart(each.values)[1] for each in mentions if each.slot == "genre")
         if browses and not ("genre" in said or bars_a_rating or Intent.MORE in intents):
@@ -55,6 +55,9 @@ def apply_mentions(state: State, meaning: Meaning, mentions: list[Mention]) -> N
     if "movie" in said:
         # A title that names no film is answered with other films, which must still suit.
         wishes["genre"] = wishes["genre"].of_age_rating() if wishes["movie"].unknown else NO_WISH
+        wishes["person"] = NO_WISH
+    elif "person" not in said and browses and Intent.MORE not in intents:
+        wishes["person"] = NO_WISH
     asks = state.turn.question is not None and Intent.BOOK not in intents
     chooses = Intent.BOOK in intents or bool(said & {"movie", "theatre", "time", "tickets"})
     state.firm = wishes["movie"].stated and (state.firm or (chooses and not asks))
