@@ -1,8 +1,9 @@
 """What the notebook lacks before a message can be answered: the thing that elements are matched against."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 
+from policy.cached import cached_property
 from policy.dialogue.query import Query
 from policy.dialogue.state import Question, State
 from policy.language.meaning import FILM_FACTS
@@ -13,7 +14,7 @@ MOST_SUBJECTS = 3
 MOST_PRICED = 8
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Subgoal:
     """To reach a part of the listings, look a name up, reach a checkout, or see to an order."""
 
@@ -25,19 +26,10 @@ class Subgoal:
     cancels: bool = False  # that order is to be cancelled
     releases: bool = False  # the cart is to be given back
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return repr(
-            (
-                *astuple(self.place),
-                self.lookup,
-                self.showing and self.showing.key,
-                self.tickets,
-                self.order,
-                self.cancels,
-                self.releases,
-            )
-        )
+        about = self.showing.key if self.showing else self.place
+        return repr((about, self.lookup, self.tickets, self.order, self.cancels, self.releases))
 
 
 def _to_showing(showing: Showing, tickets: int) -> Subgoal:

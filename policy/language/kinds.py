@@ -1,6 +1,7 @@
 """Formats and genres: small sets of values that go by many words. The patterns read `Words` text."""
 
 import re
+from functools import lru_cache
 
 from policy.language.age_ratings import ratings_in
 from policy.language.meaning import Lexicon
@@ -52,6 +53,7 @@ GENRE_WORDS = {
 GENRE = phrase("comic book|" + "|".join(words for words, _ in GENRE_WORDS.values()))
 
 
+@lru_cache(maxsize=4096)
 def format_named(text: str) -> str | None:
     """The canonical format in a page's or a customer's text."""
     words = Words(text).text
