@@ -29,13 +29,13 @@ class Services:
         self.stopped = threading.Event()
         # Whether an operator is in the console, on any instance. The console replaces it.
         self.anyone_there: Callable[[], bool] = lambda: False
-        self._redis = broker.connect(settings.redis_url)
+        self.redis = broker.connect(settings.redis_url)
         self.store = open_store(settings)
         self.browsers = BrowserPool(settings.redis_url, patience_s=5)
-        self.changes = Changes(self.store.log, self._redis, self.stopped)
+        self.changes = Changes(self.store.log, self.redis, self.stopped)
         self.feed = Feed(self.store.log)
         profiles = Profiles(self.store.database, settings.site_url)
-        self.surveyor = Surveyor(settings, self.browsers, self._redis, profiles, self.stopped)
+        self.surveyor = Surveyor(settings, self.browsers, self.redis, profiles, self.stopped)
         self.assistants = Assistants(settings, load, self.surveyor)
         self.rehearsals = Rehearsals(settings, self.assistants, self._redis)
         resources = Resources(

@@ -30,6 +30,7 @@ class PagePicture extends HTMLElement {
         width: `${(100 * box.width) / width}%`,
         height: `${(100 * box.height) / height}%`,
       });
+      Object.assign(spot.dataset, option.dataset);
       spot.onclick = () => this.choose(spot, option.value);
       this.append(spot);
     }
@@ -42,13 +43,16 @@ class PagePicture extends HTMLElement {
     form.elements.element.value = value;
     form.elements.element.dispatchEvent(new Event("change", { bubbles: true }));
     if (value.startsWith("click:")) form.requestSubmit(form.querySelector("button"));
-    else form.elements.text.focus();
+    else (form.elements.text ?? form.elements.shows[0]).focus();
   }
 }
 
 customElements.define("page-picture", PagePicture);
 
-// A select's own options are offered as the text to choose.
+// A select's own options are offered as the text to choose, and what a text is taken to show is ticked.
 document.addEventListener("change", ({ target }) => {
-  if (target.name === "element") target.form.elements.text.setAttribute("list", `options-${target.value}`);
+  if (target.name !== "element") return;
+  target.form.elements.text?.setAttribute("list", `options-${target.value}`);
+  const shown = target.selectedOptions[0]?.dataset.shows?.split(" ") ?? [];
+  for (const box of target.form.elements.shows ?? []) box.checked = shown.includes(box.value);
 });

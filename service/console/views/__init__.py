@@ -17,6 +17,7 @@ from service.console.views import (
     evaluate,
     models,
     operators,
+    site,
     studies,
     teach,
     watch,
@@ -36,7 +37,7 @@ def install_views(app: Flask, socketio: SocketIO, services: Services) -> None:
         "console", "service.console", "static", template_folder="templates", url_prefix="/console"
     )
     root.before_request(access.check)
-    for module in (access, watch, choosing, teach, models, evaluate, studies, data, operators):
+    for module in (access, watch, choosing, site, teach, models, evaluate, studies, data, operators):
         root.register_blueprint(module.pages)
     participants = Blueprint("study", "service.console", url_prefix="/study")
     participants.register_blueprint(studies.public)
