@@ -91,6 +91,7 @@ class _Crawl:
         self._seen: set[tuple[str, Place]] = set()
         self._failures: dict[str, list[str]] = defaultdict(list)
         self._right_slots: set[Hashable] = set()
+        self._lists_begun: set[tuple[str, ...]] = set()
         self._wrong_guesses = 0
         self._pages_each: dict[Slot, int] = {}  # about how many a film, or a theatre, takes
         self._booking: tuple[Way, Showing] | None = None
@@ -170,7 +171,16 @@ class _Crawl:
         own = route
         if route == "lists" and listing.is_schedule:
             own = next((slot for slot in SLOTS if listing.subject.get(slot)), "site")
-        for visit in onward.within_subject():
+        within = list(onward.within_subject())
+        if (
+            own == "lists"
+            and listing.rest
+            and (names := tuple(listing.lists["movie"] or listing.lists["theatre"]))
+        ):
+            if listing.visit.purpose != "next" and names in self._lists_begun:
+                within, listing.rest = [], []  # a home page is often the first page of the list of films
+            self._lists_begun.add(names)
+        for visit in within:
             self._ask(own, visit)
         for visit in onward.names():
             is_below = visit.place.movie and visit.place.theatre and route != "lists"

@@ -217,3 +217,19 @@ def test_a_showing_whose_theatre_was_not_read_might_be_at_any():
     programme = crawled(Pages({"/": film_list("Heat"), "/Heat": film_page("Heat")}))
     programme = replace(programme, directory=programme.directory.learn({}, {"Roxy": {}, "Rex": {}}))
     assert programme.covers(Place("Heat")) and not programme.covers(Place("Heat", "Roxy"))
+
+
+def test_a_list_that_the_home_page_repeats_is_read_once():
+    def first(rest):
+        return (
+            marked("Films", "film_list", href="/films") + film_list("Heat") + marked("2", "next", href=rest)
+        )
+
+    pages = {
+        "/": first("/2"),
+        "/films": first("/films/2"),
+        "/2": film_list("Up"),
+        "/films/2": film_list("Up"),
+    }
+    site = Pages(pages | {f"/{title}": film_page(title) for title in ("Heat", "Up")})
+    assert crawled(site).covers(Place()) and ("GET", "/films/2") not in site.requests
