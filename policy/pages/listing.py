@@ -54,7 +54,10 @@ def read_listing(reading: Reading, visit: Visit) -> Listing:
         showings.append(replace(showing, movie=movie, theatre=theatre, url=url, listed_at=page.url))
     rows = [row for row, _ in reading.rows]
     dates = {row.date for row in rows}
-    understood = all(row.movie or subject.movie for row in rows) and not (len(dates) > 1 and "" in dates)
+    titled_by_page = sum(not row.movie for row in rows) if subject.movie else 0
+    understood = (
+        reading.unread_times <= titled_by_page and not (len(dates) > 1 and "" in dates) and not page.truncated
+    )
     understood = understood and bool(rows or not reading.having(Label.TIME) or day == today)
 
     until = ""
