@@ -1,6 +1,6 @@
-"""Time to understand one message on one core, for the shipped tagger and the baseline.
+"""CPU time to understand one message on one core, for the shipped tagger and the baseline.
 
-Run it as `python -m benchmarks.understanding`. The target is a median under 30 ms.
+Run it as `python -m benchmarks.understanding`. The target is 15 ms.
 """
 
 import random
@@ -11,6 +11,7 @@ from dataclasses import replace
 import click
 import torch
 
+from policy.language.encoder import Encoder
 from policy.language.meaning import Context, Lexicon
 from policy.language.speak import speak
 from policy.language.stock_messages import tag_stock
@@ -18,12 +19,15 @@ from policy.language.tagger import Tagger
 from policy.language.understand import BASELINE, Understander, interpret
 from policy.model.storage import SHIPPED
 from policy.training.tagger_text import made_up, random_meanings, title
+from policy.training.tagger_titles import unheard_title
 
 
 def hard_messages(count: int) -> list[tuple[str, Context]]:
-    """Only those that need the network, on a site with about 500 films and 300 theatres."""
+    """Only those that need the network, on a site with 5,000 films and 300 theatres."""
     rng = random.Random(1)
-    films = tuple({title(rng): None for _ in range(600)})
+    words = Encoder.load().whole_words()
+    drawn = (title(rng) if rng.random() < 0.5 else unheard_title(words, rng) for _ in range(9000))
+    films = tuple(dict.fromkeys(drawn))[:5000]
     site = Lexicon(films, {made_up("theatre", rng): made_up("city", rng) for _ in range(300)})
     spoken = (
         (speak(meaning, context, rng).text, replace(context, lexicon=site))
@@ -45,9 +49,9 @@ def main(messages: int) -> None:
         loading = time.perf_counter() - started
         times = []
         for text, context in sample:
-            started = time.perf_counter()
+            started = time.process_time()
             interpret(understander.tag(text, context), context)
-            times.append(1000 * (time.perf_counter() - started))
+            times.append(1000 * (time.process_time() - started))
         median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
         click.echo(
             f"{part}: median {median:.1f} ms, 95th percentile {slow:.1f} ms, loaded in {loading:.2f} s"

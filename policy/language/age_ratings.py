@@ -65,7 +65,8 @@ def with_wanted_rating(tagged: Tagged, asked: str) -> Tagged:
     found = list(words.find(_RATING, "genre"))
     # In any other message, a child's age only says who is coming.
     if not found and (not tagged.acts or {Intent.BROWSE, "ask_rating"}.intersection(tagged.acts)):
-        found = list(words.find(_CHILDS_AGE, "genre"))
+        read = [s for s in tagged.spans if s.slot in ("age", "party") or " " in tagged.words(s)]
+        found = list(Words(tagged.text, read).find(_CHILDS_AGE, "genre"))
     if not found or _ONE_FILM.search(words.text):
         return tagged
     match, rating = found[0]

@@ -1,9 +1,11 @@
 """Resolves what a customer typed to the films, theatres and cities that a site shows."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -24,6 +26,7 @@ __all__ = [
     "names_in",
     "nearest",
     "resolve",
+    "spelled_as",
 ]
 
 NAME_SLOTS = ("movie", "theatre", "city")
@@ -95,6 +98,9 @@ class _Index:
     names: tuple[_Name, ...]
     spellings: frozenset[str]
     terms: tuple[str, ...]
+    by_folded: Mapping[str, str]
+    keys: tuple[str, ...]  # of `names`, in their order
+    holders: Mapping[str, Sequence[int]]  # the names with each term, pair of terms run together, or initials
 
 
 @lru_cache(maxsize=1024)
@@ -105,7 +111,19 @@ def _index(slot: str, lexicon: Lexicon) -> _Index:
     }
     spellings = whole | {folded.removeprefix("the ") for folded in whole}
     terms = sorted({term for name in names for term in name.terms if not term.isdigit()} - _VAGUE - _VENUE)
-    return _Index(names, frozenset(spellings), tuple(terms))
+    holders = defaultdict(list)
+    for number, name in enumerate(names if slot == "movie" else ()):
+        initials = map(_initials, (name.text, name.text.split(":")[0]))
+        for term in {*name.terms, *map("".join, pairwise(name.terms)), *initials}:
+            holders[term].append(number)
+    by_folded = {name.folded: name.text for name in reversed(names)}
+    keys = tuple(name.key for name in names)
+    return _Index(names, frozenset(spellings), tuple(terms), by_folded, keys, dict(holders))
+
+
+def spelled_as(slot: str, text: str, lexicon: Lexicon) -> str:
+    """The name that the text is, but for case and marks."""
+    return _index(slot, lexicon).by_folded.get(fold(text), "") if fold(text) else ""
 
 
 def exact_matches(text: str, lexicon: Lexicon) -> list[Span]:
@@ -131,19 +149,46 @@ def known_words(text: str, lexicon: Lexicon) -> Iterator[Span]:
     for word in _words(text):
         term = _SAME.get(word.text, word.text)
         for slot in NAME_SLOTS:
-            terms = _index(slot, lexicon).terms
-            if process.extractOne(term, terms, scorer=OSA.distance, score_cutoff=int(len(term) > 4)):
+            if _is_known(slot, term, lexicon):
                 yield Span(slot, word.start, word.end)
 
 
+@lru_cache(maxsize=16384)
+def _is_known(slot: str, term: str, lexicon: Lexicon) -> bool:
+    terms = _index(slot, lexicon).terms
+    return bool(process.extractOne(term, terms, scorer=OSA.distance, score_cutoff=int(len(term) > 4)))
+
+
+def _candidates(typed: _Name, index: _Index) -> list[_Name]:
+    """The titles that could fit at all, so that a large site costs little more than a small one."""
+    found: set[int] = set()
+    for each in {typed, _bare(typed)}:
+        near = process.extract(each.key, index.keys, scorer=OSA.distance, score_cutoff=2, limit=None)
+        found.update(number for _, _, number in near)
+        for term in (*each.terms[:1], *each.terms[-1:], "".join(each.terms[:2]), each.key):
+            found.update(index.holders.get(term, ()))
+        for first in each.terms[:1]:
+            slips = 1 if len(first) < 9 else 2
+            like = process.extract(
+                first, [*index.holders], scorer=OSA.distance, score_cutoff=slips, limit=None
+            )
+            found.update(number for term, _, _ in like for number in index.holders[term])
+    return [index.names[number] for number in sorted(found)]
+
+
+def _bare(typed: _Name) -> _Name:
+    return _name(_AROUND_TITLE.sub("", typed.folded) or typed.folded)
+
+
+@lru_cache(maxsize=4096)
 def resolve(slot: str, text: str, lexicon: Lexicon) -> tuple[str, ...]:
     """Every name that fits equally well, as the site spells it. A closer kind of fit shuts out the rest."""
     if slot == "format":
         return formats_for(text, lexicon)
     if slot == "genre":
         return genres_for(text, lexicon)
-    names = _index(slot, lexicon).names
-    typed = _name(text)
+    typed, index = _name(text), _index(slot, lexicon)
+    names = _candidates(typed, index) if slot == "movie" else index.names
     fits = {"movie": _title_fits, "theatre": _theatre_fits, "city": _city_fits}[slot]
     tests: list[Callable[[_Name], object]] = [lambda name: name.text.casefold() == text.strip().casefold()]
     if typed.folded and len(typed.terms) <= _LONGEST_NAME:
@@ -174,7 +219,7 @@ def nearest(text: str, offered: Sequence[str]) -> tuple[str, ...]:
 
 
 def _title_fits(typed: _Name, _: Lexicon) -> Iterator[Callable[[_Name], object]]:
-    bare = _name(_AROUND_TITLE.sub("", typed.folded) or typed.folded)
+    bare = _bare(typed)
     yield lambda name: name.key == typed.key
     yield lambda name: name.key == bare.key and bare.folded == name.folded
     if _telling(typed.terms):

@@ -2,72 +2,58 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
 
 from policy.language import counts, dates, kinds, times
 from policy.language.grammar import everyday_words
 from policy.language.meaning import Context, Lexicon
-from policy.language.names import NAME_SLOTS, exact_matches, fold, known_words, names_in, resolve
+from policy.language.names import NAME_SLOTS, exact_matches, fold, names_in, resolve
 from policy.language.places import split_state
-from policy.language.review_ends import review_ends
 from policy.language.review_values import holds, of, sure_values, with_span
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import tokenize
-from policy.language.words import Words, overlap, phrase
+from policy.language.words import Words, overlap
 
 _GLUE = re.compile(
     r"(?:(?:(?:for|at|x) \d+|at|in|on|for|to|and|is|please|thanks|tickets|seats?|see|watch|book|playing"
-    r"|showing|instead|then|rated|about|again|showtimes|times|morning|afternoon|evening|night|\W)(?: |$))*"
+    r"|showing|instead|then|now|rated|about|again|showtimes|times|morning|afternoon|evening|night"
+    r"|\W)(?: |$))*"
 )
 _TITLE_FOLLOWS = re.compile(r"(?:\b(?:see|watch|called|movie|film|tickets? to)(?: is)?\s*|[\"“])$", re.I)
 _NAME_FOLLOWS = re.compile(r"\b(?:for|to|at|in|is|of|about|book)\s+(?:the\s+)?$", re.I)
 _PLAYING_IN = re.compile(r"\b(?:playing|showing|movies|films|theat(?:er|re)s) (?:in|near) $", re.I)
 _LINK = re.compile(r"\b(?:or|not?|to|meant?|instead|sorry|actually|wait|and|than|make)\b", re.I)
-_TITLE = (
-    r"(?!(?:an?|my|our|me|us|some\w*|any\w*|th\w+|it|what\w*|if|one|1|i)\b)[a-z]+"
-    r"(?: (?!(?:at|on|in|for|and|with|please)\b)[a-z]+){0,4}"
-)
-_ANNOUNCED = phrase(
-    r"(?:(?<=tickets for )|(?<=tickets to )|(?<=to see )|(?<=to watch )|(?<=movie is )|(?<=called ))"
-    rf"(?!see|watch){_TITLE}"
-)
-_ANSWER = phrase(rf"^{_TITLE}(?=(?: [.!])?$)|{_ANNOUNCED.pattern}")
 _SEQUEL = re.compile(
     r"\b(?=(([a-z]+?)( ?)(?:[2-9]|(?<= )(?:two|three|four|five|ii|iii|iv)))\b(?![:./]\d))", re.I
 )
+_AGE_RATING = re.compile(r"\b(?:pg|nc)[- ]?1[37]\b", re.I)
 _MOST_TRIMMED = 5  # tokens, at either end of a name
 
 
 def review_names(tagged: Tagged, context: Context) -> Tagged:
     lexicon = context.lexicon
-    tagged = _with_lone_name(review_ends(tagged, lexicon), lexicon)
+    for rating in (Span("", *match.span()) for match in _AGE_RATING.finditer(tagged.text)):
+        tagged = replace(tagged, spans=tuple(span for span in tagged.spans if not holds(rating, span)))
     exact = exact_matches(tagged.text, lexicon)
     for name in sorted(exact, key=lambda span: span.start - span.end):
         if _overrules(name, exact, tagged, lexicon):
             tagged = with_span(tagged, name)
     tagged = _with_sequel(tagged, lexicon)
     for span in of(tagged, *NAME_SLOTS):
-        if better := _rescued(span, tagged, context) or _extended(span, tagged, lexicon):
-            tagged = with_span(replace(tagged, spans=tuple(s for s in tagged.spans if s != span)), better)
+        rest = replace(tagged, spans=tuple(each for each in tagged.spans if each != span))
+        if better := _rescued(span, tagged, context):
+            tagged = with_span(rest, better)
+        elif parts := _apart(span, tagged.text, lexicon):
+            tagged = reduce(with_span, parts, rest)
         elif _is_stray(span, tagged, context) or _is_value_after_all(span, tagged, context):
-            tagged = replace(tagged, spans=tuple(each for each in tagged.spans if each != span))
-    tagged = _with_missed_name(_with_title_among_values(tagged, exact), lexicon)
-    return tagged if of(tagged, "movie") else _with_announced_title(tagged, context)
+            tagged = rest
+    return _with_title_among_values(tagged, exact)
 
 
 def is_everyday(text: str) -> bool:
     """Whether these words could as well be part of the sentence as of a name."""
     rest = Words(text, sure_values(text)).text
     return all(word in everyday_words() or not word.isalpha() for word in rest.split())
-
-
-def _with_lone_name(tagged: Tagged, lexicon: Lexicon) -> Tagged:
-    """A message in which nothing was found may be a part of a name and no more."""
-    words = tagged.text.strip(" .!?")
-    if tagged.spans or tagged.acts or is_everyday(words):
-        return tagged
-    start = tagged.text.index(words)
-    slots = (slot for slot in NAME_SLOTS if resolve(slot, words, lexicon))
-    return next((with_span(tagged, Span(slot, start, start + len(words))) for slot in slots), tagged)
 
 
 def _is_value(text: str) -> bool:
@@ -145,18 +131,20 @@ def _trimmed(span: Span, text: str, lexicon: Lexicon) -> Span | None:
     return None
 
 
-def _extended(span: Span, tagged: Tagged, lexicon: Lexicon) -> Span | None:
-    """The next word belongs to the name if the site has the longer one, as in "Up 2 on Friday"."""
-    word = re.match(
-        r"\s?(?:([2-9]|two|three|four|five)\b(?![:./])|\b[^\W\d]{4,})", tagged.text[span.end :], re.I
-    )
-    if span.slot != "movie" or not word:
-        return None
-    longer = replace(span, end=span.end + word.end())
-    taken = sure_values(tagged.text, [span]) if word[1] else (each for each in tagged.spans if each != span)
-    if any(overlap(longer, each) for each in taken) or (not word[1] and is_everyday(word.group())):
-        return None
-    return longer if resolve("movie", tagged.words(longer), lexicon) else None
+def _apart(span: Span, text: str, lexicon: Lexicon) -> tuple[Span, ...]:
+    """One unknown name may be two that the site has, run together: a film and its theatre."""
+    if resolve(span.slot, text[span.start : span.end], lexicon):
+        return ()
+    for gap in list(re.compile(r",? +").finditer(text, span.start, span.end))[:_MOST_TRIMMED]:
+        for first, second in (("movie", "theatre"), ("movie", "city"), ("theatre", "movie")):
+            parts = Span(first, span.start, gap.start()), Span(second, gap.end(), span.end)
+            names = [(part.slot, text[part.start : part.end]) for part in parts]
+            if all(
+                resolve(*name, lexicon) and not (name[0] != "movie" and is_everyday(name[1]))
+                for name in names
+            ):
+                return parts
+    return ()
 
 
 def _with_sequel(tagged: Tagged, lexicon: Lexicon) -> Tagged:
@@ -172,28 +160,6 @@ def _with_sequel(tagged: Tagged, lexicon: Lexicon) -> Tagged:
         )
         counted = any(overlap(span, value) for value in sure_values(tagged.text))
         if (due or not match[3] or _capitalised(span, tagged.text)) and not named and not counted:
-            return with_span(tagged, span)
-    return tagged
-
-
-def _with_missed_name(tagged: Tagged, lexicon: Lexicon) -> Tagged:
-    """An unusual word with a capital, left unlabelled, that is part of a name."""
-    for span in known_words(tagged.text, lexicon):
-        typed = tagged.words(span)
-        free = not of(tagged, span.slot) and not any(overlap(span, each) for each in tagged.spans)
-        unusual = len(typed) > 3 and typed.istitle() and not is_everyday(typed) and not _is_value(typed)
-        if free and unusual and not tagged.text.istitle() and resolve(span.slot, typed, lexicon):
-            tagged = with_span(tagged, span)
-    return tagged
-
-
-def _with_announced_title(tagged: Tagged, context: Context) -> Tagged:
-    """Unusual words where a title is due are one, so that the reply can say that the site lacks it."""
-    if context.asked not in ("", "movie") or not set(tagged.acts) <= {"book", "greet", "thanks"}:
-        return tagged
-    answer = context.asked == "movie" and not tagged.acts and not tagged.spans
-    for match, span in Words(tagged.text, tagged.spans).find(_ANSWER if answer else _ANNOUNCED, "movie"):
-        if not is_everyday(match.group()):
             return with_span(tagged, span)
     return tagged
 

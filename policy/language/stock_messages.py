@@ -7,7 +7,7 @@ from policy.language import counts, dates, extras, kinds, times
 from policy.language.acts import AGREE
 from policy.language.grammar import phrasings, template
 from policy.language.meaning import Context, Intent
-from policy.language.names import NAME_SLOTS, fold, names_in
+from policy.language.names import NAME_SLOTS, fold, spelled_as
 from policy.language.speak import acts_of
 from policy.language.tagged import Span, Tagged
 from policy.language.tokens import plain, tokenize
@@ -38,7 +38,9 @@ def tag_stock(text: str, context: Context) -> Tagged | None:
         return Tagged(text, (answer,))
     if context.asked and fold(text) in times.PARTS:  # once under way, "evening" is no greeting
         return Tagged(text, (_whole("time", text),))
-    titled = not text.istitle() and set(text.rstrip("?.!").split()[1:]) & set(context.lexicon.movies)
+    titled = not text.istitle() and any(
+        spelled_as("movie", word, context.lexicon) == word for word in text.rstrip("?.!").split()[1:]
+    )
     if not titled and (acts := stock_acts(text)):  # "what's It rated" is no stock phrase
         return Tagged(text, (), acts)
     greeting, _, question = text.partition(",")
@@ -140,5 +142,5 @@ def _value(text: str, context: Context) -> Span | None:
 def _name(slot: str, text: str, context: Context) -> str:
     offered = context.offered if slot == context.asked else ()
     folded = fold(text)
-    names = (*offered, *names_in(slot, context.lexicon))
-    return next((name for name in names if name == text.strip() or (folded and fold(name) == folded)), "")
+    named = (name for name in offered if name == text.strip() or (folded and fold(name) == folded))
+    return next(named, "") or spelled_as(slot, text, context.lexicon)

@@ -17,6 +17,7 @@ from policy.language.tagged import Tagged
 from policy.language.tagger import NO_CUES, UNKNOWN_WORD, Cues, Inputs, Tagger, TaggerConfig
 from policy.language.tokens import plain, tokenize
 from policy.training.run import Run
+from policy.training.tagger_growth import grown
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +58,16 @@ def train_tagger(
     run: Run,
     settings: TaggerSettings | None = None,
     encoder: Encoder | None = None,
+    start: Tagger | None = None,
 ) -> Tagger:
-    """The label sets are those of the examples. With no encoder, this is the baseline biLSTM."""
+    """The label sets are those of the examples. With no encoder, this is the baseline biLSTM.
+
+    A tagger of the same build to `start` from lends all that it knows, matched by name.
+    """
     settings = settings or TaggerSettings()
     given = _as_examples(examples)
-    tagger = Tagger(_configure(given, settings, encoder is not None), encoder)
+    config = _configure(given, settings, encoder is not None)
+    tagger = grown(start, config, encoder) if start else Tagger(config, encoder)
     rows = _rows(tagger, given)
     random.Random(0).shuffle(rows)
     cut = int(len(rows) * settings.held_out)

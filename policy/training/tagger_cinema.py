@@ -17,7 +17,7 @@ from policy.language.meaning import Context, Lexicon
 from policy.language.names import fold
 from policy.language.speak import speak
 from policy.language.tagged import Span, Tagged
-from policy.language.tagger import Cues
+from policy.language.tagger import Cues, Tagger
 from policy.language.tokens import tokenize
 from policy.language.understand import BASELINE
 from policy.language.words import listed
@@ -31,11 +31,12 @@ from policy.training.tagger_written import Labelled, written_messages
 MESSAGES = 52_000
 EPOCHS = 2
 _WRITTEN = 0.58  # the share of the messages that come from whole model-written ones
-_BASELINE_EPOCHS = 2  # for each of the adapted tagger's, as it starts from nothing
+_BASELINE_EPOCHS = 3  # for each of the adapted tagger's, as it knows no English beforehand
 # A false yes costs far more than asking again, and so does dropping an order by mistake.
 _THRESHOLDS = {AGREE: 0.8, "cancel": 0.7, "restart": 0.7}
 _LEXICON_DROPOUT = 0.45
 _RETITLED = 0.1  # of the generated messages' number, from each source
+_MOST_FROM_CORPORA = 0.35  # likewise
 _LARGE_SITES = 0.2
 _HINTS = {
     "best": re.compile(
@@ -61,20 +62,24 @@ def train_cinema_taggers(
     epochs: int = EPOCHS,
     baseline_only: bool = False,
     held_out: Collection[str] = (),
+    start: Path | None = None,
 ) -> None:
     """Writes both parts into `folder`. Without the encoder, the baseline serves as both.
 
-    No message that is trained on names a title in `held_out`.
+    No message that is trained on names a title in `held_out`. Training goes on from the model in `start`.
     """
     dialogues = [*(read_sim_m(sim_m) if sim_m else ()), *(read_sgd(sgd) if sgd else ())]
     encoder = None if baseline_only else _encoder()
     words = encoder.whole_words() if encoder else own_words()
     examples = cinema_examples(dialogues, messages, words, random.Random(seed), held_out)
     if encoder:
-        settings = TaggerSettings(epochs, batch=32, learning_rate=3e-3, thresholds=_THRESHOLDS, adapted=2)
-        train_tagger(examples, Run(folder, "tagger", seed), settings, encoder).save(folder)
+        rate = 1.2e-3 if start else 3e-3
+        settings = TaggerSettings(epochs, batch=32, learning_rate=rate, thresholds=_THRESHOLDS, adapted=2)
+        earlier = Tagger.load(start) if start else None
+        train_tagger(examples, Run(folder, "tagger", seed), settings, encoder, earlier).save(folder)
     settings = TaggerSettings(epochs * _BASELINE_EPOCHS, thresholds=_THRESHOLDS)
-    baseline = train_tagger(examples, Run(folder, BASELINE, seed), settings)
+    earlier = Tagger.load(start, BASELINE) if start else None
+    baseline = train_tagger(examples, Run(folder, BASELINE, seed), settings, start=earlier)
     for part in (BASELINE,) if encoder else (BASELINE, "tagger"):
         baseline.save(folder, part)
 
@@ -87,11 +92,13 @@ def cinema_examples(
     held_out: Collection[str] = (),
 ) -> list[Example]:
     """`words` are what unheard titles are made of."""
+    real = list(corpus_messages(dialogues, rng))
+    real = rng.sample(real, min(len(real), int(messages * _MOST_FROM_CORPORA)))
     written = int(messages * _WRITTEN)
     generated = list(_generated(messages - written, rng))
     sources = [
         [*generated, *written_messages(written, generated, rng)],
-        list(corpus_messages(dialogues, rng)),
+        real,
     ]
     sources += [list(_retitled(source, int(messages * _RETITLED), words, rng)) for source in sources]
     labelled = _without_titles([each for source in sources for each in source], held_out, words, rng)

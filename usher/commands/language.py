@@ -24,6 +24,7 @@ CORPUS_PATH = click.Path(exists=True, path_type=Path)
 @option("--sim-m", type=CORPUS_PATH, help="Sim-M's training file, or its folder.")
 @option("--sgd", type=CORPUS_PATH, help="An SGD training file, or a folder of files named *train*.")
 @option("--hold-out", type=EXISTING_FILE, help="A Sim-M file whose titles must occur in no training text.")
+@option("--start-from", type=EXISTING_FOLDER, help="A model folder whose taggers training goes on from.")
 @option("--messages", type=click.IntRange(min=1), default=MESSAGES, help="How many messages to generate.")
 @option("--epochs", type=click.IntRange(min=1), default=EPOCHS, help="Passes over the messages.")
 @option("--seed", type=int, default=0, help="Seeds the text and the weights.")
@@ -33,6 +34,7 @@ def train(
     sim_m: Path | None,
     sgd: Path | None,
     hold_out: Path | None,
+    start_from: Path | None,
     messages: int,
     epochs: int,
     seed: int,
@@ -51,8 +53,9 @@ def train(
             epochs=epochs,
             baseline_only=baseline,
             held_out=titles,
+            start=start_from,
         )
-    except (CorpusError, OSError) as error:
+    except (CorpusError, ModelError, OSError) as error:
         raise click.ClickException(str(error)) from error
     click.echo(f"Saved the taggers in {out}")
 

@@ -9,12 +9,6 @@ from policy.language.tagger import Tagger
 from policy.language.understand import BASELINE, Understander, interpret
 from policy.model.storage import SHIPPED
 
-KNOWN_MISSES = {
-    "is there somewhere to park",
-    "can we sit at the back",
-    "when's the film we spoke of earlier on?",
-}
-
 
 def cases():
     asked, offered = "", ""
@@ -39,6 +33,10 @@ def fault(understander, context, asked, offered, text, expected):
     exact = {*map(described, meaning.mentions), *(f"ask:{fact}" for fact in meaning.asks)}
     exact |= {f"#{meaning.ordinal}"} if meaning.ordinal is not None else set()
     exact |= {"agrees"} if meaning.agrees else set()
+    guests = (f"{guest.count} {guest.kind or guest.age or ''}".strip() for guest in meaning.party)
+    exact |= {f"party:{', '.join(guests)}"} if meaning.party else set()
+    later = meaning.then.mentions if meaning.then else ()
+    exact |= {f"then:{each.values[0]}" for each in later if each.slot == "movie" and each.values}
     intents = {intent.value for intent in meaning.intents}
     absent = {item for item in expected if item.startswith("-")}
     right = exact <= expected and expected - absent <= exact | intents
@@ -52,12 +50,37 @@ def baseline():
     return Understander(Tagger.load(SHIPPED, BASELINE))
 
 
-def test_the_shipped_tagger_reads_every_message_but_the_known_misses(context):
+@pytest.fixture(scope="module")
+def shipped():
     understander = Understander.load(SHIPPED)
     if not understander.tagger.config.pretrained:
         pytest.skip("the pretrained encoder cannot be had here")
-    faults = (fault(understander, context, *case) for case in cases() if case[2] not in KNOWN_MISSES)
-    assert list(filter(None, faults)) == []
+    return understander
+
+
+def test_the_shipped_tagger_reads_every_message(shipped, context):
+    assert list(filter(None, (fault(shipped, context, *case) for case in cases()))) == []
+
+
+def answers(understander, context):
+    """Each answer in consent.txt, with its true kind and the kind that it was read as."""
+    context, kind = replace(context, asked="confirm"), ""
+    for line in Path(__file__).with_name("consent.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            kind = line.strip("[]")
+        elif kind and line:
+            meaning = interpret(understander.tag(line, context), context)
+            yield line, kind, "ok" if meaning.acknowledges else "yes" if meaning.agrees else "no"
+
+
+def test_nothing_is_taken_for_more_consent_than_it_gives(shipped, baseline, context):
+    for understander in (shipped, baseline):
+        assert [text for text, true, read in answers(understander, context) if read not in (true, "no")] == []
+
+
+def test_nearly_every_agreement_is_heard(shipped, context):
+    heard = [read == true for _, true, read in answers(shipped, context) if true != "no"]
+    assert sum(heard) >= 0.9 * len(heard)
 
 
 def test_the_baseline_reads_nearly_every_message(baseline, context):

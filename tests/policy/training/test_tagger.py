@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import pytest
+import torch
 
 from policy.language.tagged import Span, Tagged
 from policy.language.tagger import Cues, Tagger
@@ -52,6 +55,17 @@ def test_fine_tuning_takes_in_a_correction_and_refuses_a_new_slot(folder, tmp_pa
     assert not tagger.tag(correction.text).spans
     with pytest.raises(ValueError, match="no slot named colour"):
         fine_tune_tagger(tagger, [Tagged("red", (Span("colour", 0, 3),))], run)
+
+
+def test_training_goes_on_from_a_tagger_with_fewer_labels(folder, tmp_path):
+    old = Tagger.load(folder)
+    colours = [Tagged("red", (Span("colour", 0, 3),), ("choose",))] * 8
+    idle = replace(SETTINGS, epochs=1, learning_rate=0.0)
+    grown = train_tagger(colours, Run(tmp_path, "tagger", 0), idle, start=old)
+    assert (grown.config.slots[-1], grown.config.acts[-1]) == ("colour", "choose")
+    (tags, acts), (old_tags, old_acts) = (each.score("some greek please", Cues()) for each in (grown, old))
+    assert torch.allclose(tags[:, :-2], old_tags, atol=1e-5)
+    assert torch.allclose(acts[:-1], old_acts, atol=1e-5)
 
 
 def test_f1_is_micro_averaged():
