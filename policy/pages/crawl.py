@@ -1,17 +1,16 @@
 """Reads a site's programme within a budget of pages: its lists, then its days by the cheapest route."""
 
-import heapq
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import Literal
 
 from policy.pages.coverage import SLOTS, Slot
 from policy.pages.directory import Directory
 from policy.pages.findings import Findings
+from policy.pages.frontier import Frontier, Route
 from policy.pages.house import Quote, read_house
 from policy.pages.labels import Label
 from policy.pages.listing import Listing, read_listing
@@ -26,13 +25,10 @@ MOST_PAGES = 3000
 FIRST_LIST_PAGES = 40  # read before any schedule
 SAMPLED_PAGES = 2  # of films, and of theatres, to learn what such pages hold
 DETAIL_PAGES = 40  # of each, for their facts and as a check on the route taken
-MOST_WRONG_GUESSES = 24
 PAGES_BETWEEN_REPORTS = 60
 SECONDS_BETWEEN_REPORTS = 20
 SAMPLES = 24
 SMALLEST_USUAL_LIMIT = 6  # a booking page that allows fewer is short of seats rather than strict
-# Lists of names, the days of a schedule of everything, and the pages of films or of theatres.
-Route = Literal["lists", "site", "movie", "theatre"]
 Examples = Mapping[str, frozenset[Label]]
 
 
@@ -86,13 +82,11 @@ class _Crawl:
         self._tab, self._label, self._now, self._known = tab, label, now, known
         self.findings = Findings(now.date())
         self.house: dict[str, Quote] = {}
-        self._waiting: dict[Route, list[tuple[str, int, Visit]]] = defaultdict(list)
+        self._frontier = Frontier()
         self._asked: set[Hashable] = set()
         self._seen: set[tuple[str, Place]] = set()
         self._failures: dict[str, list[str]] = defaultdict(list)
-        self._right_slots: set[Hashable] = set()
         self._lists_begun: set[tuple[str, ...]] = set()
-        self._wrong_guesses = 0
         self._pages_each: dict[Slot, int] = {}  # about how many a film, or a theatre, takes
         self._booking: tuple[Way, Showing] | None = None
         self._booking_page: Reading | None = None
@@ -112,73 +106,80 @@ class _Crawl:
     def go_on(self) -> Iterator[None]:
         yield from self._follow("lists")
         self._known = self.names()
-        names = {"movie": len(self._known.films), "theatre": len(self._known.theatres)}
-        routes: list[Route] = ["site", *sorted(SLOTS, key=lambda s: names[s] * self._pages_each.get(s, 1))]
-        yield from self._follow("site")
-        for route in (*routes[1:], *routes):  # one route may turn up pages of another
-            if self._waiting[route] and not self.programme().covers(Place()):
+        cost: dict[Route, int] = {
+            "site": self._frontier.size("site") or MOST_PAGES**2,
+            "theatre": len(self._known.theatres) * self._pages_each.get("theatre", MOST_PAGES)
+            or MOST_PAGES**2,
+            "movie": len(self._known.films) * self._pages_each.get("movie", MOST_PAGES) or MOST_PAGES**2,
+        }
+        cheapest, *others = sorted(cost, key=cost.__getitem__)
+        yield from self._follow(cheapest)
+        for slot in SLOTS:
+            yield from self._follow(slot, DETAIL_PAGES, days=False)
+        routes: list[Route] = [
+            *others,
+            "views",
+            "lists",
+            cheapest,
+            *others,
+        ]  # one may turn up pages of another
+        for route in routes:
+            if self._frontier.size(route) and not self.programme().covers(Place()):
                 yield from self._follow(route)
-            if route == routes[1]:
-                for slot in SLOTS:
-                    yield from self._follow(slot, DETAIL_PAGES, days=False)
 
     def _follow(self, route: Route, most: int = MOST_PAGES**2, days: bool = True) -> Iterator[None]:
-        """Nearest days first."""
-        waiting = self._waiting[route]
-        while waiting and most and self._tab.can_reach(waiting[0][-1].way) and (days or not waiting[0][0]):
-            visit = heapq.heappop(waiting)[-1]
-            is_a_long_shot = visit.purpose == "guess" and visit.slot not in self._right_slots
-            is_read = visit.purpose == "day" and self.findings.has_read(visit.place)
-            try:
-                if not (is_read or (is_a_long_shot and self._wrong_guesses >= MOST_WRONG_GUESSES)):
-                    yield
-                    most -= 1
-                    self._visit(route, visit)
-            except NotVisitedError as error:
-                self._wrong_guesses += is_a_long_shot
-                if not is_a_long_shot:
-                    self._failures[str(error)].append(visit.way.url)
-                    continue
-            del self.findings.open[visit.key]
+        frontier = self._frontier
+        while most and (visit := frontier.first(route, days)) and self._tab.can_reach(visit.way):
+            frontier.drop_first(route)
+            is_settled = frontier.is_a_long_shot(visit) or (
+                visit.purpose == "day" and self.findings.has_read(visit.place)
+            )
+            if not frontier.is_hopeless(visit) and not (is_settled and visit.purpose == "day"):
+                yield
+                most -= 1
+                try:
+                    frontier.note(visit, self._visit(route, visit))
+                    is_settled = True
+                except NotVisitedError as error:
+                    frontier.note(visit, None)
+                    self._failures[str(error)] += [] if is_settled else [visit.way.url]
+            if is_settled:
+                self.findings.open.pop(visit.key, None)
 
     def _read(self, way: Way) -> Reading:
         page = self._tab.go(way)
         return Reading(page, self._label(page, self._known), self._known, self._now.date())
 
-    def _visit(self, route: Route, visit: Visit) -> None:
+    def _visit(self, route: Route, visit: Visit) -> Listing | None:
         reading = self._read(visit.way)
         if reading.stage != "browse":
             raise NotVisitedError("looked like a step of buying")
         listing = read_listing(reading, visit)
-        if visit.purpose == "guess":
-            if not (
-                listing.showings or listing.days or any(listing.lists.values()) or not listing.understood
-            ):
-                raise NotVisitedError("showed no listings")
-            self._right_slots |= {visit.slot} if listing.subject != Place() else set()
-        if (reading.page.snapshot, listing.subject) in self._seen:
-            return
-        self._seen.add((reading.page.snapshot, listing.subject))
-        onward = Onward(reading, listing, self._tab)
-        self._lead_on(route, listing, onward)
-        self.findings.add(listing)
+        if visit.purpose == "guess" and listing.is_blank:
+            return None
+        if visit.purpose == "guess" and route == "lists" and self.findings.is_another_view(listing):
+            self._frontier.add("views", visit)
+            return None
+        if (reading.page.snapshot, listing.subject) not in self._seen:
+            self._seen.add((reading.page.snapshot, listing.subject))
+            onward = Onward(reading, listing, self._tab)
+            self._lead_on("lists" if route == "views" else route, listing, onward)
+            self.findings.add(listing)
+            self._booking = self._booking or onward.booking()
         if route in SLOTS and visit.purpose == "name":
             pages = len(listing.days) or (1 if listing.showings else MOST_PAGES)
             self._pages_each[route] = min(pages, self._pages_each.get(route, pages))
-        self._booking = self._booking or onward.booking()
+        return listing
 
     def _lead_on(self, route: Route, listing: Listing, onward: Onward) -> None:
         own = route
         if route == "lists" and listing.is_schedule:
             own = next((slot for slot in SLOTS if listing.subject.get(slot)), "site")
         within = list(onward.within_subject())
-        if (
-            own == "lists"
-            and listing.rest
-            and (names := tuple(listing.lists["movie"] or listing.lists["theatre"]))
-        ):
-            if listing.visit.purpose != "next" and names in self._lists_begun:
-                within, listing.rest = [], []  # a home page is often the first page of the list of films
+        names = tuple(listing.lists["movie"] or listing.lists["theatre"])
+        if own == "lists" and listing.rest and names and listing.visit.purpose != "next":
+            if names in self._lists_begun:  # a home page is often the first page of the list of films
+                within, listing.rest = [], []
             self._lists_begun.add(names)
         for visit in within:
             self._ask(own, visit)
@@ -190,20 +191,13 @@ class _Crawl:
                 self._ask("lists", visit)
 
     def _ask(self, route: Route, visit: Visit) -> None:
-        if visit.key in self._asked:
-            return
-        self._asked |= {visit.key, visit.place} if visit.purpose == "name" else {visit.key}
-        self.findings.open[visit.key] = visit
-        if visit.refusal:
-            self._failures[visit.refusal].append(visit.way.url)
-            return
-        # What goes on from the page that is open comes first, which saves finding the way there again.
-        goes_on = visit.purpose == "next" and (route != "lists" or bool(visit.way.moves))
-        order = (
-            -len(self._asked) if goes_on else len(self._asked) + MOST_PAGES**2 * (visit.purpose == "guess")
-        )
-        day = "" if route == "lists" else visit.place.date or (visit.after and f"{visit.after}+")
-        heapq.heappush(self._waiting[route], (day, order, visit))
+        if visit.key not in self._asked:
+            self._asked |= {visit.key, visit.place} if visit.purpose == "name" else {visit.key}
+            self.findings.open[visit.key] = visit
+            if visit.refusal:
+                self._failures[visit.refusal].append(visit.way.url)
+            else:
+                self._frontier.add(route, visit)
 
     def look_at_a_booking_page(self) -> None:
         """For the ticket limit and a price, where the site's own rules say that this is only a read."""
@@ -243,7 +237,7 @@ class _Crawl:
         for cause, urls in (self._failures | {"had times that were not understood": misread}).items():
             if urls:
                 yield f"The page {urls[0]} {cause}." + f" So did {len(urls) - 1} more." * (len(urls) > 1)
-        if finished and any(self._waiting.values()) and self._tab.fetched >= self._tab.budget:
+        if finished and not self._frontier.is_empty() and self._tab.fetched >= self._tab.budget:
             yield f"Reading stopped at the limit of {self._tab.budget} pages, so some days are unread."
 
     def _directory(self) -> Directory:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from urllib.parse import urlsplit
 
 from policy.pages.coverage import END, SLOTS, Coverage, Menu, Schedule, Slot, subjects_around
 from policy.pages.directory import Directory, Facts
@@ -29,6 +30,15 @@ class Findings:
         self.listings.append(page)
         days = {page.day, *(each.date for each in page.showings)}
         self._days_read.update(replace(page.subject, date=day) for day in days)
+
+    def is_another_view(self, page: Listing) -> bool:
+        """Whether it is a list of films that was read, at the same path, with no film that is new."""
+        lists = [each for each in self.listings if each.lists["movie"] and not each.is_schedule]
+        known = {name for each in lists for name in each.lists["movie"]}
+        shown = {each.movie for each in page.showings} or (() if page.is_schedule else page.lists["movie"])
+        return any(urlsplit(each.url)[:3] == urlsplit(page.url)[:3] for each in lists) and known.issuperset(
+            shown
+        )
 
     def has_read(self, place: Place) -> bool:
         return place in self._days_read
@@ -82,7 +92,7 @@ class Findings:
         by_subject: dict[Place, list[Listing]] = defaultdict(list)
         read: dict[Place, set[tuple[str, ...]]] = defaultdict(set)
         showings: dict[tuple[str, ...], Showing] = {}
-        for page in self.listings:
+        for page in self._without_undated_copies():
             by_subject[subject := spell.place(page.subject)].append(page)
             for showing in map(spell.showing, page.showings):
                 read[subject].add((showing.date, showing.time, showing.movie))
@@ -114,6 +124,16 @@ class Findings:
             if template in trusted
         ]
         return ordered, Coverage(tuple(schedules.values()), tuple(menus)), problems
+
+    def _without_undated_copies(self) -> Iterator[Listing]:
+        """Times with no date are not today's if other pages give their very links other days."""
+        days: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for each in (each for page in self.listings if page.is_dated for each in page.showings if each.url):
+            days[each.url, each.time].add(each.date)
+        for page in self.listings:
+            others = () if page.is_dated else (days[each.url, each.time] for each in page.showings)
+            is_wrong = any(len(known) == 1 and str(self.today) not in known for known in others)
+            yield replace(page, showings=[], understood=False) if is_wrong else page
 
     def _is_whole(self, page: Listing) -> bool:
         return page.understood and self.open.keys().isdisjoint(page.rest)

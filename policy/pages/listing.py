@@ -25,6 +25,7 @@ class Listing:
     offers: dict[Slot, list[str]]  # the names that it has a control for
     lists: dict[Slot, list[str]]  # those that it offers whatever the day
     days: list[str]  # that it has a control for
+    is_dated: bool  # otherwise its showings were taken to be today's
     until: str = ""  # the last day that it knows of, where there may be more
     later: list[Hashable] = field(default_factory=list)  # the visits that show those
     rest: list[Hashable] = field(default_factory=list)  # the visits that show the rest of this list
@@ -32,6 +33,10 @@ class Listing:
     @property
     def is_schedule(self) -> bool:
         return bool(self.showings or self.days or self.until)
+
+    @property
+    def is_blank(self) -> bool:
+        return self.understood and not (self.showings or self.days or any(self.lists.values()))
 
     @property
     def leads_to(self) -> Slot | None:
@@ -77,7 +82,20 @@ def read_listing(reading: Reading, visit: Visit) -> Listing:
     facts = {slot: reading.facts(Label(slot)) for slot in SLOTS}
     ahead = [each for each in showings if each.date >= today]
     lists = in_selects if days or until else offers
-    return Listing(visit, page.url, subject, day, ahead, understood, facts, offers, lists, days, until)
+    return Listing(
+        visit,
+        page.url,
+        subject,
+        day,
+        ahead,
+        understood,
+        facts,
+        offers,
+        lists,
+        days,
+        bool(day or all(dates)),
+        until,
+    )
 
 
 def _subject(reading: Reading, visit: Visit, slot: Slot) -> str:

@@ -125,7 +125,7 @@ class Onward:
             way = Way(self._here.url, (*self._here.moves, *moves))
             key = key or ((place, option) if option else moves[0] if purpose == "list" else way)
         refusal = next(filter(None, (self._tab.refusal(page, each) for each in used)), "")
-        slot = markup_of(element) if purpose == "guess" else None
+        slot = markup_of(element) if purpose in ("guess", "name") else None
         return Visit(purpose, way, key, place, after, depth, slot, refusal)
 
     def booking(self) -> tuple[Way, Showing] | None:

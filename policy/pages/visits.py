@@ -56,7 +56,7 @@ class Visit:
     place: Place = field(default_factory=Place)  # what the page should show
     after: str = ""  # among later days, the last day that was shown before
     depth: int = 0  # guesses in a row, or empty pages of later days in a row
-    slot: Hashable = None  # equal for guesses that one line of a template wrote
+    slot: Hashable = None  # equal for links that one line of a template wrote
     refusal: str = ""  # why it must not be made
 
 
@@ -106,7 +106,7 @@ class Tab:
 
     def _refusal_of(self, url: str) -> str:
         if not self.is_page_of_site(url):
-            return "is on another site"
+            return "is a file, or on another site"
         return "" if self._robots.can_fetch(url, ROBOT) else "is closed to Usher by robots.txt"
 
     def linked_from_home(self, index: int) -> Page | None:

@@ -233,3 +233,36 @@ def test_a_list_that_the_home_page_repeats_is_read_once():
     }
     site = Pages(pages | {f"/{title}": film_page(title) for title in ("Heat", "Up")})
     assert crawled(site).covers(Place()) and ("GET", "/films/2") not in site.requests
+
+
+class Views(Pages):
+    """A query chooses the page too."""
+
+    def handle(self, request):
+        return super().handle(replace(request, path=request.path + "".join(request.query.values())))
+
+
+def test_another_view_of_a_list_is_followed_only_if_the_list_leaves_gaps():
+    home = film_list("Heat") + marked("By day", href="/?view=days")
+    days = {"/days": day_page(TODAY, bill("Heat"))} | {f"/{day}": day_page(day, "") for day in DAYS[1:3]}
+    for film, needed in ((film_page("Heat"), False), (marked("Heat", "movie", "h1"), True)):
+        site = Views({"/": home, "/Heat": film, **days})
+        assert crawled(site).covers(Place())
+        assert (("GET", f"/{THIRD}") in site.requests) == needed
+
+
+def test_undated_times_are_not_todays_if_their_links_have_another_day():
+    programme = crawled(
+        Pages({"/": f"<div>{film_list('Heat')}{showtime('19:30')}</div>", "/Heat": film_page("Heat")})
+    )
+    assert [each.date for each in programme.showings] == [TOMORROW]
+
+
+def test_it_gives_up_on_a_long_run_of_empty_days_or_of_names_that_are_none():
+    site = Pages(
+        {f"/{day}": day_page(day, "", DAYS) for day in DAYS} | {"/": day_page(TODAY, bill("Heat"), DAYS)}
+    )
+    programme = crawled(site)
+    assert programme.pages < 35 and not programme.covers(Place(date=DAYS[-1]))
+    weeks = [f"W{number}" for number in range(50)]
+    assert crawled(Pages({"/": film_list(*weeks)} | {f"/{week}": marked(week) for week in weeks})).pages < 10
