@@ -29,6 +29,7 @@ train = LazyGroup(
     {
         "all": "train:everything",
         "policy": "train:policy",
+        "slots": "pages:train",
         "tagger": "language:train",
         "paper": "paper:train",
         "multiwoz": "multiwoz:train",
@@ -40,6 +41,7 @@ evaluate = LazyGroup(
     "evaluate",
     {
         "simulated": "simulated:evaluate",
+        "pages": "pages:evaluate",
         "language": "language:evaluate",
         "paper": "paper:evaluate",
         "multiwoz": "multiwoz:evaluate",
@@ -50,7 +52,7 @@ evaluate = LazyGroup(
 )
 site = LazyGroup(
     "site",
-    {"check": "site:check", "profile": "site:profile", "teach": "site_teach:teach"},
+    {"read": "site_read:read", "check": "site:check", "profile": "site:profile", "teach": "site_teach:teach"},
     help="Read a cinema's site, and keep its profile.",
 )
 main = LazyGroup(

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from policy.cinema.decider import AXES, NAMES, Decider
 from policy.model.named import rearranged
-from policy.model.storage import SHIPPED, ModelError, load_config, load_weights, save_part
-from policy.pages import labeller
-from policy.pages.labeller import Reader
+from policy.model.storage import ModelError, load_config, load_weights, save_part
+from policy.pages.reader import Reader
 from policy.schema.first_names import FIRST_NAMES
 
 PART = "policy"
@@ -27,9 +26,7 @@ class Network:
 
     @classmethod
     def load(cls, folder: Path) -> "Network":
-        """Lessons never change the reader, so a folder from before it was a part takes the shipped one."""
-        has_reader = (folder / f"{labeller.PART}.json").exists()
-        return cls(decider=_load_decider(folder), reader=Reader.load(folder if has_reader else SHIPPED))
+        return cls(decider=_load_decider(folder), reader=Reader.load(folder))
 
 
 def _load_decider(folder: Path) -> Decider:

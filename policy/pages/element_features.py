@@ -16,6 +16,7 @@ from worker.page import Element, Page
 ATTRIBUTES = ("text", "label", "value", "markup", "column")
 MOST_WORDS = 14
 _WORD = re.compile(r"[^\W\d_]+|\d+|[^\w\s]")
+_MARKUP_WORD = re.compile(r"[a-z]{3,}")
 _KINDS = ("text", "link", "button", "field", "select", "choice")
 _REGIONS = ("header", "nav", "main", "aside", "footer", "dialog")
 _INPUTS = ("number", "search", "email", "text")
@@ -160,11 +161,12 @@ def page_features(page: Page, directory: Directory) -> list[ElementFeatures]:
             page.url.count("/") == 3 and page.url.endswith("/"),
             *names[text],
         ]
+        kind = element.input_type if element.input_type in ("tel", "checkbox") else ""
         words = (
             words_of(text),
             words_of(element.label),
             words_of(element.value),
-            (f"<{element.tag}>", *re.findall(r"[a-z]{3,}", f"{element.id} {element.classes}".lower())[:3]),
+            (f"<{element.tag}>", *_MARKUP_WORD.findall(f"{kind} {element.id} {element.classes}".lower())[:3]),
             words_of(elements[element.column].text) if element.column >= 0 else (),
         )
         features.append(ElementFeatures(words, text_shape(text) + bytes(flags), numbers[markups[index]]))

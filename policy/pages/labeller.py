@@ -1,4 +1,4 @@
-"""The half of the network that reads a page and labels what each element shows."""
+"""The network that labels what each element of a page shows or does."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,19 +11,16 @@ from torch import Tensor, nn
 from policy.model.layers import BiLSTM, dense, length_mask
 from policy.model.named import NEVER, Axis, rearranged
 from policy.model.storage import ModelError, load_config, load_weights, save_part
-from policy.pages.corrections import corrected
 from policy.pages.directory import Directory
 from policy.pages.element_features import ATTRIBUTES, FLAG_COUNT, ElementFeatures, page_features
 from policy.pages.labels import Label
 from policy.pages.reading import Labels
-from policy.pages.template import template_slots
 from worker.page import Page
 
 PART = "labeller"
 LABELS = tuple(Label)
 _AXES = {"labels.1.weight": Axis("labels", 0), "labels.1.bias": Axis("labels", 0, NEVER)}
 UNKNOWN_WORD = 0
-REMEMBERED_PAGES = 256
 
 
 class EncodedPage(NamedTuple):
@@ -50,12 +47,11 @@ def collate(pages: Sequence[EncodedPage], device: torch.device) -> PageBatch:
     return PageBatch(words.long(), counts.long(), flags.float(), peers + starts, lengths)
 
 
-class Reader(nn.Module):
+class ElementLabeller(nn.Module):
     def __init__(self, vocabulary: Sequence[str], embedding: int = 32, hidden: int = 64) -> None:
         super().__init__()
         self.config = {"vocabulary": list(vocabulary), "embedding": embedding, "hidden": hidden}
         self.numbers = {word: number for number, word in enumerate(vocabulary, 1)}
-        self._remembered: dict[object, Labels] = {}
         self.words = nn.EmbeddingBag(len(vocabulary) + 1, embedding, mode="sum")
         nn.init.normal_(self.words.weight, std=0.3)
         self.element = dense(len(ATTRIBUTES) * embedding + FLAG_COUNT, 2 * hidden)
@@ -115,35 +111,8 @@ class Reader(nn.Module):
         logits: Tensor = self.labels(torch.cat([near, along_pages(self.context, near)], 1))
         return logits
 
-    def train(self, mode: bool = True) -> Self:
-        self._remembered.clear()
-        return super().train(mode)
-
-    def label(self, page: Page, directory: Directory) -> Labels:
-        if not page.elements:
-            return ()
-        key = (
-            page.snapshot,
-            page.status,
-            *directory.films,
-            None,
-            *directory.theatres,
-            None,
-            *directory.cities,
-        )
-        labels = self._remembered.get(key)
-        if labels is None:
-            if len(self._remembered) >= REMEMBERED_PAGES:
-                self._remembered.clear()
-            labels = self._remembered[key] = self.predict(page, directory)
-        labels = corrected(page, labels, directory)
-        if not directory.examples:
-            return labels
-        return tuple(map(directory.examples.get, template_slots(page), labels))
-
     @torch.inference_mode()
     def predict(self, page: Page, directory: Directory) -> Labels:
-        """The network's own labels, before any correction."""
         encoded = self.encode(page_features(page, directory))
         found: list[list[Label]] = [[] for _ in page.elements]
         for element, label in (self(collate([encoded], self.words.weight.device)) > 0).nonzero().tolist():

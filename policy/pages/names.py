@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from policy.language.names import format_named
 from policy.pages.labels import Label
-from policy.pages.values import ANY_DAY, amounts_in, date_in, time_in, without_clock
+from policy.pages.values import ANY_DAY, amounts_in, date_in, time_in, without_clock, without_date
 from worker.page import Page
 
 _SEPARATOR = re.compile(r"\s+[·•|/–—-]\s+|\s*[·•|]\s*")
@@ -51,6 +51,14 @@ _AROUND_A_NAME = re.compile(
     r"|cinemas?|theat(?:re|er)s?|date|day|time|about|more|details|info|view|welcome|to)\b)*$"
 )
 _YEAR_OR_RATING = re.compile(r"\s*[(\[](?:(?:19|20)\d\d|G|PG|PG-13|R|NC-17|NR|U|12A?|15|18)[)\]]$")
+_CERTIFICATE = re.compile(r"\s*[(\[](?:G|PG|PG-13|R|NC-17|NR|U|12A?|15|18|TBC)\*?[)\]]$")
+_POSTER = re.compile(
+    r"(?i)^(?:(?:movie |film )?poster|image|still) (?:for|of|from) |\W+(?:movie |film )?poster$"
+)
+SOLD_OUT = re.compile(
+    r"(?i)\bsold.?out\b|^\W*full\W*$|\bfully booked\b|\bhouse full\b|\bagotad|\bausverkauft"
+)
+_FILLER = re.compile(r"(?i)\W*(?:at|on|from|to|[A-Z]{1,2}[SD]T|GMT)?\W*")
 RATING = re.compile(r"(?<![\w-])(PG-13|NC-17|Not Rated|Unrated|PG|NR|12A|G|R|U)(?![\w-])", re.IGNORECASE)
 RUNTIME = re.compile(
     r"(?i)\d+\s?h(?:(?:ou)?rs?)?\.?(?:,? ?\d+(?:\s?m(?:in(?:ute)?s?)?)?)?\b"
@@ -169,12 +177,16 @@ def _cut_out(
     if alone and label is Label.THEATRE:
         return theatre_ending_in(text, known) or text
     if alone:
-        return text
+        return _CERTIFICATE.sub("", _POSTER.sub("", text.partition(" · ")[0])) or text
     if both and len(named := name_like_pieces(text)) == 2 and Label.CITY not in labels:
         film, theatre = sorted(named, key=lambda piece: bool(VENUE_WORD.search(piece)))
         return _YEAR_OR_RATING.sub("", film if label is Label.MOVIE else theatre)
     text = without_clock(text) if Label.TIME in labels or Label.PRICE in labels else text
+    text = without_date(text) if Label.DATE in labels else text
     pieces = _wordy(re.split(rf" at | @ |{_SEPARATOR.pattern}" if both else _SEPARATOR, text)) or [text]
+    pieces = [
+        piece for piece in pieces if not (NO_NAME.fullmatch(piece) or _FILLER.fullmatch(piece))
+    ] or pieces
     if len(pieces) == 1 and (both or Label.DATE in labels):
         pieces = _wordy(re.split(r", |: | on ", pieces[0])) or pieces
     pieces = [_LOOSE_ENDS.sub("", piece).removeprefix("at ") for piece in pieces]

@@ -1,9 +1,9 @@
 """From a page and its elements' labels to what the page says: showings, facts, choices, a summary."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Literal
 
@@ -13,17 +13,20 @@ from policy.pages.directory import Directory, Facts
 from policy.pages.labels import Label
 from policy.pages.names import city_in, fact_in, format_in, name_in
 from policy.pages.pickers import Picker
-from policy.pages.scopes import attach, is_calendar_cell, nearest
+from policy.pages.rows import Row, rows_of
+from policy.pages.scopes import Anchors, owner_of, shown_by, whole_dates
+from policy.pages.template import template_slots, unlabelled_times
 from policy.pages.values import amounts_in, code_in, count_in, date_in, numbers_in, tickets_in, time_in
 from policy.schema.money import Money
 from policy.schema.showing import Showing
-from worker.page import Element, Page
+from worker.page import Page
 
 Labels = tuple[frozenset[Label], ...]
 Labeller = Callable[[Page, Directory], Labels]
 Stage = Literal["browse", "count", "checkout", "order"]
 PLACE_LABELS = (Label.MOVIE, Label.THEATRE, Label.CITY, Label.DATE)
 DAYS_IN_A_DATE_FIELD = 60
+FEWEST_PLAIN_TABS = 3
 _NAMES_DAYS = re.compile(r"(?i)\b(day|date|week)s?\b")
 _PROMPT = re.compile(r"(?i)\W*(all|any|choose|select|pick|please|which)\b|--")
 _MARKED_CURRENT = re.compile(r"(?i)(?<![a-z])(active|current|selected)(?![a-z])")
@@ -78,7 +81,7 @@ class Reading:
             return "order"
         if self.usable(Label.PURCHASE):
             return "checkout"
-        counting = any(self.having(label) for label in (Label.COUNT, Label.PLUS, Label.PROCEED))
+        counting = any(self.having(label) for label in (Label.COUNT, Label.PLUS, Label.PROCEED, Label.SEAT))
         return "count" if counting and not self.pickers else "browse"
 
     @cached_property
@@ -129,7 +132,7 @@ class Reading:
         """What each element with this label shows; for a select, the option that it was served with."""
         if label not in self._values:
             shown = (i for i in self.having(label) if label is not Label.CITY or not self._is_everywhere(i))
-            texts = ((i, self._shown(self.page.elements[i])) for i in shown)
+            texts = ((i, self._shown(label, i)) for i in shown)
             parsed = ((i, self.parse(label, text, self.labels[i])) for i, text in texts if text)
             self._values[label] = {i: value for i, value in parsed if value}
         return self._values[label]
@@ -140,10 +143,15 @@ class Reading:
         is_first = element.options[:1] == (element.served,)
         return is_first and bool(cities) and not any(city in element.served for city in cities)
 
-    def _shown(self, element: Element) -> str:
-        if is_calendar_cell(self.page.elements, element):
-            return f"{self.page.elements[element.column].text} {element.text}"
-        return element.text or (element.label if element.kind == "choice" else element.served)
+    def _shown(self, label: Label, index: int) -> str:
+        element = self.page.elements[index]
+        if label is Label.DATE and index in self._whole_dates:
+            return self._whole_dates[index]
+        return shown_by(element)
+
+    @cached_property
+    def _whole_dates(self) -> dict[int, str]:
+        return whole_dates(self.page.elements)
 
     def first(self, label: Label) -> str:
         return next(iter(self.values(label).values()), "")
@@ -154,9 +162,11 @@ class Reading:
     def stated(self, label: Label) -> dict[int, str]:
         """The values that the page asserts, without the tabs that would only switch to another."""
         values = self.values(label)
-        if label is Label.DATE and (current := self.chosen(label)):
-            return current
-        if label in (Label.DATE, Label.CITY, Label.FORMAT):
+        if label is Label.DATE:
+            strips = self._strips_of_days
+            plain = {i: value for i, value in values.items() if i not in strips}
+            return plain if len(set(plain.values())) > 1 else self.chosen(label) or plain
+        if label in (Label.CITY, Label.FORMAT):
             return {i: value for i, value in values.items() if not self._is_tab(i) or self.is_current(i)}
         return {i: value for i, value in values.items() if self._is_no_prompt(i)}
 
@@ -181,11 +191,29 @@ class Reading:
         own = self.labels[index]
         return element.kind in ("link", "button", "choice") and len(own) == 1 and not 0 < element.heading < 7
 
+    @cached_property
+    def _strips_of_days(self) -> set[int]:
+        """Days side by side with no showtime among them are tabs, not headings."""
+        elements, slots, times = self.page.elements, template_slots(self.page), self.showtimes
+        by_slot: dict[str, list[int]] = {}
+        for index in self.values(Label.DATE):
+            by_slot.setdefault(slots[index], []).append(index)
+        anchors, heads = Anchors(elements, times), {elements[index].column for index in times}
+        found: set[int] = set()
+        for days in by_slot.values():
+            if bisect_left(times, days[0]) == bisect_right(times, days[-1]) and heads.isdisjoint(days):
+                is_one_strip = anchors.reach(days[0]) == anchors.reach(days[-1])
+                is_long = len({self.values(Label.DATE)[day] for day in days}) >= FEWEST_PLAIN_TABS
+                found.update(day for day in days if is_one_strip and (is_long or self._is_tab(day)))
+        return found
+
     def is_current(self, index: int) -> bool:
         element = self.page.elements[index]
         if element.kind == "select":
             return False
-        marked = element.current or element.href == self.page.url or _MARKED_CURRENT.search(element.classes)
+        around = [self.page.boxes[box] for box in element.path[-1:] if self.page.boxes]
+        classes = " ".join([element.classes, *around])
+        marked = element.current or element.href == self.page.url or _MARKED_CURRENT.search(classes)
         return bool(marked) or (element.disabled and element.kind == "button")
 
     @cached_property
@@ -213,7 +241,7 @@ class Reading:
             elif value := self.values(label).get(index):
                 opens_a_theatre = label is Label.CITY and Label.THEATRE in labels
                 books = Label.BOOK in labels and any(book == index for _, book in self.rows)
-                if not (opens_a_theatre or books or index in self._showtimes):
+                if not (opens_a_theatre or books or index in self.showtimes):
                     yield index, {value: ""}
         if label in (Label.MOVIE, Label.THEATRE):
             for index, (named, value) in self._openers.items():
@@ -224,110 +252,68 @@ class Reading:
     def _openers(self) -> dict[int, tuple[Label, str]]:
         """What each "Details" link opens: the film or theatre named beside it."""
         names = {i: (label, value) for label in PLACE_LABELS[:2] for i, value in self.values(label).items()}
-        beside = {index: nearest(self.page.elements, index, list(names)) for index in self.usable(Label.OPEN)}
+        named = sorted(names)
+        beside = {index: owner_of(self.page.elements, index, named) for index in self.usable(Label.OPEN)}
         return {index: names[name] for index, name in beside.items() if name is not None}
 
     def offered(self, label: Label) -> list[str]:
         return list(dict.fromkeys(value for values in self.choices[label].values() for value in values))
 
     @cached_property
-    def _showtimes(self) -> dict[int, str]:
-        selects = {index: "" for index in self.having(Label.TIME) if self.page.elements[index].options}
-        return dict(sorted((selects | self.values(Label.TIME)).items())) if self.stage == "browse" else {}
+    def showtimes(self) -> list[int]:
+        """The elements that list one or more."""
+        selects = [index for index in self.having(Label.TIME) if self.page.elements[index].options]
+        return sorted({*selects, *self.values(Label.TIME)}) if self.stage == "browse" else []
 
     def showings(self, movie: str, theatre: str, day: str) -> dict[Showing, int | None]:
         """Each showing listed, with the control that books it. The arguments fill what no element says."""
         found: dict[Showing, int | None] = {}
         for row, book in self.rows:
             at = row.theatre or theatre
-            showing = Showing(
-                row.movie or movie,
-                at,
-                row.city or self.directory.city_of(at),
-                row.date or day,
-                row.time,
-                row.format,
-                row.price,
-                row.sold_out,
-                row.seats,
-            )
+            city = row.city or self.directory.city_of(at)
+            showing = replace(row, movie=row.movie or movie, theatre=at, city=city, date=row.date or day)
             if showing.movie:
                 found.setdefault(showing, book)
         return found
 
     @cached_property
-    def rows(self) -> list[tuple[Showing, int | None]]:
-        """Each showtime with what the page itself says of it, and the control that books it."""
-        elements, times = self.page.elements, list(self._showtimes)
-        if not times:
-            return []
-        headings = {i for label in (Label.MOVIE, Label.THEATRE, Label.DATE) for i in self.stated(label)}
-
-        def column(label: Label, values: dict[int, str] | None = None) -> list[str]:
-            stated = self.stated(label)
-            notes = attach(elements, times, list(stated), () if label in PLACE_LABELS else headings)
-            return [(stated if values is None else values).get(notes.get(time, -1), "") for time in times]
-
-        def beside(index: int) -> int | None:
-            return index if index in self._showtimes else self._owner(index, times)
-
-        books = {beside(index): index for index in self.usable(Label.BOOK)}
-        sold_out = {beside(index) for index in self.having(Label.SOLD_OUT)}
-        seats = {beside(index): int(left) for index, left in self.values(Label.SEATS).items()}
-        columns = [column(Label.MOVIE), column(Label.THEATRE), column(Label.THEATRE, self._cities)]
-        columns += [column(Label.DATE), column(Label.FORMAT), column(Label.PRICE)]
-        rows: list[tuple[Showing, int | None]] = []
-        for index, movie, theatre, city, day, shown_as, price in zip(times, *columns, strict=True):
-            element = elements[index]
-            book = books.get(index, index if element.kind != "text" and not element.disabled else None)
-            gone = index in sold_out
-            time, shown_as = self._showtimes[index], shown_as or "standard"
-            row = Showing(
-                movie, theatre, city, day, time, shown_as, Money.parse(price), gone, seats.get(index)
-            )
-            control = index if book is None else book
-            if elements[control].kind in ("select", "choice"):
-                picker = self.pickers.get(elements[control].form)
-                rows += picker.rows(control, row) if picker else ()
-            elif gone or book is not None:
-                rows.append((row, None if gone else book))
-        return rows
+    def rows(self) -> list[Row]:
+        """Each showtime with what the page itself says of it, and the control that books it, if any."""
+        return rows_of(self)
 
     @cached_property
     def unread_times(self) -> int:
         """How many things that look like showtimes gave no showing with a film."""
         if self.stage != "browse":
             return 0
-        return max(len(self._showtimes) - sum(bool(row.movie) for row, _ in self.rows), 0)
+        untitled = sum(not row.movie for row, _ in self.rows)
+        return untitled + len(unlabelled_times(self.page, self.labels, self.directory.examples))
 
     @cached_property
-    def _cities(self) -> dict[int, str]:
+    def cities(self) -> dict[int, str]:
+        """By the element that names the theatre."""
         cities = self.stated(Label.CITY)
-        pairs = attach(self.page.elements, list(self.stated(Label.THEATRE)), list(cities))
+        pairs = Anchors(self.page.elements, list(self.stated(Label.THEATRE))).attach(list(cities))
         return {theatre: cities[city] for theatre, city in pairs.items()}
 
     def facts(self, subject: Label) -> dict[str, Facts]:
         """The films, or the theatres, named on the page, with what it says of each."""
         names = self.stated(subject)
+        named = list(names)
         found: dict[str, Facts] = {name: {} for name in names.values()}
         for index, options in self.choices[subject].items():
             if self.page.elements[index].kind == "select":
                 found |= {name: {} for name in options if name not in found}
         for fact in map(Label, FILM_FACTS if subject is Label.MOVIE else ("address",)):
             for index, value in self.values(fact).items():
-                if (owner := self._owner(index, list(names))) is not None:
+                if (owner := owner_of(self.page.elements, index, named)) is not None:
                     known = found[names[owner]].get(fact.value)
                     several = known and fact in (Label.GENRE, Label.CAST) and value not in known
                     found[names[owner]][fact.value] = f"{known}, {value}" if several else known or value
         if subject is Label.THEATRE:
-            for index, city in self._cities.items():
+            for index, city in self.cities.items():
                 found[names[index]].setdefault("city", city)
         return found
-
-    def _owner(self, index: int, names: Sequence[int]) -> int | None:
-        """Of the nearest name on either side, the one that this element belongs to."""
-        after = bisect_right(names, index)
-        return nearest(self.page.elements, index, names[max(after - 1, 0) : after + 1])
 
     @cached_property
     def count(self) -> int | None:

@@ -1,10 +1,14 @@
 """Which heading, table header or neighbour on a page an element belongs to."""
 
 import re
+from bisect import bisect, bisect_left
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
+from policy.pages.values import is_only_a_date
 from worker.page import Element
 
+PAGE = -1  # the box that holds everything
 _WEEKDAY = re.compile(r"(?i)(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _INLINE_TAGS = frozenset({"span", "small", "em", "i", "b", "strong", "sup", "mark", "abbr", "a", "button"})
 
@@ -28,6 +32,40 @@ def is_calendar_cell(elements: Sequence[Element], element: Element) -> bool:
     return is_number and element.column >= 0 and bool(_WEEKDAY.fullmatch(elements[element.column].text))
 
 
+def whole_dates(elements: Sequence[Element]) -> dict[int, str]:
+    """Each piece of a date that is set in several, as "Fri", "12" and "June" may be, with all its text."""
+    runs: list[list[int]] = []
+    for index, element in enumerate(elements):
+        if is_calendar_cell(elements, element) or not (element.text and is_only_a_date(element.text)):
+            continue
+        run = runs[-1] if runs and runs[-1][-1] == index - 1 else []
+        first = elements[run[0]] if run else element
+        is_near = shared_depth(first, element) >= max(len(first.path), len(element.path)) - 1
+        is_new = not any(_date_parts(element.text) & _date_parts(elements[each].text) for each in run)
+        if run and is_near and is_new and first.href == element.href:
+            run.append(index)
+        else:
+            runs.append([index])
+    found = {index: " ".join(elements[each].text for each in run) for run in runs if run[1:] for index in run}
+    cells = (index for index, each in enumerate(elements) if is_calendar_cell(elements, each))
+    return found | {
+        index: f"{elements[elements[index].column].text} {elements[index].text}" for index in cells
+    }
+
+
+def _date_parts(text: str) -> set[str]:
+    return {
+        "year"
+        if word[:4].isdigit() and len(word) == 4
+        else "day"
+        if word[0].isdigit()
+        else "weekday"
+        if _WEEKDAY.fullmatch(word) or word.lower().startswith("to")
+        else "month"
+        for word in re.findall(r"\w+", text)
+    }
+
+
 def shared_depth(one: Element, other: Element) -> int:
     depth = 0
     for mine, theirs in zip(one.path, other.path, strict=False):
@@ -37,53 +75,62 @@ def shared_depth(one: Element, other: Element) -> int:
     return depth
 
 
-def attach(
-    elements: Sequence[Element], anchors: Sequence[int], notes: Sequence[int], breaks: Collection[int] = ()
-) -> dict[int, int]:
-    """Map each anchor (a showtime, say) to the note (a theatre's name) that speaks of it.
+class Anchors:
+    """Elements that others speak of, such as a page's showtimes, by the boxes that hold them."""
 
-    A note reaches as far as the smallest box that holds both it and an anchor, and the innermost note
-    wins. Within a flat run, a note leads the anchors after it, up to the next of `breaks`, or else
-    trails the one before it.
-    """
-    if not notes or not anchors:
-        return {}
-    is_anchor, is_note = set(anchors), set(notes)
-    inside: dict[int, list[int]] = {-1: list(anchors)}
-    for anchor in anchors:
-        for box in elements[anchor].path:
-            inside.setdefault(box, []).append(anchor)
-    heads = {elements[anchor].column for anchor in anchors} & is_note
-    by_box: dict[tuple[int, int], list[int]] = {}
-    for note in notes:
-        if note not in is_anchor and note not in heads:
-            path = elements[note].path
-            depth = next((depth for depth in range(len(path), 0, -1) if path[depth - 1] in inside), 0)
-            by_box.setdefault((depth, path[depth - 1] if depth else -1), []).append(note)
-    found: dict[int, int] = {}
-    for (_, box), boxed in sorted(by_box.items()):
-        found |= _within_box(elements, inside[box], boxed, breaks)
-    found |= {anchor: elements[anchor].column for anchor in anchors if elements[anchor].column in heads}
-    return found | {anchor: anchor for anchor in is_anchor & is_note}
+    def __init__(self, elements: Sequence[Element], anchors: Sequence[int]) -> None:
+        self._elements, self._anchors = elements, set(anchors)
+        self.inside: dict[int, list[int]] = {PAGE: list(anchors)}
+        self._below: dict[int, list[int]] = {}  # by the head of their column
+        for anchor in anchors:
+            self._below.setdefault(elements[anchor].column, []).append(anchor)
+            for box in elements[anchor].path:
+                self.inside.setdefault(box, []).append(anchor)
 
+    def reach(self, note: int) -> tuple[int, int]:
+        """The depth and the number of the smallest box that holds both this element and an anchor."""
+        path = self._elements[note].path
+        depth = next((depth for depth in range(len(path), 0, -1) if path[depth - 1] in self.inside), 0)
+        return depth, path[depth - 1] if depth else PAGE
 
-def _within_box(
-    elements: Sequence[Element], anchors: list[int], notes: list[int], breaks: Collection[int]
-) -> dict[int, int]:
-    if len(notes) == len(anchors) == 1:
-        return {anchors[0]: notes[0]}
-    notes_come_first = notes[0] < anchors[0]
-    found: dict[int, int] = {}
-    for note in notes:
-        before = [anchor for anchor in anchors if anchor < note]
-        if before and not _leads(elements[note], elements[before[-1]], notes_come_first):
-            closes_the_box = len(notes) == 1 and note > anchors[-1] and elements[note].tag not in _INLINE_TAGS
-            found |= dict.fromkeys(before if closes_the_box and not breaks else before[-1:], note)
-            continue
-        after = [anchor for anchor in anchors if anchor > note]
-        end = min((each for each in breaks if after and each > after[0]), default=len(elements))
-        found |= dict.fromkeys((anchor for anchor in after if anchor < end), note)
-    return found
+    def attach(self, notes: Sequence[int], breaks: Collection[int] = ()) -> dict[int, int]:
+        """Map each anchor to the note (a theatre's name, say) that speaks of it.
+
+        A note reaches as far as its smallest box with an anchor, and the innermost note wins. Within a
+        flat run, a note leads the anchors after it, up to the next of `breaks`, or else trails the one
+        before it.
+        """
+        by_box: dict[tuple[int, int], list[int]] = {}
+        for note in notes if self._anchors else ():
+            if note not in self._anchors and note not in self._below:
+                by_box.setdefault(self.reach(note), []).append(note)
+        found: dict[int, int] = {}
+        stops = sorted(breaks)
+        for (_, box), boxed in sorted(by_box.items()):
+            found |= self._within(self.inside[box], sorted(boxed), stops)
+        found |= {anchor: note for note in notes for anchor in self._below.get(note, ())}
+        return found | {note: note for note in notes if note in self._anchors}
+
+    def _within(self, anchors: list[int], notes: list[int], stops: list[int]) -> dict[int, int]:
+        elements = self._elements
+        if len(notes) == 1 and (len(anchors) == 1 or (not stops and notes[0] > anchors[-1])):
+            speaks_of_all = elements[notes[0]].heading or elements[notes[0]].tag not in _INLINE_TAGS
+            return dict.fromkeys(anchors if speaks_of_all else anchors[-1:], notes[0])
+        notes_come_first = notes[0] < anchors[0]
+        trailing: dict[int, int] = {}
+        leading: dict[int, int] = {}  # by the place of the first anchor after them
+        for note in notes:
+            place = bisect(anchors, note)
+            if place and not _leads(elements[note], elements[anchors[place - 1]], notes_come_first):
+                trailing.setdefault(anchors[place - 1], note)
+            elif place < len(anchors):
+                leading[place] = note
+        found: dict[int, int] = {}
+        for start, end in pairwise([*leading, len(anchors)]):
+            if (stop := bisect(stops, anchors[start])) < len(stops):
+                end = min(end, bisect_left(anchors, stops[stop]))
+            found |= dict.fromkeys(anchors[start:end], leading[start])
+        return found | trailing
 
 
 def _leads(note: Element, previous: Element, notes_come_first: bool) -> bool:
@@ -104,3 +151,14 @@ def nearest(elements: Sequence[Element], index: int, among: Sequence[int]) -> in
         )
 
     return max(among, key=closeness, default=None)
+
+
+def owner_of(elements: Sequence[Element], index: int, among: Sequence[int]) -> int | None:
+    """The nearer of its two neighbours among these, which are in order."""
+    after = bisect(among, index)
+    return nearest(elements, index, among[max(after - 1, 0) : after + 1])
+
+
+def shown_by(element: Element) -> str:
+    """For a select, the option that it was served with; for a picture or a choice, its label."""
+    return element.text or (element.served if element.kind in ("select", "field") else element.label)

@@ -2,14 +2,17 @@
 
 import re
 from collections import deque
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import groupby
 
+from policy.pages.labels import Label
 from policy.pages.values import ANY_DAY, amounts_in, date_in, is_no_start, time_in
 from worker.page import Element, Page
 
 _LONGEST_RECORD = 4  # like texts in a row; more are a list
+_LONGEST_BARE_TIME = 10  # characters
 _STATE = re.compile(
     r"(?i)#.*|(?:is|has|js)-.*|.*--.*|.*(?:active|current|selected|disabled|sold.?out).*"
     r"|odd|even|first|last|alt|today|past|open|show|in|on"
@@ -37,6 +40,18 @@ def template_slots(page: Page) -> tuple[str, ...]:
         slots += [_name(path, own, place) for place in places]
     _recent.append((page, tuple(slots)))
     return tuple(slots)
+
+
+def unlabelled_times(page: Page, labels: Sequence[frozenset[Label]], examples: Collection[str]) -> list[int]:
+    """Bare times of day, several to a slot, that neither the reader nor an operator made anything of."""
+    by_slot: dict[str, list[int]] = {}
+    for index, (element, slot) in enumerate(zip(page.elements, template_slots(page), strict=True)):
+        is_bare = len(element.text) <= _LONGEST_BARE_TIME and _shape(page, index) == "time"
+        is_a_caption = element.region == "footer" or page.elements[index - 1].kind == "choice"
+        follows_one = Label.TIME in labels[index - 1]  # as its end does
+        if is_bare and not (labels[index] or slot in examples or is_a_caption or follows_one):
+            by_slot.setdefault(slot, []).append(index)
+    return [index for alike in by_slot.values() if len(alike) > 1 for index in alike]
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from babel.dates import get_day_names, get_month_names
 
 from policy.schema.money import Money
 
@@ -15,19 +18,37 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _DAY = r"(?<![\d:])(\d{1,2})(?:st|nd|rd|th)?(?!:?\d|\s?[ap]\.?m\b)"
-_YEAR = r"(?:[ ,./-]+(20\d\d)\b)?"
-_ISO = re.compile(r"\b(20\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-_MONTH_FIRST = re.compile(rf"\b{_MONTH}[ .-]*(?:the )?{_DAY}\b{_YEAR}")
-_DAY_FIRST = re.compile(rf"{_DAY}[ .-]*(?:of )?{_MONTH}\b{_YEAR}")
+_YEAR = r"(?:[ ,./-]+(?:of )?(20\d\d)\b)?"
+_ISO = re.compile(r"(?<!\d)(20\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_MONTH_FIRST = re.compile(rf"\b{_MONTH}[ .·-]*(?:the )?{_DAY}\b{_YEAR}")
+_DAY_FIRST = re.compile(rf"{_DAY}[ .,/·-]*(?:of )?{_MONTH}\b{_YEAR}")
 _NUMERIC = re.compile(
     r"(?<![\d.:$£€])(\d\d?)(?:[/-](\d\d?)(?:[/-]((?:20)?\d\d))?|\.(\d\d?)\.((?:20)?\d\d)?)(?!:?\d)"
 )
 _WEEKDAY = re.compile(r"\b(mon|tues?|wed(?:nes)?|weds|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b")
 _WEEKDAY_AND_DAY = re.compile(rf"{_WEEKDAY.pattern}[ ,.]*(?:the )?{_DAY}(?:\b|\.(?!\d))")
+_DATE_WORDS = re.compile(
+    rf"(?:(?:{_WEEKDAY.pattern}|{_MONTH}|today|tomorrow|20\d\d|\d\d?(?:st|nd|rd|th)?|of)\b[ ,./-]*){{1,7}}"
+)
+_SPELLED_DATE = re.compile(
+    rf"(?i)(?:\bon )?(?:{_WEEKDAY.pattern}[ ,.]*)?"
+    rf"(?:{_ISO.pattern}|{_DAY_FIRST.pattern}|{_MONTH_FIRST.pattern}|\b\d\d?/\d\d?(?:/\d{{2,4}})?\b)"
+)
 _RELATIVE = re.compile(r"\b(today|tonight|tomorrow)\b")
 _MERIDIEM_TIME = re.compile(r"(?<![\d:.$£€])(\d\d?)(?:[:.](\d\d))?\s?([ap])(?:\.?m\b\.?|\b)")
 _COLON_TIME = re.compile(r"(?<![\d:])(\d\d?)[:h](\d\d)(?!\d|\s?m\b|\s?min)")
 _DOTTED_TIME = re.compile(r"(?<![\d.$£€])(\d\d?)\.(\d\d)(?![\d.])")
+_CLOCK = re.compile(
+    r"(?<![\d$£€+])(?<!\d[:.])(?P<hour>[0-9][0-9]?)(?:(?P<mark>[:.h])(?P<minute>[0-9][0-9])(?::00)?)?"
+    r"(?:\s?(?P<half>[ap])(?:\.?\s?m\b\.?|(?<=:\d\d[ap])\b|(?<=:\d\d p)\b)"
+    r"|(?!\d|\.\d|\s?(?:m\b|min|€|%|/\s?10\b)))"
+)
+_TO = re.compile(r"\s*(?:h|hrs|uhr)?[\s·]*(?:[-–—~→]|to|till?|until|bis|à)[\s·]*")
+_AND = re.compile(r"(?:[\s,;·•|/&*()\[\]–—-]|\(\w{1,5}\)|\b(?:and|or|y|und|et|h|uhr)\b)+")
+_HALF_A_DAY = 12 * 60
+_EARLIEST = 9 * 60  # no cinema opens at 7:15 in the morning
+_LANGUAGES = ("es", "fr", "de", "it", "pt", "nl")
+_ENGLISH_TOO = ("out", "set", "mars", "sept")
 _AMOUNT = r"(\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+(?:[.,]\d\d)?)"
 _MARKED_AMOUNT = re.compile(rf"([$£€]|\b(?:usd|gbp|eur))\s?{_AMOUNT}(?!\d)|{_AMOUNT}\s?(€|usd|gbp|eur)")
 _TOKEN = re.compile(r"(?<![\w$£€.,:])[A-Za-z\d]+(?:[-_/][A-Za-z\d]+)*(?![\w]|[.,:]\d)")
@@ -50,6 +71,22 @@ _NO_START = re.compile(
     r"(?i)\b(?:end(?:s|ing)?|finish(?:es)?|until|till?|doors?|opens?|closes?|admission|entry|out by|before"
     r"|after|run(?:ning)? ?time|duration|length)(?: (?:at|by|from|time|approx\w*|around|opens?))*\W*$"
 )
+
+
+@cache
+def _english_words() -> dict[str, str]:
+    words = {"hoy": "today", "heute": "today", "mañana": "tomorrow", "de": "of"}
+    for language in _LANGUAGES:
+        words |= {name.lower(): WEEKDAYS[day] for day, name in get_day_names(locale=language).items()}
+        for width in ("wide", "abbreviated"):
+            names = get_month_names(width, locale=language)
+            words |= {name.lower().rstrip("."): MONTHS[month - 1] for month, name in names.items()}
+    return {word: english for word, english in words.items() if word not in _ENGLISH_TOO}
+
+
+def _in_english(text: str) -> str:
+    words = _english_words()
+    return re.sub(r"[^\W\d]+", lambda word: words.get(word[0], word[0]), text)
 
 
 def _real_dates(month: int, day: int, year: str | None, today: date) -> Iterator[date]:
@@ -86,7 +123,7 @@ def _readings(text: str, today: date) -> Iterator[list[date]]:
 @lru_cache(maxsize=8192)
 def date_in(text: str, today: date) -> str:
     """The ISO date that the text names, or "". 3/4 is read by its weekday, else as the nearer one."""
-    text = text[:_LONGEST_VALUE].lower()
+    text = _in_english(text[:_LONGEST_VALUE].lower())
     weekdays = {WEEKDAYS.index(name[:3]) for name in _WEEKDAY.findall(text)}
 
     def unlikeliness(day: date) -> tuple[bool, int]:
@@ -96,24 +133,73 @@ def date_in(text: str, today: date) -> str:
     return next((min(days, key=unlikeliness).isoformat() for days in _readings(text, today) if days), "")
 
 
+def _clocks(text: str) -> list[re.Match[str]]:
+    """ "12.50" is more likely a price where the text also has a plainer time."""
+    found = [
+        each
+        for each in _CLOCK.finditer(text)
+        if (each["minute"] or each["half"]) and int(each["minute"] or 0) < 60
+        if (1 <= int(each["hour"]) <= 12 if each["half"] else int(each["hour"]) < 24)
+    ]
+    is_a_span = len(found) == 2 and _TO.fullmatch(text[found[0].end() : found[1].start()])
+    return found if is_a_span else [each for each in found if each["half"] or each["mark"] != "."] or found
+
+
 @lru_cache(maxsize=8192)
-def time_in(text: str) -> str:
-    """The first time of day in the text as HH:MM, or ""."""
+def times_in(text: str) -> tuple[str, ...]:
+    """The starts that the text gives, as HH:MM: a run of them, or its first time that is no end."""
     text = text[:_LONGEST_VALUE].lower()
-    for hour, minute, half in _MERIDIEM_TIME.findall(text):
-        if 1 <= int(hour) <= 12 and int(minute or 0) < 60:
-            return f"{int(hour) % 12 + 12 * (half == 'p'):02}:{minute or '00'}"
-    for hour, minute in _COLON_TIME.findall(text) or _DOTTED_TIME.findall(text):
-        if int(hour) < 24 and int(minute) < 60:
-            afternoon = len(hour) == 1 and 1 <= int(hour) <= 8  # no cinema opens at 7:15 in the morning
-            return f"{int(hour) + 12 * afternoon:02}:{minute}"
-    word = re.search(r"\b(noon|midday|midnight)\b", text)
-    return "" if not word else "00:00" if word[1] == "midnight" else "12:00"
+    clocks = _clocks(text)
+    if not clocks:
+        word = re.search(r"\b(noon|midday|midnight)\b", text)
+        return () if not word else ("00:00",) if word[1] == "midnight" else ("12:00",)
+    gaps = [
+        text[before.end() if before else 0 : each.start()]
+        for before, each in pairwise([None, *clocks])
+        if each
+    ]
+    first = next((at for at, gap in enumerate(gaps) if not _NO_START.search(gap)), 0)
+    is_a_span = [bool(_TO.fullmatch(gap)) for gap in gaps[first + 1 : first + 3]] in ([True], [True, False])
+    starts = [_minutes(clocks[first])]
+    if is_a_span:
+        end = clocks[first + 1]
+        if end["half"] and not clocks[first]["half"]:  # "9:30-11pm"
+            starts[0] = (_minutes(end) - (_minutes(end) - starts[0]) % _HALF_A_DAY) % (2 * _HALF_A_DAY)
+    else:
+        for each, gap in zip(clocks[first + 1 :], gaps[first + 1 :], strict=True):
+            if not _AND.fullmatch(gap):
+                break
+            is_evening = not each["half"] and _EARLIEST <= _minutes(each) < min(starts[-1], _HALF_A_DAY)
+            starts.append(_minutes(each) + _HALF_A_DAY * is_evening)
+    return tuple(f"{start // 60:02}:{start % 60:02}" for start in starts)
+
+
+def _minutes(clock: re.Match[str]) -> int:
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] == "p")
+    elif len(clock["hour"]) == 1 and 0 < hour * 60 < _EARLIEST:
+        hour += 12
+    return hour * 60 + int(clock["minute"] or 0)
+
+
+def time_in(text: str) -> str:
+    return next(iter(times_in(text)), "")
 
 
 @lru_cache(maxsize=8192)
 def amounts_in(text: str) -> tuple[Money, ...]:
     return Money.find(text[:_LONGEST_VALUE])
+
+
+def is_only_a_date(text: str) -> bool:
+    """Whether it holds nothing but a date, or a part of one such as "Fri" or "12"."""
+    return len(text) < 40 and bool(_DATE_WORDS.fullmatch(_in_english(text.lower())))
+
+
+def without_date(text: str) -> str:
+    """The text with a dot in place of each date that has a number."""
+    return _SPELLED_DATE.sub(" · ", text)
 
 
 def is_no_start(text: str, caption: str) -> bool:

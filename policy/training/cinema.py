@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +14,15 @@ from policy.env.episode import Episode, World
 from policy.env.mix import TRAINING_WORLD
 from policy.env.scores import measure, through_the_tagger
 from policy.language.understand import Understander
-from policy.pages.labeller import Reader
+from policy.pages.labeller import ElementLabeller
+from policy.pages.reader import Reader
 from policy.training import reinforcement
 from policy.training.imitation import Example, corrections, demonstrations, fit
 from policy.training.reader import ReaderSettings, gather_vocabulary, train_reader
+from policy.training.real_pages import RealPage
 from policy.training.reinforcement import PPOSettings
 from policy.training.run import Run
+from policy.training.slots import SlotSettings, trained_slot_model
 from policy.training.tagger_cinema import train_cinema_taggers
 
 STAGES = ("cloning", "dagger", "ppo")
@@ -30,6 +33,7 @@ SEEDS_A_PURPOSE = 10**5
 @dataclass(frozen=True)
 class Settings:
     reader: ReaderSettings = field(default_factory=ReaderSettings)
+    slots: SlotSettings = field(default_factory=SlotSettings)
     demonstrations: int = 3500  # episodes
     cloning_epochs: int = 4
     learning_rate: float = 3e-3
@@ -53,6 +57,7 @@ class Settings:
         return replace(
             self,
             reader=replace(self.reader, sites=less(self.reader.sites)),
+            slots=replace(self.slots, sites=less(self.slots.sites), steps=less(self.slots.steps)),
             demonstrations=less(self.demonstrations),
             dagger_episodes=less(self.dagger_episodes),
             tagger_messages=less(self.tagger_messages),
@@ -64,8 +69,8 @@ class Settings:
 class Training:
     """Each stage leaves a model in `stages/`; the one that validates best becomes the folder's policy."""
 
-    def __init__(self, folder: Path, settings: Settings, seed: int) -> None:
-        self.folder, self.settings, self.seed = folder, settings, seed
+    def __init__(self, folder: Path, settings: Settings, seed: int, real: Sequence[RealPage] = ()) -> None:
+        self.folder, self.settings, self.seed, self.real = folder, settings, seed, real
 
     def run(self) -> dict[str, dict[str, float]]:
         network = self._reader()
@@ -94,8 +99,10 @@ class Training:
         if (self._stage("reader") / "policy.json").exists():
             return Network.load(self._stage("reader"))
         run = Run(self.folder, "reader", self.seed)
-        network = Network(Reader(gather_vocabulary(self.settings.reader, self.seed)), Decider(HIDDEN))
-        train_reader(network.reader, self.settings.reader, self.seed, run)
+        elements = ElementLabeller(gather_vocabulary(self.settings.reader, self.seed))
+        train_reader(elements, self.settings.reader, self.seed, run)
+        slots = trained_slot_model(self.real, self.settings.slots, self.seed)
+        network = Network(Reader(elements, slots), Decider(HIDDEN))
         network.save(self._stage("reader"))
         return network
 

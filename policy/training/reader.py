@@ -1,35 +1,29 @@
-"""Trains the reader on pages of the mirror's layouts and of home-made sites, with words partly hidden."""
+"""Trains the element labeller on varied pages of drawn sites, with words partly hidden."""
 
-import random
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from policy.env.disguise import Labelled, disguised, partly_known
-from policy.env.homemade import homemade_pages
-from policy.env.mix import TRAINING_WORLD
-from policy.env.pages import walk
+from policy.env.walks import training_pages
 from policy.pages.directory import Directory
 from policy.pages.element_features import ATTRIBUTES, page_features
-from policy.pages.labeller import LABELS, UNKNOWN_WORD, EncodedPage, PageBatch, Reader, collate
+from policy.pages.labeller import LABELS, UNKNOWN_WORD, ElementLabeller, EncodedPage, PageBatch, collate
 from policy.pages.labels import Label
 from policy.training.batches import by_length, one_cycle
 from policy.training.run import Run
 
 SEEDS_A_RUN = 1_000_003
-MIRROR_SITES_IN_FIVE = 2
 VOCABULARY_SITES = 1000
-LONGEST_PAGE = 120  # elements; longer pages repeat themselves, and are slow to learn from
+LONGEST_PAGE = 170  # elements; longer pages repeat themselves, and are slow to learn from
 Example = tuple[EncodedPage, np.ndarray]
 
 
 @dataclass(frozen=True)
 class ReaderSettings:
-    sites: int = 13_000
+    sites: int = 6000
     epochs: int = 3
     batch_size: int = 24
     learning_rate: float = 4e-3
@@ -39,25 +33,13 @@ class ReaderSettings:
     markup_dropout: float = 0.3  # of a whole page's tags, ids and classes
 
 
-def _site(seed: int) -> Iterator[Labelled]:
-    if seed % 5 >= MIRROR_SITES_IN_FIVE:
-        return homemade_pages(seed)
-    rng = random.Random(f"reader {seed}")
-    # A walk passes many pages that differ only in a number or a name.
-    kinds = {
-        (frozenset(labels), len(labels) // 8): (page, labels, names)
-        for page, labels, names in walk(seed, rng.choice(TRAINING_WORLD.layouts))
-    }
-    return disguised(list(kinds.values()), rng)
-
-
 def gather_vocabulary(settings: ReaderSettings, seed: int) -> list[str]:
     """Titles add no words, so that no film is known by heart."""
     sites: Counter[str] = Counter()
     for number in range(min(settings.sites, VOCABULARY_SITES)):
         elements = [
             element
-            for page, labels, _ in _site(seed * SEEDS_A_RUN + number)
+            for page, labels, _ in training_pages(seed * SEEDS_A_RUN + number)
             for element, own in zip(page_features(page, Directory()), labels, strict=True)
             if own.isdisjoint({Label.MOVIE, Label.DIRECTOR, Label.CAST})
         ]
@@ -65,12 +47,12 @@ def gather_vocabulary(settings: ReaderSettings, seed: int) -> list[str]:
     return sorted(word for word, count in sites.items() if count >= settings.least_sites_a_word)
 
 
-def gather_examples(reader: Reader, settings: ReaderSettings, seed: int, run: Run) -> list[Example]:
+def gather_examples(reader: ElementLabeller, settings: ReaderSettings, seed: int, run: Run) -> list[Example]:
     examples = []
     for number in range(settings.sites):
-        for page, labels, names in _site(seed * SEEDS_A_RUN + number):
+        for page, labels, names in training_pages(seed * SEEDS_A_RUN + number):
             if 0 < len(labels) <= LONGEST_PAGE:
-                features = page_features(page, partly_known(names, page, run.rng))
+                features = page_features(page, names)
                 truth = np.zeros((len(labels), len(LABELS)), np.uint8)
                 for index, own in enumerate(labels):
                     for label in own:
@@ -90,7 +72,7 @@ def _partly_hidden(batch: PageBatch, settings: ReaderSettings) -> PageBatch:
     return batch._replace(words=batch.words.masked_fill(dropped, UNKNOWN_WORD))
 
 
-def train_reader(reader: Reader, settings: ReaderSettings, seed: int, run: Run) -> None:
+def train_reader(reader: ElementLabeller, settings: ReaderSettings, seed: int, run: Run) -> None:
     reader.to(run.device).train()
     optimiser = torch.optim.AdamW(reader.parameters(), settings.learning_rate, weight_decay=0.02, fused=True)
     first = 0

@@ -8,8 +8,10 @@ import torch
 
 from policy.corpora.files import CorpusError
 from policy.training.cinema import Settings, Training
+from policy.training.real_pages import RealPage
 from policy.training.tagger_cinema import MESSAGES, train_cinema_taggers
 from usher.commands.language import CORPUS_PATH
+from usher.commands.pages import real_pages_in, real_pages_option
 from usher.options import FOLDER, Command, option
 
 
@@ -30,34 +32,38 @@ def _run_options(command: Command) -> Command:
             default=1.0,
             help="Multiplies the amount of data.",
         ),
+        real_pages_option,
     ]
     for add in reversed(options):
         command = add(command)
     return command
 
 
-def _train_policy(out: Path, seed: int, scale: float) -> None:
+def _train_policy(out: Path, seed: int, scale: float, real: list[RealPage]) -> None:
     torch.set_num_threads(1)  # the layers are small, and most of the time goes into the simulator
-    for stage, figures in Training(out, Settings().scaled(scale), seed).run().items():
+    for stage, figures in Training(out, Settings().scaled(scale), seed, real).run().items():
         click.echo(f"{stage}: task success {figures['task_success']}, reward {figures['reward']}")
     click.echo(f"Saved the best of them in {out}")
 
 
 @click.command()
 @_run_options
-def policy(out: Path, seed: int, scale: float) -> None:
+def policy(out: Path, seed: int, scale: float, real_pages: Path | None) -> None:
     """Train the policy: the page reader, then cloning, DAgger and PPO."""
-    _train_policy(out, seed, scale)
+    _train_policy(out, seed, scale, real_pages_in(real_pages))
 
 
 @click.command()
 @_run_options
 @option("--sim-m", type=CORPUS_PATH, help="Sim-M's training file, or its folder.")
 @option("--sgd", type=CORPUS_PATH, help="An SGD training file, or a folder of files named *train*.")
-def everything(out: Path, seed: int, scale: float, sim_m: Path | None, sgd: Path | None) -> None:
+def everything(
+    out: Path, seed: int, scale: float, real_pages: Path | None, sim_m: Path | None, sgd: Path | None
+) -> None:
     """Rebuild the shipped weights: the taggers, then the policy. The corpora are optional."""
+    real = real_pages_in(real_pages)
     try:
         train_cinema_taggers(out, sim_m, sgd, seed=seed, messages=max(2, round(MESSAGES * scale)))
     except (CorpusError, OSError) as error:
         raise click.ClickException(str(error)) from error
-    _train_policy(out, seed, scale)
+    _train_policy(out, seed, scale, real)

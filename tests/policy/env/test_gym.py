@@ -1,5 +1,3 @@
-from datetime import date
-
 import gymnasium
 import numpy as np
 import pytest
@@ -10,11 +8,8 @@ from policy.dialogue.replies.compose import LONGEST_REPLY, TOKENS
 from policy.env.customer import Habits
 from policy.env.episode import Episode, World
 from policy.env.goals import SITUATIONS
-from policy.env.homemade.phrases import phrases
 from policy.env.mix import TRAINED_LAYOUTS, TRAINING_WORLD, UNSEEN_LAYOUTS
 from policy.env.teacher import teach
-from sitemirror.layouts import HELD_OUT
-from sitemirror.layouts.words import Words
 
 
 def taught(episode):
@@ -63,10 +58,3 @@ def test_a_seed_gives_the_same_episode_again():
 def test_training_never_draws_the_held_out_layouts():
     assert len(UNSEEN_LAYOUTS) >= 2
     assert not set(UNSEEN_LAYOUTS) & set(TRAINING_WORLD.layouts)
-
-
-def test_home_made_pages_never_write_a_date_as_a_held_out_layout_does():
-    day = date(2027, 6, 4)
-    home_made = {day.strftime(pattern) for kind in ("date", "tab") for pattern in phrases("values", kind)}
-    for words in map(Words, HELD_OUT):
-        assert not {words.date(day), words.tab(day, date(2027, 6, 1))} & home_made

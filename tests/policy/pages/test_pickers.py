@@ -1,8 +1,8 @@
 from policy.checkout.guard import values_missing
 from policy.env.browser import InProcessBrowser
 from policy.env.pages import true_labels
-from policy.pages.corrections import corrected
 from policy.pages.reading import Reading
+from policy.pages.rules import mended
 from policy.schema.money import Money
 from policy.schema.order import Order
 from policy.schema.showing import Showing
@@ -14,7 +14,7 @@ HEAT = marked("Heat", "movie", "h1")
 
 def offered(html):
     raw = read(HEAT + html)
-    reading = Reading(raw.page, corrected(raw.page, raw.labels, raw.directory), raw.directory, TODAY)
+    reading = Reading(raw.page, mended(raw.page, raw.labels, raw.directory), raw.directory, TODAY)
     return [
         (row.date, row.time, row.format, None if control is None else raw.page.elements[control].kind)
         for row, control in reading.rows

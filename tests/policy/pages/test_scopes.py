@@ -2,14 +2,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from policy.pages.labels import Label
-from policy.pages.scopes import attach, link_shape
+from policy.pages.scopes import Anchors, link_shape
 from tests.support.marked import marked, read, showtime
 
 
 def attached(html, label):
     reading = read(html)
     elements, times = reading.page.elements, reading.having(Label.TIME)
-    notes = attach(elements, times, reading.having(label))
+    notes = Anchors(elements, times).attach(reading.having(label))
     return [elements[notes[time]].text if time in notes else "" for time in times]
 
 

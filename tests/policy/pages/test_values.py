@@ -70,3 +70,24 @@ def test_only_a_booking_caption_vouches_for_a_code():
 )
 def test_the_count_is_told_from_other_numbers(text, count):
     assert values.tickets_in(text) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ("1:00, 4:15 & 9:30", ("13:00", "16:15", "21:30")),
+        ("9:30-11.45pm", ("21:30",)),
+        ("11:30 - 1:15pm", ("11:30",)),
+        ("Doors 7pm, film 7.30pm", ("19:30",)),
+        ("20:15 (ends 22:05)", ("20:15",)),
+        ("6:30 pm / 101 minutes, £9.50", ("18:30",)),
+        ("09.06.2027", ()),
+    ],
+)
+def test_only_starts_are_showtimes(text, starts):
+    assert values.times_in(text) == starts
+
+
+@pytest.mark.parametrize("text", ["miércoles, 9 de junio de 2027", "Mittwoch 9. Juni", "mercredi 9 juin"])
+def test_days_are_read_in_other_languages(text):
+    assert values.date_in(text, TODAY) == "2027-06-09"

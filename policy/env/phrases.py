@@ -1,4 +1,4 @@
-"""Expands the phrases of words.toml, and makes up words and names."""
+"""Expands the phrases of variations.toml, and makes up words and names."""
 
 import re
 import tomllib
@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from random import Random
 
-_WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+_WORDS = tomllib.loads((files(__package__) / "variations.toml").read_text("utf-8"))
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 _SLOT = re.compile(r"\{(\w+)\}")
 

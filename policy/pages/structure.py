@@ -1,0 +1,178 @@
+"""Settles a listing's labels slot by slot: first its showtimes, then what speaks of them."""
+
+from statistics import fmean
+
+import numpy as np
+
+from policy.language.names import format_named
+from policy.pages.directory import Directory
+from policy.pages.labels import Label
+from policy.pages.names import SOLD_OUT, name_like_pieces
+from policy.pages.pickers import offers_times
+from policy.pages.reading import Labels
+from policy.pages.scopes import Anchors, owner_of
+from policy.pages.slot_features import Slots
+from policy.pages.slot_model import HOLDS, Scorer
+from policy.pages.values import ANY_DAY, amounts_in, date_in, time_in
+from worker.page import Page
+
+LAST_RESORT = -5.0  # the logit down to which a slot may still title showtimes that have no title
+MARGIN = 2.0  # how much less likely than a list of names another may be, and still overrule it from within
+PICTURE_HANDICAP = 4.0  # a poster names its film, but other pictures name a certificate or a facility
+LONGEST_TAG = 30  # characters
+NEARBY = 6  # elements
+# Structure alone can't tell a film's theatres from a theatre's films. The labeller knows words, so it votes.
+LABELLERS_SAY = 3.0
+_RIVALS = {
+    Label.MOVIE: frozenset({Label.THEATRE, Label.CITY}),
+    Label.THEATRE: frozenset({Label.MOVIE, Label.CITY, Label.FORMAT}),
+}
+BUYING = frozenset({Label.COUNT, Label.PLUS, Label.SEAT, Label.PROCEED, Label.PURCHASE, Label.CODE})
+_OF_A_PURCHASE = BUYING | {Label.MINUS, Label.TOTAL, Label.TICKETS, Label.ERROR, Label.CANCELLED}
+_WITH_A_NAME = frozenset({*HOLDS, Label.CITY, Label.SOLD_OUT, Label.SEATS})
+
+
+def by_structure(page: Page, guesses: Labels, directory: Directory, score: Scorer) -> Labels:
+    """`guesses` are the element labeller's. They stand on a page that lists no showtimes as text or links."""
+    slots = Slots(page, directory)
+    is_buying = any(own & BUYING for own in guesses)
+    if not slots.clocks or (any(Label.BOOK in own for own in guesses) and _has_only_pickers(page, guesses)):
+        return guesses
+    logits = score(slots.features(slots.clocks))
+    listing = _Listing(slots, guesses, directory, logits)
+    if is_buying and not listing.has_several_times():
+        return guesses
+    if not listing.times:
+        return tuple(own - {Label.TIME} for own in guesses)
+    if listing.times != slots.clocks:
+        listing.logits = score(slots.features(listing.times))
+    return listing.labels()
+
+
+def _has_only_pickers(page: Page, guesses: Labels) -> bool:
+    timed = [each for each, own in zip(page.elements, guesses, strict=True) if Label.TIME in own]
+    return bool(timed) and all(map(offers_times, timed))
+
+
+class _Listing:
+    def __init__(self, slots: Slots, guesses: Labels, directory: Directory, logits: np.ndarray) -> None:
+        self.slots, self.guesses, self.directory, self.logits = slots, guesses, directory, logits
+        self.elements, clocks = slots.page.elements, set(slots.clocks)
+        self._time_slots = [[i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, 0)]
+        if not self._time_slots:  # a list of times on a cinema's page is more likely showtimes than not
+            lists = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, LAST_RESORT))
+            self._time_slots = [own for own in lists if len(own) > 2][:1]
+        self.times = sorted(index for own in self._time_slots for index in own)
+        self.anchors = Anchors(self.elements, self.times)
+
+    def _ranked(self, label: Label, least: float) -> list[tuple[float, list[int]]]:
+        """The slots above this logit, best first. An operator's word on a slot is certain."""
+        are_pictures = np.array([not self.elements[own[0]].text for own in self.slots.members])
+        examples, rivals = self.directory.examples, _RIVALS.get(label, frozenset())
+        votes = np.array(
+            [
+                fmean(1 if label in self.guesses[i] else -bool(self.guesses[i] & rivals) for i in own)
+                for own in self.slots.members
+            ]
+        )
+        shift = LABELLERS_SAY * votes * bool(rivals) - PICTURE_HANDICAP * are_pictures
+        column = (self.logits[:, HOLDS.index(label)] + shift).tolist()
+        scores = (
+            (np.inf if label in examples[name] else -np.inf) if name in examples else logit
+            for name, logit in zip(self.slots.names, column, strict=True)
+        )
+        return sorted(
+            (pair for pair in zip(scores, self.slots.members, strict=True) if pair[0] > least), reverse=True
+        )
+
+    def has_several_times(self) -> bool:
+        return any(len({time_in(self.elements[i].text) for i in own}) > 1 for own in self._time_slots)
+
+    def labels(self) -> Labels:
+        settled = {label: self._notes(label) for label in (Label.MOVIE, Label.THEATRE, Label.DATE)}
+        settled[Label.THEATRE] -= {
+            i for i in settled[Label.MOVIE] if not name_like_pieces(self.slots.texts[i])[1:]
+        }
+        lines = set(self.times).union(*settled.values())
+        settled |= {
+            Label.TIME: set(self.times),
+            Label.BOOK: self._booking_controls(),
+            Label.FORMAT: self._formats(settled[Label.MOVIE] | settled[Label.THEATRE]),
+            Label.PRICE: {i for i in self._members(Label.PRICE) if amounts_in(self.elements[i].text)},
+        }
+        settled[Label.SOLD_OUT] = self._sold_out(settled[Label.BOOK])
+        found = [
+            set(own if each.kind in ("select", "field", "choice") else own - settled.keys()) - _OF_A_PURCHASE
+            for each, own in zip(self.elements, self.guesses, strict=True)
+        ]
+        for index in lines | settled[Label.BOOK]:
+            found[index] &= _WITH_A_NAME if index in settled[Label.THEATRE] else _WITH_A_NAME - {Label.CITY}
+        for label, indexes in settled.items():
+            for index in indexes:
+                found[index].add(label)
+        return tuple(map(frozenset, found))
+
+    def _members(self, label: Label, least: float = 0) -> set[int]:
+        return {index for _, own in self._ranked(label, least) for index in own}
+
+    def _notes(self, label: Label) -> set[int]:
+        """The best slots that each say something new of the showtimes, and guesses that touch none."""
+        chosen: set[int] = set()
+        depths: dict[int, int] = {}  # of each showtime's note so far
+        bar = 0.0
+        for logit, own in self._ranked(label, LAST_RESORT if label is Label.MOVIE else 0):
+            own = [index for index in own if self._may_be(label, index)]
+            reach = {time: self._depth(time, note) for time, note in self.anchors.attach(own).items()}
+            is_inner = logit > bar and any(depth > depths.get(time, -1) for time, depth in reach.items())
+            if is_inner or label is Label.DATE or len(reach.keys() - depths) * 2 > len(reach):
+                chosen.update(own)
+                bar = max(bar, logit - MARGIN) if len(own) > 1 else bar
+                depths |= {time: max(depth, depths.get(time, 0)) for time, depth in reach.items()}
+        guessed = {
+            i for i, own in enumerate(self.guesses) if label in own and self._may_be(label, i)
+        } - chosen
+        guessed = {i for i in guessed if self.elements[i].kind != "text" and self.slots.texts[i]}
+        if label is Label.DATE:  # tabs, which the reading tells from headings
+            return chosen | {index for index in guessed if len(self.slots.texts[index]) <= LONGEST_TAG}
+        while intruders := guessed.intersection(self.anchors.attach(sorted(chosen | guessed)).values()):
+            boxes = {self.anchors.reach(index) for index in intruders}
+            guessed = {index for index in guessed if self.anchors.reach(index) not in boxes}
+        return chosen | guessed
+
+    def _depth(self, time: int, note: int) -> int:
+        return len(self.elements[time].path) + 1 if time == note else self.anchors.reach(note)[0]
+
+    def _may_be(self, label: Label, index: int) -> bool:
+        text, films, theatres = self.slots.texts[index], self.directory.films, self.directory.theatres
+        if label is Label.DATE:
+            return bool(date_in(text, ANY_DAY)) and (text not in films or len(text.split()) > 1)
+        own, others = (films, theatres) if label is Label.MOVIE else (theatres, films)
+        return text in own or text not in others
+
+    def _booking_controls(self) -> set[int]:
+        timed = {index for index in self.times if self.elements[index].kind != "text"}
+        controls = {i for i in self._members(Label.BOOK) if self.elements[i].kind != "text"} | timed
+        return {index for index in controls if not self.elements[index].disabled}
+
+    def _formats(self, names: set[int]) -> set[int]:
+        """A well-known format needs less of the model than one that only its place gives away."""
+        sure, possible = self._members(Label.FORMAT), self._members(Label.FORMAT, LAST_RESORT)
+        named = {i for i in possible.union(self.times) if format_named(self.elements[i].text)}
+        guessed = {index for index in sure if Label.FORMAT in self.guesses[index]}
+        return {
+            i for i in named if i in sure or (len(self.elements[i].text) <= LONGEST_TAG and i not in names)
+        } | guessed
+
+    def _sold_out(self, books: set[int]) -> set[int]:
+        """A mark beside every showtime, each with its link, is the template's and waits to be shown."""
+        marks = [
+            index
+            for index, each in enumerate(self.elements)
+            if Label.SOLD_OUT in self.guesses[index] or SOLD_OUT.search(f"{each.text} {each.label}".strip())
+            if (time := owner_of(self.elements, index, self.times)) is not None
+            and abs(time - index) <= NEARBY
+        ]
+        marked = {owner_of(self.elements, index, self.times) for index in marks}
+        is_everywhere = len(books) >= len(marked) == len(self.times) > 3
+        classed = {i for i in self.times if SOLD_OUT.search(self.elements[i].classes.replace("_", "-"))}
+        return classed.union(() if is_everywhere else marks)

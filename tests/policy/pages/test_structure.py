@@ -1,0 +1,233 @@
+"""The shipped reader on listings of kinds that real sites have, in markup of our own."""
+
+import gzip
+import json
+from dataclasses import replace
+from datetime import date
+
+import pytest
+from click.testing import CliRunner
+
+from policy.evaluation.pages import by_rule, figures
+from policy.pages.directory import Directory
+from policy.pages.labels import Label
+from policy.pages.reader import Reader
+from policy.pages.reading import Reading
+from policy.pages.saved import parse_page
+from policy.pages.template import template_slot
+from policy.training.real_pages import load_real_pages
+from policy.training.slots import SlotSettings, real_examples, train_slot_model
+from tests.support.marked import TODAY
+from usher.cli import main
+from worker.page import page_from_json, page_to_json
+
+URL = "https://lumen.example/whats-on/"
+SHOWINGS = [
+    (film, date(2027, 6, day), time)
+    for film, times in (
+        ("The Salt Road", ("14:10", "19:45")),
+        ("Marguerite", ("17:00",)),
+        ("Night Ferry", ("20:30",)),
+    )
+    for day in (9, 10)
+    for time in times
+]
+FILMS = list(dict.fromkeys(film for film, _, _ in SHOWINGS))
+DAYS = sorted({day for _, day, _ in SHOWINGS})
+EXPECTED = {(film, str(day), time) for film, day, time in SHOWINGS}
+FRAME = """<title>What's on | Lumen</title><header><a href="/">Lumen</a><nav><a href="/visit">Visit</a>
+<a href="/hire">Hire</a></nav></header><main><h1>What's on</h1>{}</main>
+<footer><p>Box office open 10:00 - 21:00</p></footer>"""
+
+
+def href(film, day, time):
+    return f"https://tickets.example/book/{SHOWINGS.index((film, day, time))}"
+
+
+def chips(film, day, chip='<a class="btn" href="{href}">{time}</a>'):
+    own = (t for f, d, t in SHOWINGS if (f, d) == (film, day))
+    return "".join(
+        chip.format(href=href(film, day, t), time=t, day=day, end=f"{int(t[:2]) + 2}:12") for t in own
+    )
+
+
+def cards(title, day_box):
+    boxes = ("".join(day_box(film, day) for day in DAYS) for film in FILMS)
+    blurb = "<p>Two strangers cross a continent, and neither can say what they are looking for.</p>"
+    return "".join(
+        f"<article>{title.format(f)}{blurb}{box}</article>" for f, box in zip(FILMS, boxes, strict=True)
+    )
+
+
+def headed(chip):
+    return lambda film, day: f"<div><h4>{day:%a %d %b}</h4>{chips(film, day, chip)}</div>"
+
+
+def rows(row):
+    in_order = sorted(SHOWINGS, key=lambda each: each[1:])
+    return "".join(row.format(film=f, day=d, time=t, href=href(f, d, t)) for f, d, t in in_order)
+
+
+def day_of_films(day):
+    return "".join(f"<div><h3>{film}</h3>{chips(film, day)}</div>" for film in FILMS)
+
+
+LINK = '<a href="{href}">{time}</a>'
+LISTINGS = {
+    "titles only in alt": cards('<img alt="{}">', headed(LINK)),
+    "a director and a running time": cards(
+        "<h2>{0}</h2><h3>Dir. Ana Roe</h3><p>Runtime 1:47</p>", headed(LINK)
+    ),
+    "end times": cards("<h2>{}</h2>", headed(f'<p>{LINK}<span class="end">Ends {{end}}</span></p>')),
+    "ranges": cards("<h2>{}</h2>", headed('<a href="{href}">{time} – {end}</a>')),
+    "screen-reader text": cards(
+        "<h2>{}</h2>", headed(f'<p><span class="sr-only">Time of day</span>{LINK}</p>')
+    ),
+    "dates only in datetime": cards(
+        "<h2>{}</h2>",
+        lambda *at: chips(*at, '<a href="{href}"><time datetime="{day}T{time}">{time}</time></a>'),
+    ),
+    "dates in pieces": cards(
+        "<h2>{}</h2>",
+        lambda f, d: f"<div><p><b>{d:%d}</b> <i>{d:%B}</i> <u>{d:%a}</u></p>{chips(f, d)}</div>",
+    ),
+    "dates only on tabs": "".join(f'<a href="#d{d.day}">{d:%a %d %b}</a>' for d in DAYS)
+    + "".join(f'<section id="d{d.day}">{day_of_films(d)}</section>' for d in DAYS),
+    "a table": "<table><tr><th>Date<th>Time<th>Film<th>Screen<th>"
+    + rows('<tr><td>{day:%a %d %b}<td>{time}<td>{film}<td>Screen 2<td><a href="{href}">Book</a>')
+    + "</table>",
+    "sentences": rows('<p>{film} on {day:%A %d %B} at {time} <a href="{href}">Tickets</a></p>'),
+    "an event list": rows(
+        '<a class="row" href="{href}"><div>{film}</div><div>{day:%a, %B %d, %Y} {time}</div>'
+        "<div>Buy now</div></a>"
+    ),
+    "time before title": rows(
+        "<div><span>{day:%d/%m/%Y} {time}</span><h3>{film}</h3><small>Drama</small>"
+        '<a href="{href}">Book</a></div>'
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader.load()
+
+
+def read(reader, body, directory=None):
+    page, directory = parse_page(FRAME.format(body), URL), directory or Directory()
+    return Reading(page, reader.label(page, directory), directory, TODAY)
+
+
+def listed(reading):
+    return {(row.movie, row.date, row.time) for row, _ in reading.rows}
+
+
+@pytest.mark.parametrize("kind", LISTINGS)
+def test_every_showing_is_read_with_its_link(reader, kind):
+    reading = read(reader, LISTINGS[kind])
+    assert listed(reading) == EXPECTED
+    assert {row.url for row, _ in reading.rows} == {href(*each) for each in SHOWINGS}
+    assert reading.unread_times == 0
+    assert page_from_json(json.loads(json.dumps(page_to_json(reading.page)))) == reading.page
+
+
+def test_showings_with_no_control_are_kept_and_a_run_gives_each_time(reader):
+    reading = read(
+        reader, cards("<h2>{}</h2>", lambda f, d: f"<p>{d:%a %d %b}: {chips(f, d, '{time}, ')}</p>")
+    )
+    assert listed(reading) == EXPECTED
+    assert {(row.url, row.sold_out, control) for row, control in reading.rows} == {("", False, None)}
+
+
+def test_a_sold_out_mark_holds_for_its_own_time_unless_the_page_hides_it(reader):
+    body = LISTINGS["ranges"].replace("17:00 – 19:12", '17:00 <span class="gone">Sold out</span>', 1)
+    assert [(row.movie, row.date) for row, _ in read(reader, body).rows if row.sold_out] == [
+        ("Marguerite", "2027-06-09")
+    ]
+    assert not any(row.sold_out for row, _ in read(reader, "<style>.gone{display:none}</style>" + body).rows)
+
+
+def test_schema_org_data_gives_what_a_script_would_have_shown(reader):
+    events = [
+        {
+            "@type": "ScreeningEvent",
+            "workPresented": {"name": f},
+            "startDate": f"{d}T{t}:00+01:00",
+            "url": "/e",
+        }
+        for f, d, t in SHOWINGS
+    ]
+    scripts = "".join(
+        f'<script type="application/ld+json">{each}</script>' for each in ("{", json.dumps(events))
+    )
+    reading = read(reader, scripts)
+    assert listed(reading) == EXPECTED
+    assert reading.rows[0][0].url == "https://lumen.example/e"
+
+
+def test_one_example_corrects_its_whole_slot_on_any_page_of_the_template(reader):
+    title = '<h2 class="name">{0}</h2><p class="other">{0} encore</p>'
+    page = read(reader, cards(title, headed(LINK)).partition("</article>")[0]).page
+    slots = {each.text: template_slot(page, index) for index, each in enumerate(page.elements)}
+    examples = {slots[FILMS[0]]: frozenset(), slots[f"{FILMS[0]} encore"]: frozenset({Label.MOVIE})}
+    reading = read(reader, cards(title, headed(LINK)), Directory(examples=examples))
+    assert listed(reading) == {(f"{film} encore", day, time) for film, day, time in EXPECTED}
+
+
+def test_times_that_gave_no_showing_are_counted(reader):
+    reading = read(reader, LISTINGS["a table"])
+    for lost in (Label.MOVIE, Label.TIME):
+        labels = tuple(own - {lost} for own in reading.labels)
+        assert Reading(reading.page, labels, Directory(), TODAY).unread_times == len(SHOWINGS)
+
+
+def site_read(path, url=URL):
+    return CliRunner().invoke(
+        main, ["site", "read", str(path), "--url", url, "--today", str(TODAY), "--json"]
+    )
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_the_command_reads_a_saved_page(tmp_path, pack, encoding):
+    html = FRAME.format(LISTINGS["ranges"].replace("Marguerite", "Amélie"))
+    (tmp_path / "page").write_bytes(pack(html.encode(encoding)))
+    found = json.loads(site_read(tmp_path / "page").stdout)
+    assert len(found) == len(SHOWINGS)
+    assert (
+        found[4].items()
+        >= {"movie": "Amélie", "time": "17:00", "url": href(*SHOWINGS[4]), "sold_out": False}.items()
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "not an HTML page"),
+        (gzip.compress(b"<p>x")[:-9], "cannot read"),
+        (b"<p>x" * 20_001, "20,000 elements"),
+    ],
+    ids=["empty", "cut short", "too long"],
+)
+def test_the_command_names_what_is_wrong_with_a_file(tmp_path, data, cause):
+    (tmp_path / "page").write_bytes(data)
+    result = site_read(tmp_path / "page")
+    assert (result.exit_code, cause in result.stderr) == (1, True)
+
+
+def test_a_slot_model_learns_a_design_from_its_true_showings_alone(reader, tmp_path):
+    (site := tmp_path / "lumen").mkdir()
+    (site / "page.html").write_text(FRAME.format(LISTINGS["end times"]), encoding="utf-8")
+    showings = [{"film": f, "date": str(d), "time": t, "booking": href(f, d, t)} for f, d, t in SHOWINGS]
+    page = {"file": "page.html", "url": URL, "captured": str(TODAY), "showings": showings}
+    (site / "truth.json").write_text(
+        json.dumps({"site": "a", "family": "a", "language": "en", "pages": [page]})
+    )
+    (real,) = load_real_pages(tmp_path)
+    model = train_slot_model(real_examples(real), [], SlotSettings(steps=60, drawn_pages=2), 0)
+    assert figures([real], lambda _: Reader(reader.elements, model).label) == {
+        "a": 1,
+        "f1_en": 1,
+        "link_accuracy_en": 1,
+    }
+    assert figures([replace(real, showings=real.showings[:4])], lambda _: by_rule)["a"] == 0.667
