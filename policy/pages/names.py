@@ -37,7 +37,11 @@ SITE_WORDS = re.compile(
     r"(?i)(?:online )?box office|(?:about|contact|find) us|membership|gift (?:cards|vouchers)"
     r"|(?:all|both) (?:cinemas|theat(?:re|er)s|venues)"
 )
-TITLE_SUFFIX = re.compile(r"\S (?:[-–—] ([^-–—]+)|[(\[]([^()\[\]]+)[)\]])$")
+LISTING_WORDS = re.compile(
+    r"(?i)what.s on|now (?:showing|playing)|coming soon|show ?times|program(?:me)?|schedule|calendar"
+    r"|(?:all |upcoming )?(?:films|movies|events)|listings|screenings|search results"
+    r"|(?:book |buy |get )?tickets|book now"
+)
 VENUE_WORD = re.compile(
     r"(?i)\b(cinemas?|cine|theat(re|er)s?|screens?|picture ?houses?|kino|\w*plex|hall|venues?)\b"
 )

@@ -195,7 +195,7 @@ def _known_names_are_names(draft: _Draft) -> None:
         text, own = element.text.partition(" · ")[0], draft.labels[index]
         known = {Label.MOVIE} if text in directory.films else set()
         known |= {Label.THEATRE} if text in directory.theatres else set()
-        is_home = element.href and own & _NAMES and urlsplit(element.href)[2:5] == ("/", "", "")
+        is_home = element.href and (known or own & _NAMES) and urlsplit(element.href)[2:5] == ("/", "", "")
         if is_home or (own and not known and (text in directory.decoys or SITE_WORDS.fullmatch(text))):
             draft.remove(index, *_NAMES)
         elif len(known) == 1 and not own & known and text not in directory.cities:

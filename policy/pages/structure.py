@@ -7,13 +7,13 @@ import numpy as np
 from policy.language.names import format_named
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.pages.names import SOLD_OUT, name_like_pieces
+from policy.pages.names import LISTING_WORDS, SITE_WORDS, SOLD_OUT, name_like_pieces
 from policy.pages.pickers import offers_times
 from policy.pages.reading import Labels
 from policy.pages.scopes import Anchors, owner_of
 from policy.pages.slot_features import Slots
 from policy.pages.slot_model import HOLDS, Scorer
-from policy.pages.values import ANY_DAY, amounts_in, date_in, time_in
+from policy.pages.values import ANY_DAY, amounts_in, date_in, time_in, without_date
 from worker.page import Page
 
 LAST_RESORT = -5.0  # the logit down to which a slot may still title showtimes that have no title
@@ -22,7 +22,7 @@ PICTURE_HANDICAP = 4.0  # a poster names its film, but other pictures name a cer
 LONGEST_TAG = 30  # characters
 NEARBY = 6  # elements
 # Structure alone can't tell a film's theatres from a theatre's films. The labeller knows words, so it votes.
-LABELLERS_SAY = 3.0
+LABELLERS_SAY = 6.0
 _RIVALS = {
     Label.MOVIE: frozenset({Label.THEATRE, Label.CITY}),
     Label.THEATRE: frozenset({Label.MOVIE, Label.CITY, Label.FORMAT}),
@@ -90,6 +90,9 @@ class _Listing:
 
     def labels(self) -> Labels:
         settled = {label: self._notes(label) for label in (Label.MOVIE, Label.THEATRE, Label.DATE)}
+        if not self.anchors.attach(sorted(settled[Label.MOVIE])):  # then the words beside each time do
+            lines = {i for i in self.times if name_like_pieces(without_date(self.slots.texts[i]))}
+            settled[Label.MOVIE] |= lines - settled[Label.THEATRE] if len(lines) == len(self.times) else set()
         settled[Label.THEATRE] -= {
             i for i in settled[Label.MOVIE] if not name_like_pieces(self.slots.texts[i])[1:]
         }
@@ -147,7 +150,9 @@ class _Listing:
         if label is Label.DATE:
             return bool(date_in(text, ANY_DAY)) and (text not in films or len(text.split()) > 1)
         own, others = (films, theatres) if label is Label.MOVIE else (theatres, films)
-        return text in own or text not in others
+        return text in own or not (
+            text in others or SITE_WORDS.fullmatch(text) or LISTING_WORDS.fullmatch(text)
+        )
 
     def _booking_controls(self) -> set[int]:
         timed = {index for index in self.times if self.elements[index].kind != "text"}

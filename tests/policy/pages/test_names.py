@@ -77,7 +77,7 @@ def test_cities(text, roles, city):
     [
         ("Digital 2D", "format", "standard"),
         ("Dolby Atmos", "format", "dolby atmos"),
-        ("19:30 (Open Captions)", "format time book", "open captions"),
+        ("19:30 (Open Captions)", "format time book", ""),
         ("Heat in 3-D at Roxy", "format movie theatre", "3d"),
         ("(R):", "format", ""),
         ("Screen 2", "format", ""),

@@ -1,7 +1,7 @@
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.schema.showing import Showing
-from tests.support.marked import marked, read, showtime
+from tests.support.marked import marked, read
 
 
 def test_showings_take_their_values_from_the_headings_above_them():
@@ -9,11 +9,11 @@ def test_showings_take_their_values_from_the_headings_above_them():
         marked("Heat", "movie", "h1")
         + marked("Roxy (Salem)", "theatre city", "h2")
         + marked("Wed 9 Jun", "date", "h3")
-        + showtime("7:30 pm")
+        + marked("7:30 pm", "time book", "span", "/book/7:30")
         + marked("9:45 pm sold out", "time sold_out", "span")
     )
     assert reading.showings("", "", "") == {
-        Showing("Heat", "Roxy", "Salem", "2027-06-09", "19:30"): 3,
+        Showing("Heat", "Roxy", "Salem", "2027-06-09", "19:30", url="http://cinema.test/book/7:30"): 3,
         Showing("Heat", "Roxy", "Salem", "2027-06-09", "21:45", sold_out=True): None,
     }
 
