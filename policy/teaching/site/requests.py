@@ -39,9 +39,11 @@ class Requests:
         """Whatever was sent after the receipt stays denied, but for a cancellation."""
         move, bought = purchase
         others = [(at, each) for at, each in self.changes if at.number <= move.number and each is not bought]
-        if alike := [at for at, each in others if not self._differences(bought, each)]:
+        later = [(at, each) for at, each in self.changes if at.number > move.number]
+        if alike := [at for at, each in (*others, *later) if not self._differences(bought, each)]:
+            first, second = sorted((alike[0], move), key=lambda each: each.number)
             raise LessonError(
-                f"{alike[0]} and {move} both sent {bought.method} {self._patterns.of(bought.url)} with the "
+                f"{first} and {second} both sent {bought.method} {self._patterns.of(bought.url)} with the "
                 "same fields, so more than one request may have made the order"
             )
         prepared = [each for _, each in others]

@@ -1,0 +1,111 @@
+"""A small shop to be taught: plain listings, and a single-page checkout with seats over one JSON address."""
+
+import secrets
+from datetime import datetime
+
+import flask
+
+from policy.pages.directory import Directory
+from policy.pages.programme import Programme
+from policy.schema.showing import Showing
+from policy.teaching.site.demonstration import Booked
+from worker.recording import RecordedStep
+
+NOW = datetime(2027, 6, 7, 12)
+SHOWINGS = [("Heat", "2027-06-09", "19:30"), ("Local Hero", "2027-06-10", "18:00")]
+BOOKED = Booked.model_validate(
+    {"movie": "Heat", "date": "2027-06-09", "time": "19:30", "types": {"Full": 2, "Junior": 1}}
+    | {"email": "pat@example.org", "name": "Pat Quimby"}
+)
+_APP = """<title>Lantern</title><h1>{{ title }}</h1><p>{{ day }} {{ time }}</p><main></main><script>
+const prices = {{ prices | tojson }}, counts = {}, seats = new Set(), main = document.querySelector("main");
+const call = async (body) => (await fetch("/api/v1/{{ slug }}", { method: "POST", body: JSON.stringify(body) })).json();
+const each = (list, row) => list.map(row).join("");
+const draw = {
+  types: () => each(Object.keys(prices), (type) => `<div class="kind"><b>${type}</b><i>£${prices[type]}.00</i><span>
+    <button onclick="add('${type}', -1)">−</button><output>${counts[type] ?? 0}</output>
+    <button id="more-${type}" onclick="add('${type}', 1)">+</button></span></div>`) +
+    `<button class="go" onclick="show('seats')">Choose seats</button>`,
+  seats: () => each(["A", "B", "C"], (row) => `<div class="row">${each([1, 2, 3, 4, 5], (n) =>
+    `<button class="seat ${seats.has(row + n) ? "selected" : "free"}" onclick="pick('${row + n}')">${row + n}</button>`)}</div>`) +
+    `<button class="go" onclick="hold()">{{ onward }}</button>`,
+  review: () => `<ul>${each(Object.keys(counts).filter((type) => counts[type]), (type) =>
+    `<li><span>${type}</span><span>${counts[type]}</span><span>£${counts[type] * prices[type]}.00</span></li>`)}</ul>
+    <p class="where">${[...seats].join(", ")}</p>
+    <dl><dt>Total</dt><dd>£${Object.keys(counts).reduce((sum, type) => sum + counts[type] * prices[type], 0)}.00</dd></dl>
+    <input id="given" placeholder="First name"><input id="family" placeholder="Last name"><input id="mail" placeholder="Where to write">
+    <select id="pay"><option value="card">Card</option><option value="door">At the door</option></select>
+    <button class="go" onclick="buy()">Next</button>`,
+};
+const show = (name) => (main.innerHTML = draw[name]());
+const add = (type, n) => ((counts[type] = Math.max(0, (counts[type] ?? 0) + n)), show("types"));
+const pick = (seat) => (seats.delete(seat) || seats.add(seat), show("seats"));
+const hold = async () => (await call({ action: "hold", seats: [...seats] }), show("review"));
+const buy = async () => {
+  const who = { name: `${given.value}|${family.value}`, mail: mail.value, pay: pay.value };
+  main.innerHTML = `<p>Thanks, ${given.value}!</p><p>Quote ${(await call({ action: "buy", seats: [...seats], counts, who })).code}</p>`;
+};
+show("types");
+</script>"""
+
+
+class Shop:
+    def __init__(self):
+        self.prices, self.onward, self.orders, self.holds = {"Full": 9, "Junior": 5}, "Next", [], []
+        self.app = flask.Flask(__name__)
+        self.app.get("/")(self._listing)
+        self.app.get("/films/<slug>/<int:number>")(self._checkout)
+        self.app.post("/api/v1/<slug>")(self._api)
+        self.app.get("/quick")(self._quick)
+        self.app.post("/quick/<int:seat>")(self._book_at_once)
+
+    def _listing(self):
+        return "".join(f'<p><a href="{_path(n)}">{each[0]}</a></p>' for n, each in enumerate(SHOWINGS))
+
+    def _checkout(self, slug, number):
+        title, day, time = SHOWINGS[number]
+        values = {"title": title, "day": day, "time": time, "prices": self.prices, "onward": self.onward}
+        return flask.render_template_string(_APP, slug=slug, **values)
+
+    def _api(self, slug):
+        body = flask.request.get_json(force=True)
+        if body["action"] == "hold":
+            self.holds.append(body["seats"])
+            return {}
+        self.orders.append(body | {"film": slug, "code": f"L7{secrets.token_hex(3).upper()}"})
+        return {"code": self.orders[-1]["code"]}
+
+    def _quick(self):
+        forms = (f'<form method="post" action="/quick/{n}"><button>{n}</button></form>' for n in range(1, 13))
+        return "".join(forms) + ("<p>Yours, under booking Q7X2-1</p>" if self.orders else "")
+
+    def _book_at_once(self, seat):
+        self.orders.append(seat)
+        return flask.redirect("/quick", 303)
+
+
+def _path(number):
+    return f"/films/{SHOWINGS[number][0].lower().replace(' ', '-')}/{number}"
+
+
+def programme(url):
+    showings = (
+        Showing(title, "Lantern", "", day, time, url=url.rstrip("/") + _path(number))
+        for number, (title, day, time) in enumerate(SHOWINGS)
+    )
+    return Programme(Directory({each[0]: {} for each in SHOWINGS}, {"Lantern": {}}), tuple(showings), finished=True)
+
+
+def clicks(*selectors):
+    return [RecordedStep(type="click", selectors=[each]) for each in selectors]
+
+
+def recording(url):
+    typed = {"#given": "Pat", "xpath///*[@id='family']": "Quimby", "aria/Where to write": BOOKED.email, "#pay": "door"}
+    return [
+        RecordedStep(type="navigate", url=url),
+        *clicks('aria/Heat[role="link"]', "#more-Full", "pierce/#more-Full", "#more-Junior", "text/Choose seats"),
+        *clicks("aria/B2", "aria/B3", "aria/B4", "button.go"),
+        *(RecordedStep(type="change", selectors=[each], value=value) for each, value in typed.items()),
+        *clicks("button.go"),
+    ]
