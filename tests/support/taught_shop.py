@@ -93,7 +93,9 @@ def programme(url):
         Showing(title, "Lantern", "", day, time, url=url.rstrip("/") + _path(number))
         for number, (title, day, time) in enumerate(SHOWINGS)
     )
-    return Programme(Directory({each[0]: {} for each in SHOWINGS}, {"Lantern": {}}), tuple(showings), finished=True)
+    return Programme(
+        Directory({each[0]: {} for each in SHOWINGS}, {"Lantern": {}}), tuple(showings), finished=True
+    )
 
 
 def clicks(*selectors):
@@ -101,10 +103,17 @@ def clicks(*selectors):
 
 
 def recording(url):
-    typed = {"#given": "Pat", "xpath///*[@id='family']": "Quimby", "aria/Where to write": BOOKED.email, "#pay": "door"}
+    typed = {
+        "#given": "Pat",
+        "xpath///*[@id='family']": "Quimby",
+        "aria/Where to write": BOOKED.email,
+        "#pay": "door",
+    }
     return [
         RecordedStep(type="navigate", url=url),
-        *clicks('aria/Heat[role="link"]', "#more-Full", "pierce/#more-Full", "#more-Junior", "text/Choose seats"),
+        *clicks(
+            'aria/Heat[role="link"]', "#more-Full", "pierce/#more-Full", "#more-Junior", "text/Choose seats"
+        ),
         *clicks("aria/B2", "aria/B3", "aria/B4", "button.go"),
         *(RecordedStep(type="change", selectors=[each], value=value) for each, value in typed.items()),
         *clicks("button.go"),

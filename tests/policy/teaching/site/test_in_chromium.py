@@ -28,7 +28,9 @@ pytestmark = pytest.mark.slow
 
 def misread(page, directory):
     """A reader that takes every control for the purchase, and every text for a total."""
-    return tuple(frozenset({Label.TOTAL if each.kind == "text" else Label.PURCHASE}) for each in page.elements)
+    return tuple(
+        frozenset({Label.TOTAL if each.kind == "text" else Label.PURCHASE}) for each in page.elements
+    )
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +64,9 @@ def lesson(shop, steps):
 def rehearse(shop, profile):
     taught = programme(shop.url).with_checkout(profile.checkout)
     taught = replace(taught, showings=taught.showings[1:])
-    return Rehearser(taught, misread, teach, partial(shop.chromium.browser, profile.rules), NOW, STAND_INS).rehearse()
+    return Rehearser(
+        taught, misread, teach, partial(shop.chromium.browser, profile.rules), NOW, STAND_INS
+    ).rehearse()
 
 
 def buy(shop, profile):
