@@ -45,7 +45,13 @@ class Rehearsals:
         if not (checkout.steps and isinstance(seller, Seller) and programme and programme.finished):
             return
         rehearser = Rehearser(
-            programme, seller.label, seller.choose, self._surveyor.browser, seller.now(), STAND_INS
+            programme,
+            seller.label,
+            seller.choose,
+            self._surveyor.browser,
+            seller.now(),
+            STAND_INS,
+            self._surveyor.account,
         )
         # A site or a worker that is down says nothing about the checkout.
         with suppress(RedisError, BrowserUnavailableError):

@@ -14,6 +14,7 @@ from typing import Protocol, cast, runtime_checkable
 
 from redis import Redis, RedisError
 
+from policy.checkout.account import Account
 from policy.pages.crawl import crawl_in_stages
 from policy.pages.programme import FORMAT_VERSION, Programme, ProgrammeError
 from policy.pages.reading import Labeller
@@ -68,6 +69,7 @@ class Surveyor:
         self._settings, self._browsers, self._redis, self._stopped = settings, browsers, redis, stopped
         self.profiles = profiles
         self.profile: ProfileVersion = profiles.current()
+        self.account: Account | None = None  # on the shop, where the profile signs in
         self.failure = ""  # why the last crawl could not read the site
         self._key = f"usher:programme:{FORMAT_VERSION}:{sha256(settings.site_url.encode()).hexdigest()[:16]}"
         self._lock = redis.lock(f"{self._key}:lock", LOCK_SECONDS, blocking=False, thread_local=False)
@@ -102,6 +104,7 @@ class Surveyor:
     def sync(self) -> None:
         """Take up a newer profile, and what another instance has read. Call it every second or so."""
         self.profile = self.profiles.current()
+        self.account = self.profiles.account.get() if self.profile.profile.checkout.sign_in else None
         with suppress(RedisError, ProgrammeError):
             if self._crawling:
                 self._lock.reacquire()

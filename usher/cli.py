@@ -52,7 +52,13 @@ evaluate = LazyGroup(
 )
 site = LazyGroup(
     "site",
-    {"read": "site_read:read", "check": "site:check", "profile": "site:profile", "teach": "site_teach:teach"},
+    {
+        "read": "site_read:read",
+        "check": "site:check",
+        "profile": "site:profile",
+        "teach": "site_teach:teach",
+        "account": "site_teach:account",
+    },
     help="Read a cinema's site, and keep its profile.",
 )
 main = LazyGroup(

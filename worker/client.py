@@ -13,6 +13,7 @@ from kombu.exceptions import KombuError
 from redis import RedisError
 
 from worker import broker, messages
+from worker.lesson import Sent
 from worker.messages import Beat, Message, Picture, PictureOrder, RobotsOrder, Session, Step, StepResult
 from worker.page import Action, BrowserUnavailableError, Form, Page, PageTooLargeError, Permit, page_from_json
 from worker.site_rules import NO_RULES, SiteRules
@@ -163,7 +164,7 @@ class BrowserPool:
             except (_WorkerLostError, *_BROKER_ERRORS) as error:
                 why = str(error)
                 untouched = self._withdraw(step)
-                if step.permit or (step.action and not untouched):
+                if step.permit or (step.action and (step.lesson or not untouched)):
                     raise BrowserUnavailableError(why) from error
             if time.monotonic() > deadline:
                 raise BrowserUnavailableError(why)
@@ -248,6 +249,8 @@ class RemoteBrowser:
         self.secrets: set[str] = set()
         self.scene = ""
         self.used_scene = ""
+        self.is_lesson = False  # then nothing is denied, and `sent` has the last call's requests
+        self.sent: tuple[Sent, ...] = ()
 
     @property
     def session(self) -> dict[str, Any]:
@@ -282,7 +285,9 @@ class RemoteBrowser:
             url=url,
             rules=self._given_json,
             secrets=tuple(self.secrets),
+            lesson=self.is_lesson,
         )
         result = self._pool.run(step, self._epoch)
         self._session, self.scene, self.used_scene = result.session, result.scene, result.used_scene
+        self.sent = result.sent
         return page_from_json(result.page)

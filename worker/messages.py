@@ -6,6 +6,7 @@ from celery import Celery
 from pydantic import BaseModel, ConfigDict, Field
 
 from worker.broker import checked_url
+from worker.lesson import Sent
 from worker.page import Action, Permit
 
 STEP_TASK = "worker.step"
@@ -58,6 +59,7 @@ class Step(Message):
     url: str = ""
     rules: str = ""  # the given ones, as JSON
     secrets: tuple[str, ...] = Field((), repr=False)
+    lesson: bool = False  # an operator's, so nothing is denied
 
 
 class StepResult(Message):
@@ -67,6 +69,7 @@ class StepResult(Message):
     session: Session = Session()
     scene: str = ""
     used_scene: str = ""
+    sent: tuple[Sent, ...] = ()  # in a lesson
 
 
 class RobotsOrder(Message):

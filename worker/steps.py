@@ -102,7 +102,11 @@ class Steps:
                 page = await self._perform(tab, step)
                 session = await tab.session(self._name)
             return StepResult(
-                page=page_to_json(page), session=session, scene=tab.scene, used_scene=tab.used_scene
+                page=page_to_json(page),
+                session=session,
+                scene=tab.scene,
+                used_scene=tab.used_scene,
+                sent=tab.sent(),
             )
         except BrowserUnavailableError as error:
             detail = mask(str(error))
@@ -128,6 +132,7 @@ class Steps:
         kept = slot.tab if slot.tab and not slot.tab.lost and step.session.worker == self._name else None
         tab = kept or await self._tabs.fresh_tab(slot)
         tab.visitor.given = SiteRules.loads(step.rules) if step.rules else NO_RULES
+        tab.visitor.lesson = (tab.visitor.lesson or []) if step.lesson else None
         tab.secrets.update(step.secrets)
         if not kept:
             await tab.resume(step.session)

@@ -43,11 +43,14 @@ def refusal_in(answer: Reading, review: Page, is_redirected: bool) -> str:
     return "" if is_receipt or not answer.having(Label.ERROR) else reason
 
 
+def says_cancelled(text: str) -> bool:
+    return bool(_IS_CANCELLED.search(text)) and not _CONDITION.search(text)
+
+
 def is_cancelled(reading: Reading) -> bool:
     lines = [(index, each.text) for index, each in enumerate(reading.page.elements) if each.kind == "text"]
     return not reading.usable(Label.CANCEL) and any(
-        not _CONDITION.search(text)
-        and (_IS_CANCELLED.search(text) or Label.CANCELLED in reading.labels[index])
+        says_cancelled(text) or (Label.CANCELLED in reading.labels[index] and not _CONDITION.search(text))
         for index, text in lines
     )
 

@@ -47,11 +47,20 @@ class ShownStep:
     def named(self, labels: Iterable[Label]) -> list[ShownElement]:
         return [each for each in self.elements if not set(labels).isdisjoint(each.labels)]
 
+    def may_be_at(self, url: str) -> bool:
+        return RequestRule("GET", self.path, "read").matches("GET", url)
+
+    def labels_of(self, page: Page) -> Labels:
+        return _labels(self, page, as_shown(page))
+
 
 @dataclass(frozen=True, slots=True)
 class ShownCheckout:
     steps: tuple[ShownStep, ...] = ()
     options: tuple[str, ...] = ()  # what the operator chose for every customer, such as how to pay
+    sold_out: tuple[str, ...] = ()  # what a showing's page says when it is, without case or figures
+    sign_in: ShownStep | None = None  # with the user's field as `name`
+    sign_in_link: str = ""  # the name of the control that is there until signed in
     fault: str = ""  # why the last rehearsal failed; until one passes, customers get links
 
     @property
@@ -68,13 +77,16 @@ class ShownCheckout:
                 own or _guess(element, guess, slot, mark_of(slot) in seen)
                 for element, own, guess, slot in zip(page.elements, labels, guesses, slots, strict=True)
             )
+        if self.sold_out:
+            says_so = (each.kind == "text" and name_of(each) in self.sold_out for each in page.elements)
+            labels = tuple(
+                own | {Label.SOLD_OUT} if says else own for own, says in zip(labels, says_so, strict=True)
+            )
         return tuple(each - {Label.PURCHASE} for each in labels) if self.fault else labels
 
     def step_of(self, page: Page) -> tuple[ShownStep, Labels] | None:
         """The step that this page is most like, among those whose controls it has."""
-        fitting = [
-            step for step in self.steps if RequestRule("GET", step.path, "read").matches("GET", page.url)
-        ]
+        fitting = [step for step in self.steps if step.may_be_at(page.url)]
         seen = as_shown(page) if fitting else []
         outline = {mark_of(each.slot) for each in seen}
         for step in sorted(fitting, key=lambda step: -_overlap(outline, set(step.outline.split()))):

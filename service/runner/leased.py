@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from policy.assistant import Choice, Dialogue, InvalidChoiceError, Reply, Step, Tools
+from policy.checkout.account import signed_in
 from policy.language.tagged import Tagged
 from service import logs, metrics
 from service.assistants import Assistants
@@ -20,7 +21,7 @@ from service.store.ledger import SqlLedger
 from service.store.log import Edit
 from service.store.records import Entry, Lease, PendingMessage, Scenes, Snapshot
 from worker.client import BrowserPool, RemoteBrowser
-from worker.page import Page, page_to_json
+from worker.page import Browser, Page, page_to_json
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,9 @@ class LeasedConversation:
             if tab:
                 tab.secrets.update(self._details.every_value)
             practice = self.conversation.source != "customer"
-            step = dialogue.step(Tools(tab, self.ledger(operator), practice) if tab else None, choice)
+            step = dialogue.step(
+                Tools(self._signed_in(tab), self.ledger(operator), practice) if tab else None, choice
+            )
             spoke = step.reply is not None
             owes = self.snapshot.owes_reply if aside else not spoke
             self._capture(replace(self.snapshot, replies=self.snapshot.replies + spoke, owes_reply=owes))
@@ -208,6 +211,12 @@ class LeasedConversation:
             logs.hide(self._details.every_value)
             self._dialogue = open_dialogue(assistant, self.snapshot.dialogue, self._details.current)
         return self._dialogue
+
+    def _signed_in(self, tab: RemoteBrowser) -> Browser:
+        surveyor = self._resources.assistants.surveyor
+        if account := surveyor.account:
+            tab.secrets.add(account.user)
+        return signed_in(tab, surveyor.profile.profile.checkout, account)
 
     def _open_tab(self) -> RemoteBrowser | None:
         if self._tab is None and self._resources.assistants.get(self.conversation.model).uses_browser:

@@ -11,6 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from policy.pages.profile import ProfileError, SiteProfile
 from service.store.database import Database
 from service.store.schema import site_profiles
+from service.store.shop_account import ShopAccount
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class ProfileVersion:
 class Profiles:
     def __init__(self, database: Database, site_url: str) -> None:
         self._database, self._site = database, site_url.rstrip("/")
+        self.account = ShopAccount(database, self._site)
 
     def current(self) -> ProfileVersion:
         return next(iter(self.history(1)), ProfileVersion())

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime
+from pathlib import Path
 
 import flask
 
@@ -17,36 +18,7 @@ BOOKED = Booked.model_validate(
     {"movie": "Heat", "date": "2027-06-09", "time": "19:30", "types": {"Full": 2, "Junior": 1}}
     | {"email": "pat@example.org", "name": "Pat Quimby"}
 )
-_APP = """<title>Lantern</title><h1>{{ title }}</h1><p>{{ day }} {{ time }}</p><main></main><script>
-const prices = {{ prices | tojson }}, counts = {}, seats = new Set(), main = document.querySelector("main");
-const call = async (body) => (await fetch("/api/v1/{{ slug }}", { method: "POST", body: JSON.stringify(body) })).json();
-const each = (list, row) => list.map(row).join("");
-const draw = {
-  types: () => each(Object.keys(prices), (type) => `<div class="kind"><b>${type}</b><i>£${prices[type]}.00</i><span>
-    <button onclick="add('${type}', -1)">−</button><output>${counts[type] ?? 0}</output>
-    <button id="more-${type}" onclick="add('${type}', 1)">+</button></span></div>`) +
-    `<button class="go" onclick="show('seats')">Choose seats</button>`,
-  seats: () => each(["A", "B", "C"], (row) => `<div class="row">${each([1, 2, 3, 4, 5], (n) =>
-    `<button class="seat ${seats.has(row + n) ? "selected" : "free"}" onclick="pick('${row + n}')">${row + n}</button>`)}</div>`) +
-    `<button class="go" onclick="hold()">{{ onward }}</button>`,
-  review: () => `<ul>${each(Object.keys(counts).filter((type) => counts[type]), (type) =>
-    `<li><span>${type}</span><span>${counts[type]}</span><span>£${counts[type] * prices[type]}.00</span></li>`)}</ul>
-    <p class="where">${[...seats].join(", ")}</p>
-    <dl><dt>Total</dt><dd>£${Object.keys(counts).reduce((sum, type) => sum + counts[type] * prices[type], 0)}.00</dd></dl>
-    <input id="given" placeholder="First name"><input id="family" placeholder="Last name"><input id="mail" placeholder="Where to write">
-    <select id="pay"><option value="card">Card</option><option value="door">At the door</option></select>
-    <button class="go" onclick="buy()">Next</button>`,
-};
-const show = (name) => (main.innerHTML = draw[name]());
-const add = (type, n) => ((counts[type] = Math.max(0, (counts[type] ?? 0) + n)), show("types"));
-const pick = (seat) => (seats.delete(seat) || seats.add(seat), show("seats"));
-const hold = async () => (await call({ action: "hold", seats: [...seats] }), show("review"));
-const buy = async () => {
-  const who = { name: `${given.value}|${family.value}`, mail: mail.value, pay: pay.value };
-  main.innerHTML = `<p>Thanks, ${given.value}!</p><p>Quote ${(await call({ action: "buy", seats: [...seats], counts, who })).code}</p>`;
-};
-show("types");
-</script>"""
+_APP = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
 
 
 class Shop:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import click
 import torch
 
+from policy.checkout.account import Account
 from policy.cinema.decide import Policy
 from policy.cinema.network import Network
 from policy.model.storage import SHIPPED
@@ -64,6 +65,7 @@ def teach(
                 f"The lesson made the order {learned.code}; cancel it in the shop if nobody will use it."
             )
             click.echo("\n".join([*steps_in_words(learned.checkout), *requests_in_words(learned.requests)]))
+            profiles.account.set(learned.account)
             profile = profiles.change(learned.added_to, author, "Taught one booking").profile
             open_browser = partial(chromium.browser, profile.rules)
             with open_browser() as browser:
@@ -75,7 +77,8 @@ def teach(
                 open_browser,
                 now,
                 STAND_INS | booked.details,
-            ).rehearse((booked.movie, f"{booked.date}", f"{booked.time:%R}"))
+                learned.account,
+            ).rehearse((booked.movie, f"{booked.date}", f"{booked.time}"[:5]))
     except (BrowserUnavailableError, NoChromiumError) as error:
         raise click.ClickException(f"the site could not be used: {error}") from error
     fault = fault_in(rehearsals)
@@ -88,3 +91,13 @@ def teach(
         held = " Its cart could not be given back, and is left to expire." * each.is_held
         click.echo(f"Rehearsed {each.showing.movie} on {each.showing.date} at {each.showing.time}.{held}")
     click.echo(f"Usher can sell on {home}, with profile version {saved.version}.")
+
+
+@click.command()
+@click.option("--forget", is_flag=True, help="Remove the stored account.")
+@with_site
+def account(profiles: Profiles, settings: Settings, forget: bool) -> None:
+    """Replace the account with which Usher signs in to a shop. It asks for the user and the password."""
+    given = None if forget else Account(click.prompt("User"), click.prompt("Password", hide_input=True))
+    profiles.account.set(given)
+    click.echo(f"The account for {settings.site_url} is {'stored' if given else 'removed'}.")

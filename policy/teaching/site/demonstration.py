@@ -1,14 +1,15 @@
 """One booking as an operator made it: what was booked, and each move with its pages and requests."""
 
+import datetime
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, time
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
+from policy.checkout.receipt import says_cancelled
 from policy.language.names import fold
 from policy.schema.slots import DETAILS
 from worker.lesson import Sent
@@ -28,8 +29,8 @@ class Booked(BaseModel):
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 
     movie: Name
-    date: date
-    time: time
+    date: datetime.date | None = None
+    time: datetime.time | None = None
     types: dict[Name, Annotated[int, Field(ge=1, le=50)]] = Field(min_length=1, max_length=20)
     email: str | None = Field(None, repr=False)
     name: str | None = Field(None, repr=False)
@@ -80,6 +81,11 @@ class Move:
     def element(self) -> Element | None:
         return self.before.elements[self.action.element] if self.action.element >= 0 else None
 
+    @property
+    def cancels(self) -> bool:
+        news = {each.text for each in self.after.elements} - {each.text for each in self.before.elements}
+        return any(each.method != "GET" for each in self.requests) and any(map(says_cancelled, news))
+
     def __str__(self) -> str:
         element = self.element
         name = element and (element.text or element.label)[:60]
@@ -91,6 +97,7 @@ class Demonstration:
     home: str
     order: Booked
     moves: tuple[Move, ...]
+    sold_out: tuple[str, ...] = ()  # texts that the operator pointed out
 
     def changes(self) -> Iterator[tuple[Move, Sent]]:
         """The requests that may have changed something, and that were taken."""

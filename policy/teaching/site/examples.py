@@ -15,6 +15,7 @@ from policy.pages.values import amounts_in, count_in, numbers_in
 from policy.teaching.site.demonstration import Demonstration, LessonError, Move
 from policy.teaching.site.patterns import Patterns
 from policy.teaching.site.receipt import Receipt
+from policy.teaching.site.sign_in import SignIn
 from worker.page import Element, Page
 
 _FEWEST_SEATS = 10
@@ -43,22 +44,46 @@ class Step:
 
 
 class Examples:
-    def __init__(self, shown: Demonstration, receipt: Receipt, purchase: Move, patterns: Patterns) -> None:
+    def __init__(
+        self,
+        shown: Demonstration,
+        receipt: Receipt,
+        purchase: Move,
+        patterns: Patterns,
+        sign_in: SignIn | None,
+    ) -> None:
         self._order, self._patterns, self._receipt = shown.order, patterns, receipt
         self._secrets = [
             receipt.code,
             *(move.action.text for move in shown.moves if move.action.verb == "type"),
         ]
         self.options: list[str] = []
-        self.steps = self._split([move for move in shown.moves if move.number <= purchase.number])
+        self.steps = self._split(
+            [
+                move
+                for move in shown.moves
+                if move.number <= purchase.number and not (sign_in and move.number in sign_in.numbers)
+            ]
+        )
         for step in self.steps:
             self._label_rows(step)
             self._label_release(step)
         self._label_review(self.steps[-1])
 
-    def shown_steps(self) -> tuple[ShownStep, ...]:
+    def shown_steps(self, cancelling: Sequence[Move]) -> tuple[ShownStep, ...]:
+        """`cancelling` are the moves from the receipt to a cancellation."""
         steps = [self.shown_step(step.page, step.labels, step.used) for step in self.steps]
-        return (*steps, self.shown_step(self._receipt.move.after, {self._receipt.element: {Label.CODE}}))
+        clicks = [move for move in cancelling if move.element and move.element.kind in ("button", "link")]
+        first = [_as_used(move, Label.CANCEL) for move in clicks[:1]]
+        steps.append(self.shown_step(self._receipt.move.after, {self._receipt.element: {Label.CODE}}, first))
+        return (
+            *steps,
+            *(self.shown_step(move.before, {}, [_as_used(move, Label.CANCEL)]) for move in clicks[1:]),
+        )
+
+    def sign_in_step(self, sign_in: SignIn) -> ShownStep:
+        used = [_as_used(sign_in.user, Label.NAME), _as_used(sign_in.button, Label.PROCEED)]
+        return self.shown_step(sign_in.button.before, {}, used)
 
     def shown_step(
         self, page: Page, labels: dict[int, set[Label]], used: Sequence[ShownElement] = ()
@@ -98,11 +123,7 @@ class Examples:
         """The checkout begins with the first count, seat or detail, and each other click ends a step."""
         roles = [self._role(move) for move in moves]
         starts = (Label.PLUS, Label.COUNT, Label.SEAT, Label.EMAIL, Label.NAME, Label.PHONE)
-        logs_in = max(
-            (at for at, move in enumerate(moves) if move.element and move.element.input_type == "password"),
-            default=-1,
-        )
-        first = next((at for at, role in enumerate(roles) if role in starts and at > logs_in), None)
+        first = next((at for at, role in enumerate(roles) if role in starts), None)
         if first is None:
             raise LessonError("no step sets a number of tickets, picks a seat or types a detail of the order")
         steps = [Step()]
@@ -118,7 +139,7 @@ class Examples:
                 role = Label.PROCEED
             steps[-1].moves.append(move)
             if role:
-                steps[-1].used.append(replace(as_shown(move.before)[move.action.element], labels=(role,)))
+                steps[-1].used.append(_as_used(move, role))
             if role is Label.PROCEED:
                 steps.append(Step())
         return steps
@@ -239,6 +260,10 @@ class Examples:
         return next(
             (name for name in self._order.types if fold(type_name(element.text)) == fold(type_name(name))), ""
         )
+
+
+def _as_used(move: Move, label: Label) -> ShownElement:
+    return replace(as_shown(move.before)[move.action.element], labels=(label,))
 
 
 def _words(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from policy.checkout.account import Account
 from policy.pages.labels import Label
 from policy.pages.profile import SiteProfile
 from policy.pages.shown import ShownCheckout
@@ -11,6 +12,7 @@ from policy.teaching.site.examples import Examples
 from policy.teaching.site.patterns import Patterns
 from policy.teaching.site.receipt import find_receipt
 from policy.teaching.site.requests import Requests
+from policy.teaching.site.sign_in import find_sign_in
 from worker.site_rules import RequestRule
 
 UNREHEARSED = "it has not been rehearsed yet"
@@ -21,7 +23,10 @@ class Learned:
     origins: tuple[str, ...]
     requests: tuple[RequestRule, ...]
     checkout: ShownCheckout
-    code: str  # of the order that the lesson made; it is not stored
+    # The rest is no part of a profile.
+    code: str  # of the order that the lesson made
+    purchase: int  # its place among the lesson's changes
+    account: Account | None
 
     def added_to(self, profile: SiteProfile) -> SiteProfile:
         """It replaces any earlier lesson. Origins, reads and the labels of listings stay."""
@@ -34,17 +39,32 @@ class Learned:
         return SiteProfile.model_validate(dict(profile) | new)
 
 
-def learn(shown: Demonstration) -> Learned:
-    """Raises LessonError."""
-    receipt = find_receipt(shown)
+def learn(shown: Demonstration, confirmed: int | None = None) -> Learned:
+    """`confirmed` is the purchase's place among `shown.changes()`, if an operator has said."""
+    receipt, sign_in, changes = find_receipt(shown), find_sign_in(shown.moves), list(shown.changes())
     patterns = Patterns(shown, receipt.code)
     requests = Requests(shown, receipt, patterns)
-    purchase = requests.purchase()
-    rules = requests.rules(purchase)
-    examples = Examples(shown, receipt, purchase[0], patterns)
+    purchase = requests.purchase() if confirmed is None else changes[confirmed]
+    rules = requests.rules(purchase, confirmed is not None)
+    examples = Examples(shown, receipt, purchase[0], patterns, sign_in)
     rules += _giving_back(examples, patterns)
-    checkout = ShownCheckout(examples.shown_steps(), tuple(filter(None, examples.options)), UNREHEARSED)
-    return Learned(requests.origins, tuple(dict.fromkeys(rules)), checkout, receipt.code)
+    last = (requests.cancellation or purchase)[0].number
+    checkout = ShownCheckout(
+        examples.shown_steps([move for move in shown.moves if receipt.move.number < move.number <= last]),
+        tuple(filter(None, examples.options)),
+        shown.sold_out,
+        examples.sign_in_step(sign_in) if sign_in else None,
+        sign_in.link if sign_in else "",
+        UNREHEARSED,
+    )
+    return Learned(
+        requests.origins,
+        tuple(dict.fromkeys(rules)),
+        checkout,
+        receipt.code,
+        next(at for at, (_, each) in enumerate(changes) if each is purchase[1]),
+        sign_in.account if sign_in else None,
+    )
 
 
 def _giving_back(examples: Examples, patterns: Patterns) -> Iterator[RequestRule]:

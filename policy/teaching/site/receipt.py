@@ -17,23 +17,23 @@ class Receipt:
 
 
 def find_receipt(shown: Demonstration) -> Receipt:
-    """The last page that shows a code decides which it is: an earlier one may show a cart's."""
-    if not any(shown.changes()):
+    """The plainest code decides, and among equals the last: an earlier one may be a cart's."""
+    changing = {move.number: move for move, _ in shown.changes() if not move.cancels}
+    if not changing:
         raise LessonError("no step sent the site anything, so nothing was booked")
-    first_change = next(shown.changes())[0].number
-    for move in reversed(shown.moves):
-        if move.number >= first_change and (found := _code_shown(shown, move)):
-            return found
+    if found := [each for move in changing.values() for each in _codes_shown(shown, move)]:
+        return max(found, key=lambda pair: pair[0])[1]
     raise LessonError(
-        f"the page after {shown.moves[-1]} shows no code of an order, so Usher cannot tell that one was made"
+        f"the page after {changing[max(changing)]} shows no code of an order, so none may have been made"
     )
 
 
-def _code_shown(shown: Demonstration, move: Move) -> Receipt | None:
-    """A token that is new with this move, and is called a code or came with the site's answer."""
+def _codes_shown(shown: Demonstration, move: Move) -> list[tuple[tuple[int, ...], Receipt]]:
+    """The tokens that are new with this move, and are called a code or came with the site's answer."""
     earlier = "\n".join(each.before.text for each in shown.moves if each.number <= move.number)
     answers = " ".join([move.after.url, *(each.answer for each in move.requests if each.kind == "data")])
-    elements, ranked = move.after.elements, []
+    elements = move.after.elements
+    ranked: list[tuple[tuple[int, ...], Receipt]] = []
     for index, element in enumerate(elements):
         code = code_in(element.text) if element.kind in ("text", "link") else ""
         as_token = rf"(?<![^\W_]){re.escape(code)}(?![^\W_])"
@@ -50,5 +50,10 @@ def _code_shown(shown: Demonstration, move: Move) -> Receipt | None:
         )
         is_mixed = len(code) >= _SHORTEST_BARE_CODE and bool(re.search(r"\d", code)) and code.isupper()
         if is_captioned or is_answered or is_mixed:
-            ranked.append(((is_captioned, is_answered, -index), Receipt(move, index, code)))
-    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+            ranked.append(
+                (
+                    (is_captioned or is_answered, move.number, is_captioned, is_answered, -index),
+                    Receipt(move, index, code),
+                )
+            )
+    return ranked

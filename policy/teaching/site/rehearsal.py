@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from policy.assistant import Attempt, Choice, InvalidChoiceError, Json, Outcome, Step, Tools
+from policy.checkout.account import Account, signed_in
 from policy.checkout.details import PrivateBrowser
 from policy.checkout.guard import purchase_controls
 from policy.checkout.review import values_missing
@@ -14,7 +15,7 @@ from policy.dialogue.state import State
 from policy.language.meaning import Guest, Intent, Meaning, Mention
 from policy.pages.labels import Label
 from policy.pages.programme import Programme
-from policy.pages.reading import Labeller
+from policy.pages.reading import Labeller, Reading
 from policy.schema.order import Order
 from policy.schema.showing import Showing
 from policy.schema.slots import SHOWING_SLOTS, SLOT
@@ -59,6 +60,7 @@ class Rehearser:
     open_browser: Callable[[], AbstractContextManager[Browser]]
     now: datetime
     details: Mapping[str, str]
+    account: Account | None = None
 
     def rehearse(self, besides: tuple[str, str, str] | None = None) -> list[Rehearsal]:
         """Empty where nothing is on sale. `besides` is the lesson's film, day and time."""
@@ -83,6 +85,33 @@ class Rehearser:
         firsts = sorted(last.values(), key=lambda each: besides is not None and each.movie == besides[0])
         yield from dict.fromkeys((*firsts, *reversed(ahead)))
 
+    def _signed_in(self, browser: Browser) -> Browser:
+        return signed_in(browser, self.programme.directory.checkout, self.account)
+
+    def _shared_with_others(self, conversation: Conversation) -> str:
+        """With one account for all, a second session must see neither this cart nor earlier orders."""
+        checkout, review, order = (
+            self.programme.directory.checkout,
+            conversation.state.page,
+            conversation.view.checkout,
+        )
+        if not (checkout.sign_in and review and order):
+            return ""
+        receipts = [step.path for step in checkout.steps if step.named([Label.CODE]) and "*" not in step.path]
+        with self.open_browser() as other:
+            browser = self._signed_in(other)
+            for url in (review.url, *receipts):
+                page = browser.open(url)
+                reading = Reading(
+                    page,
+                    checkout.label(page, (frozenset(),) * len(page.elements)),
+                    self.programme.directory,
+                    self.now.date(),
+                )
+                if reading.amount(Label.TOTAL) == order.total or reading.first(Label.CODE):
+                    return f"{url} shows one session's cart or orders to another session of the same account"
+        return ""
+
     def _one(self, showing: Showing, browser: Browser, mixed: bool) -> Rehearsal | None:
         programme = self.programme.with_checkout(replace(self.programme.directory.checkout, fault=""))
         conversation = Conversation(
@@ -90,7 +119,9 @@ class Rehearser:
         )
         conversation.greet()
         customer = _Customer(
-            conversation, self.choose, Tools(PrivateBrowser(browser, self.details), _NoLedger())
+            conversation,
+            self.choose,
+            Tools(PrivateBrowser(self._signed_in(browser), self.details), _NoLedger()),
         )
         wishes = (
             Mention(slot, values=(value,)) for slot in SHOWING_SLOTS if (value := getattr(showing, slot))
@@ -105,6 +136,7 @@ class Rehearser:
             asked = customer.say(Meaning((Mention(asked, values=(SLOT[asked].placeholder,)),)))
         is_gone = conversation.view.order.showing is None
         fault = "" if conversation.view.checkout else customer.where_it_broke()
+        fault = fault or self._shared_with_others(conversation)
         customer.say(Meaning(intents=frozenset({Intent.CANCEL})))
         return None if fault and is_gone else Rehearsal(showing, fault, customer.holds)
 

@@ -28,24 +28,30 @@ class Requests:
         new = [each for each in own if all(self._differences(each, other) for other in earlier)] or own
         telling = [each for each in new if self._receipt.code in each.answer]
         if not own:
-            raise LessonError(
-                f"the order's code appeared after {move}, which sent nothing that could have made it"
-            )
+            raise LessonError(f"the order's code appeared after {move}, which sent the shop nothing")
         if len(new) > 1 and not telling:
             raise LessonError(f"{move} sent {len(new)} requests, and any of them may have made the order")
         return move, (telling or new)[0]
 
-    def rules(self, purchase: Change, cancellation: Change | None = None) -> list[RequestRule]:
-        """Whatever was sent after the receipt stays denied, but for a cancellation."""
-        move, bought = purchase
+    @property
+    def cancellation(self) -> Change | None:
+        after = (pair for pair in self.changes if pair[0].number > self._receipt.move.number)
+        return next((pair for pair in after if pair[0].cancels), None)
+
+    def rules(self, purchase: Change, is_confirmed: bool) -> list[RequestRule]:
+        """What a later step sent stays denied, but for a cancellation."""
+        (move, bought), cancellation = purchase, self.cancellation
         others = [(at, each) for at, each in self.changes if at.number <= move.number and each is not bought]
-        later = [(at, each) for at, each in self.changes if at.number > move.number]
+        later = [(at, each) for at, each in self.changes if at.number > move.number and not at.cancels]
         if alike := [at for at, each in (*others, *later) if not self._differences(bought, each)]:
             first, second = sorted((alike[0], move), key=lambda each: each.number)
             raise LessonError(
                 f"{first} and {second} both sent {bought.method} {self._patterns.of(bought.url)} with the "
                 "same fields, so more than one request may have made the order"
             )
+        known = {self._place(each) for _, each in others}
+        if not is_confirmed and (more := [at for at, each in later if self._place(each) not in known]):
+            raise LessonError(f"an order's code appeared after {move}, but {more[0]} may have made the order")
         prepared = [each for _, each in others]
         rules = [*self._grave(bought, "purchase", prepared)]
         if cancellation:
@@ -60,7 +66,7 @@ class Requests:
             for each in at.requests
             if each.method == "GET"
             and each.kind != "data"
-            and at.number <= move.number
+            and at.number <= (cancellation or purchase)[0].number
             and self._is_on_site(each)
         )
         return list(dict.fromkeys((*rules, *reads)))

@@ -32,10 +32,15 @@ _EFFECTS = {
 
 
 def steps_in_words(checkout: ShownCheckout) -> list[str]:
-    return [
+    signs_in = [
+        f"On {step.path}, Usher signs in with its own account." for step in [checkout.sign_in] if step
+    ]
+    choices = [f"It chooses “{option}” for every customer." for option in checkout.options]
+    steps = [
         f"On {step.path}, Usher {phrase.listed(list(dict.fromkeys(_deeds(step))), 'and')}."
         for step in checkout.steps
     ]
+    return [*signs_in, *steps, *choices]
 
 
 def requests_in_words(rules: Sequence[RequestRule]) -> list[str]:

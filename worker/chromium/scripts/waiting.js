@@ -7,6 +7,7 @@ const MAX_CHAIN = 3; // timers that set timers for ever are clocks
 const QUIET_MS = 25;
 const QUIET_LIMIT_MS = 500;
 const SAYS_WAIT = /\b(loading|please wait|one moment|being processed|processing(\.\.\.|…| your))/i;
+const ASKS = /fetch|ajax|axios|XMLHttp|\.(get|post|submit)\w*\(\s*[)'"`]|location/;
 const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
 const OVERLAYS = ["splash", "load", "spinner"].map((word) => `[class*=${word} i], [id*=${word} i]`).join();
 
@@ -18,6 +19,12 @@ let chain = 0;
 let restless = true; // the document is new, or has been acted on
 let gaveUp = false; // it always looks unfinished
 let changedAt = 0;
+
+// A function that sets its own timer and asks for nothing, as a hold's countdown does, is not waited for at all.
+function isClock(callback, ms) {
+  const source = ms >= SHORT_TIMER_MS && /^\w+$/.test(callback.name) ? `${callback}` : "";
+  return !!source && !ASKS.test(source) && new RegExp(`setTimeout\\(\\s*([\\w.]+\\.)?${callback.name}\\s*,`).test(source);
+}
 
 window.setTimeout = (callback, ms, ...rest) => {
   if (typeof callback !== "function") return later(callback, ms, ...rest);
@@ -31,7 +38,7 @@ window.setTimeout = (callback, ms, ...rest) => {
       later(() => (chain = 0)); // after the promises that it resolved
     }
   }, ms);
-  if (restless) timers.set(id, length <= MAX_CHAIN ? Number(ms) || 0 : LONG_TIMER_MS);
+  if (restless) timers.set(id, length <= MAX_CHAIN && !isClock(callback, ms) ? Number(ms) || 0 : LONG_TIMER_MS);
   return id;
 };
 window.setInterval = (...args) => {
