@@ -37,7 +37,7 @@ class Services:
         profiles = Profiles(self.store.database, settings.site_url)
         self.surveyor = Surveyor(settings, self.browsers, self.redis, profiles, self.stopped)
         self.assistants = Assistants(settings, load, self.surveyor)
-        self.rehearsals = Rehearsals(settings, self.assistants, self._redis)
+        self.rehearsals = Rehearsals(settings, self.assistants, self.redis)
         resources = Resources(
             settings, self.store, self.assistants, self.browsers, lambda: self.anyone_there()
         )
