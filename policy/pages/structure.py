@@ -1,5 +1,6 @@
 """Settles a listing's labels slot by slot: first its showtimes, then what speaks of them."""
 
+import re
 from statistics import fmean
 
 import numpy as np
@@ -20,6 +21,8 @@ LAST_RESORT = -5.0  # the logit down to which a slot may still title showtimes t
 MARGIN = 2.0  # how much less likely than a list of names another may be, and still overrule it from within
 PICTURE_HANDICAP = 4.0  # a poster names its film, but other pictures name a certificate or a facility
 LONGEST_TAG = 30  # characters
+MOST_PRICES = 6
+_PLAIN_TIME = re.compile(r"(?i)\d[:h]\d\d|\d ?[ap]\.?m\b")
 NEARBY = 6  # elements
 # Structure alone can't tell a film's theatres from a theatre's films. The labeller knows words, so it votes.
 LABELLERS_SAY = 6.0
@@ -86,7 +89,13 @@ class _Listing:
         )
 
     def has_several_times(self) -> bool:
-        return any(len({time_in(self.elements[i].text) for i in own}) > 1 for own in self._time_slots)
+        """A checkout's prices, such as "9.50" and "12.00", can pass for times, but are few."""
+        for own in self._time_slots:
+            texts = {time_in(text): text for text in (self.elements[index].text for index in own)}
+            are_like_prices = not any(map(_PLAIN_TIME.search, texts.values()))
+            if len(texts) > (MOST_PRICES if are_like_prices else 1):
+                return True
+        return False
 
     def labels(self) -> Labels:
         settled = {label: self._notes(label) for label in (Label.MOVIE, Label.THEATRE, Label.DATE)}
