@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from hashlib import sha256
 from typing import Protocol, cast, runtime_checkable
 
@@ -40,8 +39,6 @@ class ProgrammeUser(Protocol):
 
     @property
     def label(self) -> Labeller: ...
-
-    def now(self) -> datetime: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,7 +173,13 @@ class Surveyor:
             examples, budget = profile.profile.labels_by_slot, self._settings.crawl_pages
             is_whole = self._edition.programme.finished  # then it is served until the new one is
             for programme in crawl_in_stages(
-                browser, reader.label, reader.now(), budget, examples, between_pages, early=not is_whole
+                browser,
+                reader.label,
+                self._settings.now(),
+                budget,
+                examples,
+                between_pages,
+                early=not is_whole,
             ):
                 rest = max(self._settings.survey_seconds, REST_TO_CRAWL * (time.monotonic() - began))
                 if not programme.showings:

@@ -41,7 +41,7 @@ from policy.language.interpret import interpret
 from policy.language.meaning import Context, Intent, Meaning, Mention
 from policy.language.tagged import Span, Tagged
 from policy.language.understand import SPAN_SLOTS, Understander
-from policy.pages.crawl import crawl
+from policy.pages.crawl import crawl, local_time
 from policy.pages.directory import Directory
 from policy.pages.programme import Programme
 from policy.pages.reading import Labeller
@@ -67,10 +67,11 @@ class CinemaAssistant:
         return cls(Network.load(folder), Understander.load(folder), surroundings)
 
     def now(self) -> datetime:
-        return self.surroundings.now().replace(tzinfo=None)
+        """At the westernmost theatre, whose day is the last to end."""
+        return local_time(self.surroundings.now(), self.programme.rules)
 
     def survey(self, browser: Browser) -> None:
-        self.programme = crawl(browser, self.label, self.now())
+        self.programme = crawl(browser, self.label, self.surroundings.now())
 
     @property
     def label(self) -> Labeller:
@@ -154,8 +155,10 @@ class CinemaDialogue:
     def _set_clock(self, mentions: Sequence[Mention]) -> bool:
         """To the time at the theatres under discussion. Whether that is another zone than before."""
         state, before = self.conversation.state, self.conversation.state.timezone
-        state.timezone = zone_for(state, self._assistant.directory, mentions)
         now = self._assistant.surroundings.now()
+        state.timezone = zone_for(state, self._assistant.directory, mentions) or getattr(
+            now.tzinfo, "key", ""
+        )
         self.conversation.advance_clock(
             (now.astimezone(ZoneInfo(state.timezone)) if state.timezone else now).replace(tzinfo=None)
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from policy.pages.coverage import SLOTS, Slot
 from policy.pages.directory import Directory
@@ -20,6 +21,7 @@ from policy.pages.reading import Labeller, Reading
 from policy.pages.visits import NotVisitedError, Tab, Visit, Way
 from policy.schema.showing import Place, Showing
 from worker.page import Browser
+from worker.site_rules import SiteRules
 
 MOST_PAGES = 3000
 FIRST_LIST_PAGES = 40  # read before any schedule
@@ -30,6 +32,12 @@ SECONDS_BETWEEN_REPORTS = 20
 SAMPLES = 24
 SMALLEST_USUAL_LIMIT = 6  # a booking page that allows fewer is short of seats rather than strict
 Examples = Mapping[str, frozenset[Label]]
+
+
+def local_time(now: datetime, rules: SiteRules) -> datetime:
+    """The earliest of the theatres' wall clocks. A time without a zone is taken to be that already."""
+    clocks = (now.astimezone(ZoneInfo(zone)) for zone in set(rules.timezones.values()) if now.tzinfo)
+    return min((each.replace(tzinfo=None) for each in clocks), default=now.replace(tzinfo=None))
 
 
 def crawl(
@@ -56,6 +64,7 @@ def crawl_in_stages(
     """Ever fuller programmes, unless the site is read soon. The last is `finished`."""
     due, due_at = PAGES_BETWEEN_REPORTS, time.monotonic() + SECONDS_BETWEEN_REPORTS
     tab, nothing = Tab(browser, most_pages), Directory(examples=examples or {})
+    now = local_time(now, tab.rules)
     if banners := Reading(tab.home, label(tab.home, nothing), nothing, now.date()).usable(Label.DISMISS):
         tab.dismiss(banners[0])
     # The first pages are read twice: with no names known, so that a mistake can't spread, and with them.

@@ -55,7 +55,7 @@ def read_site(
     from worker.direct import chromium_for
 
     torch.set_num_threads(1)
-    label, now = Network.load(settings.model or SHIPPED).reader.label, settings.now().replace(tzinfo=None)
+    label, now = Network.load(settings.model or SHIPPED).reader.label, settings.now()
     with (
         chromium_for(settings.site_url, origins.split(",") if origins else (), rate or 0) as chromium,
         chromium.browser(profile.rules) as browser,
