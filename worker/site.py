@@ -43,8 +43,11 @@ class Site:
         if at_once:
             self._robots_until = 0
         answer = await self._ask("GET", resolve(self.home, WELL_KNOWN))
+        if answer.status not in (200, 429):  # one stray error must not pass for a site without rules
+            answer = await self._ask("GET", resolve(self.home, WELL_KNOWN))
         if answered := 0 < answer.status < 500 and answer.status != 429:
-            self._published = published_rules(answer.body) if answer.status == 200 else NO_RULES
+            said = published_rules(answer.body) if answer.status == 200 else NO_RULES
+            self._published = said if said != NO_RULES else self._published.denials()
             self.rules = self.named.joined(self._published)
         if answered and self._published != NO_RULES:
             self.up = True

@@ -100,6 +100,14 @@ class SiteRules:
     def has(self, effect: Effect) -> bool:
         return any(rule.effect == effect for rule in self.requests)
 
+    def denials(self) -> "SiteRules":
+        """What is left when a site stops publishing: a GET that was known to buy is still held back."""
+        return SiteRules(
+            requests=tuple(
+                rule for rule in self.requests if rule.method == "GET" and rule.effect in NEEDS_CONSENT
+            )
+        )
+
     def joined(self, other: "SiteRules") -> "SiteRules":
         """Both. Where they differ on a zone, a version or a rate, these win."""
         if NO_RULES in (self, other):

@@ -15,7 +15,9 @@ from policy.schema.order import Order
 from worker.page import Action, Form, Page, Permit
 from worker.site_rules import NEEDS_CONSENT, SiteRules
 
-_TOTAL_WORD = re.compile(r"(?i)\b((?:sub)?total|amount|balance|due|to pay|you(?: will|'ll)? pay|sum)\b")
+_TOTAL_WORD = re.compile(
+    r"(?i)\b((?:sub)?totale?|amount|balance|due|to pay|you(?: will|'ll)? pay|summe?|gesamt\w*)\b|合計|总计|합계|итого"
+)
 _SECRET_FIELD = re.compile(r"(?i)card.?(?:n[ou]|holder)|cc-|cvv|cvc|expir|iban")
 _EDITS = re.compile(
     r"(?i)\W*(cancel|clear|remove|delete|reset|add|edit|change|amend|back|go back|return|start)\b"
@@ -155,7 +157,7 @@ def _may_act(reading: Reading, action: Action, rules: SiteRules) -> bool:
     if address and rules.effect_of("GET", address):
         return looks_like_buying(address, rules)
     is_last_step = (
-        element.region not in _AROUND_THE_PAGE and not rules.has("purchase") and _shows_a_total(page)
+        element.region not in _AROUND_THE_PAGE and not rules.has("purchase") and _shows_a_total(reading)
     )
     is_stepper = element.text in ("+", "-", "−", "–")
     return (
@@ -165,8 +167,9 @@ def _may_act(reading: Reading, action: Action, rules: SiteRules) -> bool:
     )
 
 
-def _shows_a_total(page: Page) -> bool:
-    lines = [each.text for each in page.elements]
-    return any(
+def _shows_a_total(reading: Reading) -> bool:
+    lines = [each.text for each in reading.page.elements]
+    stated = (
         _TOTAL_WORD.search(line) and amounts_in(" ".join(lines[at : at + 2])) for at, line in enumerate(lines)
     )
+    return bool(reading.having(Label.TOTAL)) or any(stated)

@@ -100,7 +100,7 @@ class Purchase:
                 with suppress(BrowserUnavailableError):
                     answer = self.read(None, self.browser.open(page.url))
         if code := order_code(answer, review):
-            return Result("booked", code, answer.page.url)
+            return Result("booked", code, answer.page.url * is_redirected)  # a form's address is no link
         return Result("unknown", url=page.url * is_redirected)
 
     def _settle(self, result: Result) -> Result:

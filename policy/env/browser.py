@@ -34,6 +34,7 @@ class InProcessBrowser:
         self.cookies: dict[str, str] = {}
         self._given = rules or NO_RULES
         self._rules: SiteRules | None = None
+        self._published = NO_RULES
         self._permit: Permit | None = None
         self._sent = False
         self._asked = ""  # the last page's address, whether or not it came
@@ -52,7 +53,11 @@ class InProcessBrowser:
     def rules(self) -> SiteRules:
         """A site's published rules are read once, and again whenever the browser goes home."""
         if self._rules is None:
-            self._rules = self._given.joined(published_rules(self._file(WELL_KNOWN)))
+            said = published_rules(
+                self._file(WELL_KNOWN) or self._file(WELL_KNOWN)
+            )  # as the worker asks twice
+            self._published = said if said != NO_RULES else self._published.denials()
+            self._rules = self._given.joined(self._published)
         return self._rules
 
     def robots(self) -> str:

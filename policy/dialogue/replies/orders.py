@@ -151,6 +151,12 @@ def order_page(view: View) -> Part | None:
         return inform("order_page", None, text)
     if order.practice:
         return inform("order_page", None, f"There is nothing to cancel. {ONLY_PRACTICE}")
+    if not order.url:
+        return inform(
+            "order_page",
+            None,
+            f"I can't change or cancel order {order.code}. It still stands; please ask the box office.",
+        )
     if order.cancelled:
         return inform("order_page", order.url, f"Order {order.code} has already been cancelled.")
     trouble = (

@@ -26,7 +26,8 @@ _PLEASANTRIES = frozenset(
 def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> None:
     talk, intents = state.talk, meaning.intents
     standing = state.turn.consent * only_thanks(meaning)
-    state.turn = turn = Turn(intents=sorted(intents))
+    untold = state.turn.outcome if state.turn.outcome != "refused" else ""  # no reply came between
+    state.turn = turn = Turn(intents=sorted(intents), outcome=untold)
     consent = standing or f"reply-{talk.replies}" * is_consent(state, meaning, replies_seen)
     talk.remember(
         ("customer", *sorted(intents), *(each.slot for each in meaning.mentions if each.slot in WISHES))
@@ -35,7 +36,7 @@ def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> No
         turn.consent, talk.stalls = consent, 0
         state.task = replace(state.task, agreed=state.task.kind == "cancel")
         return
-    if state.task.agreed:  # nothing was sent, and this message withdraws the consent
+    if any(order.code == state.task.code for order in state.live_orders):  # this withdraws any consent
         state.task = replace(state.task, agreed=False)
     gave_details = _note_details(state, meaning)
     mentions = [each for each in with_references(state, meaning) if each.slot in WISHES]
