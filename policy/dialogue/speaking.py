@@ -31,6 +31,8 @@ def note_reply(view: View, tokens: Sequence[str], parts: Sequence[Part], text: s
     talk.city_asked |= asked == "city"
     if len(theatres := view.side.theatres) == 1 and view.side.movie:
         talk.topic_theatre = theatres[0]
+    if asked == "theatre" and len(offered) == 1:
+        talk.topic_theatre = offered[0]
     if asked == "movie" and len(offered) == 1:
         talk.topic_movie = offered[0]
     if "handoff" in tokens:

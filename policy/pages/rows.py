@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 Row = tuple[Showing, int | None]
 COMPLETE = 0.9  # the share of the listed showtimes that schema.org data must hold to be believed
 _NAMED = (Label.MOVIE, Label.THEATRE, Label.DATE)
+_SHORT = 80  # characters; a longer text is prose, and marks no one showing
+_ACCESS = {
+    "captions": re.compile(r"(?i:\b(?:caption(?:s|ed)|subtitle[sd])\b)|\b(?:OC|HOH)\b"),
+    "audio description": re.compile(r"(?i:\baudio.descri)|\bAD\b"),
+}
 _ISO_DAY = re.compile(r"20\d\d-\d\d-\d\d")
 _IN_UTC = re.compile(r"(?:Z|\+00:?00)$")
 
@@ -47,6 +52,16 @@ def _listed(reading: "Reading") -> list[Row]:
     books = _booking_controls(reading)
     sold_out = {owner_of(elements, index, times) for index in reading.having(Label.SOLD_OUT)}
     seats = {owner_of(elements, i, times): int(left) for i, left in reading.values(Label.SEATS).items()}
+    access = {
+        name: {
+            owner_of(elements, i, times)
+            for i, each in enumerate(elements)
+            if len(each.text) < _SHORT
+            and says.search(each.text)
+            and each.region not in ("header", "nav", "footer")
+        }
+        for name, says in _ACCESS.items()
+    }
     titles = set(stated[Label.MOVIE].values())
     only_title = titles.pop() if len(titles) == 1 else ""
     times_a_title = Counter(notes[Label.MOVIE].values())
@@ -68,6 +83,7 @@ def _listed(reading: "Reading") -> list[Row]:
             sold_out=index in sold_out,
             seats=seats.get(index),
             url=_address(elements[link], reading.page.url),
+            access=tuple(name for name, marked in access.items() if index in marked),
         )
         control = index if book is None else book
         if elements[control].kind in ("select", "choice"):

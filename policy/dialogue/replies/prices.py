@@ -1,7 +1,7 @@
 """Answers about prices: a range where they differ, each type's, and a cheaper showing."""
 
 from policy.checkout.tickets import OLDEST
-from policy.dialogue.party import types_for
+from policy.dialogue.party import needs_concession, types_for
 from policy.dialogue.query import distinct
 from policy.dialogue.replies.part import (
     Part,
@@ -51,6 +51,9 @@ def _price_by_type(view: View) -> Part | None:
     showing = next((each for each in view.side.narrowed if each.key == state.typed_showing), None)
     if not (showing and question and (question.party or view.side.showing)):
         return None
+    prices = {each.price for each in view.side.narrowed if each.price}
+    if len(prices) > 1 and not needs_concession(question.party):
+        return None  # the range is the truer answer
     types = [each for each in state.ticket_types if each.price]
     subject = f"For the {phrase.clock(showing.time)} showing {when(view.side, showing.date)}"
     if len(types) < 2:

@@ -43,7 +43,11 @@ def _from_the_offer(state: State, meaning: Meaning, said: set[str]) -> list[Ment
         return [_named(slot, offered[meaning.ordinal])]
     if len(offered) != 1:
         return []
-    if _accepts(meaning) and not _asks(meaning) and not said & set(SHOWING_SLOTS):
+    shown = [
+        each for each in state.talk.shown for said_time in meaning.mentions if each.time in said_time.values
+    ]
+    picks_its_time = slot == "theatre" and bool(shown) and not said & {"movie", "city", "date"}
+    if not _asks(meaning) and (picks_its_time or (_accepts(meaning) and not said & set(SHOWING_SLOTS))):
         return [_named(slot, offered[0])]
     return [_named(slot, offered[0], negated=True)] if declines(meaning) and not state.talk.blocked else []
 
