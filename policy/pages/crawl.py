@@ -169,6 +169,11 @@ class _Crawl:
         if visit.purpose == "guess" and route == "lists" and self.findings.is_another_view(listing):
             self._frontier.add("views", visit)
             return None
+        turns_to_itself = any(
+            reading.page.elements[i].href == visit.way.url for i in reading.usable(Label.NEXT)
+        )
+        if visit.purpose == "next" and turns_to_itself and self.findings.repeats(listing):
+            raise NotVisitedError("repeats the page before it")
         if (reading.page.snapshot, listing.subject) not in self._seen:
             self._seen.add((reading.page.snapshot, listing.subject))
             onward = Onward(reading, listing, self._tab)

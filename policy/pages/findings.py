@@ -40,6 +40,14 @@ class Findings:
             shown
         )
 
+    def repeats(self, page: Listing) -> bool:
+        keys = [each.key for each in page.showings]
+        return any(
+            (other.subject, other.offers) == (page.subject, page.offers)
+            and [each.key for each in other.showings] == keys
+            for other in self.listings
+        )
+
     def has_read(self, place: Place) -> bool:
         return place in self._days_read
 

@@ -1,5 +1,6 @@
 """One page of a crawl: the part of the programme that it shows."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +10,8 @@ from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.visits import Visit, is_address
 from policy.schema.showing import Place, Showing
+
+_BARE_TIME = re.compile(r"(?i)\d\d?:\d\d(?: ?[ap]m)?")
 
 
 @dataclass(slots=True)
@@ -50,6 +53,14 @@ def read_listing(reading: Reading, visit: Visit) -> Listing:
     page, today = reading.page, reading.today.isoformat()
     subject = Place(_subject(reading, visit, "movie"), _subject(reading, visit, "theatre"))
     days = [day for day in reading.offered(Label.DATE) if day >= today]
+    has_date_field = any(page.elements[i].kind == "field" for i in reading.choices[Label.DATE])
+    if (
+        has_date_field
+        and visit.purpose in ("list", "guess", "next")
+        and not reading.rows
+        and reading.offered(Label.MOVIE)
+    ):
+        days, has_date_field = [], False  # a list of films that a date would only narrow
     day = _day(reading, visit, days)
     showings = []
     for showing, control in reading.showings(subject.movie, subject.theatre, day or today).items():
@@ -63,10 +74,10 @@ def read_listing(reading: Reading, visit: Visit) -> Listing:
     understood = (
         reading.unread_times <= titled_by_page and not (len(dates) > 1 and "" in dates) and not page.truncated
     )
-    understood = understood and bool(rows or not reading.having(Label.TIME) or day == today)
+    understood = understood and bool(rows or day == today or not _has_times(reading, subject))
 
     until = ""
-    if reading.later_dates or any(page.elements[i].kind == "field" for i in reading.choices[Label.DATE]):
+    if reading.later_dates or has_date_field:
         until = max([*days, *dates, reading.last_date, visit.after or today])
     elif rows and not days and max(dates) <= today and not (subject.movie and all(dates)):
         until = day or today  # today's times alone say nothing of tomorrow
@@ -96,6 +107,12 @@ def read_listing(reading: Reading, visit: Visit) -> Listing:
         bool(day or all(dates)),
         until,
     )
+
+
+def _has_times(reading: Reading, subject: Place) -> bool:
+    """On a film's own page, a lone time that the reader passed over may be its only showing."""
+    texts = (each.text for each in reading.page.elements if each.region != "footer") if subject.movie else ()
+    return bool(reading.having(Label.TIME)) or any(_BARE_TIME.fullmatch(text) for text in texts)
 
 
 def _subject(reading: Reading, visit: Visit, slot: Slot) -> str:

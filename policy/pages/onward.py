@@ -49,7 +49,12 @@ class Onward:
 
     def _rest(self) -> Iterator[tuple[int, str]]:
         reading, listing = self._reading, self._listing
-        yield from ((index, "") for index in reading.usable(Label.NEXT) if index not in reading.later_dates)
+        for index in reading.usable(Label.NEXT):
+            leaves = is_address(self._page.elements[index].href, listing.url) and not self._leads_within_site(
+                index
+            )
+            if index not in reading.later_dates and not leaves:
+                yield index, ""
         selects = {i for i in reading.choices[Label.CITY] if self._page.elements[i].options}
         is_filtered = reading.chosen(Label.CITY) or selects.intersection(reading.values(Label.CITY))
         is_bare = not (listing.is_schedule or any(listing.offers.values()))

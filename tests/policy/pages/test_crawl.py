@@ -266,3 +266,20 @@ def test_it_gives_up_on_a_long_run_of_empty_days_or_of_names_that_are_none():
     assert programme.pages < 35 and not programme.covers(Place(date=DAYS[-1]))
     weeks = [f"W{number}" for number in range(50)]
     assert crawled(Pages({"/": film_list(*weeks)} | {f"/{week}": marked(week) for week in weeks})).pages < 10
+
+
+def test_a_pager_that_does_not_turn_leaves_the_list_incomplete():
+    first = (
+        '<form><input type="date" data-role="date"></form>'
+        + film_list("Heat")
+        + marked("2", "next", href="/2")
+    )
+    programme = crawled(Pages({"/": first, "/2": first, "/Heat": film_page("Heat")}))
+    assert programme.covers(Place("Heat")) and not programme.covers(Place("Up"))
+    assert not programme.directory.complete and programme.pages == 3
+
+
+def test_a_films_lone_unread_time_is_no_proof_that_it_is_not_showing():
+    up = marked("Up", "movie", "h1") + marked("19:30")
+    programme = crawled(Pages({"/": film_list("Heat", "Up"), "/Heat": film_page("Heat"), "/Up": up}))
+    assert programme.covers(Place("Heat")) and not programme.covers(Place("Up"))
