@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.pages.names import SITE_WORDS
+from policy.pages.names import SITE_WORDS, VENUE_WORD
 from policy.pages.pickers import asks_how_many, is_radio, offers_counts, offers_days, offers_times
 from policy.pages.reading import Labels
 from policy.pages.template import template_slots
@@ -32,6 +32,7 @@ _WARNINGS = {
     Label.SEATS: re.compile(r"(?i)left|remain|availab|free|seat|only|ticket|place|space|^\d+\b"),
     Label.LIMIT: re.compile(r"(?i)up to|max|limit|most|more than|\bper\b|order|booking|at a time|^\d+ $"),
 }
+_PLACE_WORD = re.compile(rf"{VENUE_WORD.pattern}|\b(road|street|square|lane|avenue|mall|cent(re|er))\b")
 _PAGE_PARAMETERS = ("page", "p", "pg")
 
 
@@ -169,22 +170,39 @@ def _only_a_receipt_has_a_code(draft: _Draft) -> None:
         draft.drop(Label.ERROR)
 
 
-def _a_slot_of_links_names_one_kind(draft: _Draft) -> None:
-    """Whatever one of a list's films or theatres is called."""
-    lists: dict[str, list[int]] = {}
+def _a_slot_names_one_kind(draft: _Draft) -> None:
+    """A list's names are theatres if half of them sound like places, and else what most of them are."""
+    elements, films = draft.elements, draft.directory.films
+    slots: dict[str, list[int]] = {}
     for index, slot in enumerate(template_slots(draft.page)):
-        if draft.elements[index].text and (
-            draft.elements[index].href or 0 < draft.elements[index].heading < 7
-        ):
-            lists.setdefault(slot, []).append(index)
-    for members in lists.values():
+        if elements[index].text:
+            slots.setdefault(slot, []).append(index)
+    places = []
+    for members in slots.values():
+        names = {elements[index].text for index in members}
         usual, count = Counter(draft.labels[index] for index in members).most_common(1)[0]
-        if usual & _NAMES and count * 3 >= len(members) * 2:
-            # Flat addresses don't tell a list of films from the list of theatres after it.
-            is_flat = urlsplit(draft.elements[members[0]].href).path.count("/") < 2
+        # Flat addresses don't tell a list of films from the list of theatres after it.
+        href = elements[members[0]].href
+        is_flat = bool(href) and urlsplit(href).path.count("/") < 2
+        sounding = sum(bool(_PLACE_WORD.search(name)) and name not in films for name in names)
+        if sounding * 2 >= len(names) > 1 and any(draft.labels[index] == {Label.MOVIE} for index in members):
+            places += members
+        elif (
+            usual & _NAMES
+            and count * 3 >= len(members) * 2
+            and (href or 0 < elements[members[0]].heading < 7)
+        ):
             for index in members:
                 if not (is_flat and draft.labels[index]):
                     draft.labels[index] = usual
+    for index in draft.having(Label.THEATRE) if places and draft.having(Label.TIME) else ():
+        text = elements[index].text
+        if draft.labels[index] == {Label.THEATRE} and not (
+            _PLACE_WORD.search(text) or text in draft.directory.theatres
+        ):
+            draft.set(index, Label.MOVIE)  # the two kinds were taken for each other
+    for index in places:
+        draft.set(index, Label.THEATRE)
 
 
 def _known_names_are_names(draft: _Draft) -> None:
@@ -249,7 +267,7 @@ RULES = (
     _the_last_sum_called_a_total_is_it,
     _a_step_has_one_way_forward,
     _only_a_receipt_has_a_code,
-    _a_slot_of_links_names_one_kind,
+    _a_slot_names_one_kind,
     _known_names_are_names,
     _a_filter_has_a_button,
     _the_next_page_has_the_next_number,
