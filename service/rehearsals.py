@@ -42,7 +42,8 @@ class Rehearsals:
     def run_if_due(self) -> None:
         current, seller, programme = self._surveyor.profile, self._assistants.reader, self._surveyor.programme
         checkout = current.profile.checkout
-        if not (checkout.steps and isinstance(seller, Seller) and programme and programme.finished):
+        is_read = programme and programme.finished and programme.directory.checkout == checkout
+        if not (checkout.steps and isinstance(seller, Seller) and programme and is_read):
             return
         rehearser = Rehearser(
             programme,

@@ -7,6 +7,7 @@ from service.console.digests import Digester
 from service.console.jobs import Jobs
 from service.console.lessons import Lessons
 from service.console.registry import Registry
+from service.console.site_lesson import SiteLessons
 from service.console.site_pages import SitePages
 from service.console.studies import Studies
 from service.console.teaching import Classroom
@@ -23,6 +24,7 @@ class Console:
         self.jobs = Jobs(self.database)
         self.studies = Studies(self.database)
         self.lessons = Lessons(self.store, self.settings.assistant)
+        self.site_lessons = SiteLessons(services)
         self.classroom = Classroom(services, self.lessons)
         self.site_pages = SitePages(services.surveyor, services.redis, self.settings.site_url)
         # Cookies ignore ports, so two deployments on one host need two names.

@@ -12,11 +12,11 @@ from usher.launcher.network import free_port, why_not_ready
 from usher.launcher.record import Record
 
 
-def usher(*arguments, **variables):
+def usher(*arguments, timeout=180, **variables):
     """Run a command to its end."""
     command = [*USHER, *map(str, arguments)]
     return subprocess.run(
-        command, env=clean_environment(**variables), capture_output=True, text=True, timeout=180
+        command, env=clean_environment(**variables), capture_output=True, text=True, timeout=timeout
     )
 
 

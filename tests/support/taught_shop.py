@@ -24,20 +24,38 @@ _APP = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
 class Shop:
     def __init__(self):
         self.prices, self.onward, self.orders, self.holds = {"Full": 9, "Junior": 5}, "Next", [], []
+        self.password = ""  # with one, only members can book
         self.app = flask.Flask(__name__)
         self.app.get("/")(self._listing)
         self.app.get("/films/<slug>/<int:number>")(self._checkout)
         self.app.post("/api/v1/<slug>")(self._api)
+        self.app.route("/door", methods=["GET", "POST"])(self._door)
         self.app.get("/quick")(self._quick)
         self.app.post("/quick/<int:seat>")(self._book_at_once)
 
     def _listing(self):
-        return "".join(f'<p><a href="{_path(n)}">{each[0]}</a></p>' for n, each in enumerate(SHOWINGS))
+        starts = [datetime.fromisoformat(f"{day}T{time}") for _, day, time in SHOWINGS]
+        films = (
+            f"<article><h2>{SHOWINGS[n][0]}</h2><p>{at:%A %-d %B %Y}</p>"
+            f'<a href="{_path(n)}">{at:%-I:%M} pm</a></article>'
+            for n, at in enumerate(starts)
+        )
+        return f"<title>Lantern</title><h1>Lantern</h1>{''.join(films)}"
 
     def _checkout(self, slug, number):
+        if self.password and "member" not in flask.request.cookies:
+            return flask.redirect(f"/door?next={flask.request.path}")
         title, day, time = SHOWINGS[number]
         values = {"title": title, "day": day, "time": time, "prices": self.prices, "onward": self.onward}
         return flask.render_template_string(_APP, slug=slug, **values)
+
+    def _door(self):
+        if flask.request.form.get("word") != self.password:
+            fields = '<input name="who" placeholder="Member"><input name="word" type="password">'
+            return f'<form method="post">{fields}<button>Come in</button></form>'
+        answer = flask.redirect(flask.request.args["next"], 303)
+        answer.set_cookie("member", secrets.token_hex(4))
+        return answer
 
     def _api(self, slug):
         body = flask.request.get_json(force=True)
@@ -84,7 +102,11 @@ def recording(url):
     return [
         RecordedStep(type="navigate", url=url),
         *clicks(
-            'aria/Heat[role="link"]', "#more-Full", "pierce/#more-Full", "#more-Junior", "text/Choose seats"
+            'aria/7:30 pm[role="link"]',
+            "#more-Full",
+            "pierce/#more-Full",
+            "#more-Junior",
+            "text/Choose seats",
         ),
         *clicks("aria/B2", "aria/B3", "aria/B4", "button.go"),
         *(RecordedStep(type="change", selectors=[each], value=value) for each, value in typed.items()),

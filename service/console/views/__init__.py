@@ -18,6 +18,7 @@ from service.console.views import (
     models,
     operators,
     site,
+    site_lesson,
     studies,
     teach,
     watch,
@@ -37,7 +38,19 @@ def install_views(app: Flask, socketio: SocketIO, services: Services) -> None:
         "console", "service.console", "static", template_folder="templates", url_prefix="/console"
     )
     root.before_request(access.check)
-    for module in (access, watch, choosing, site, teach, models, evaluate, studies, data, operators):
+    for module in (
+        access,
+        watch,
+        choosing,
+        site,
+        site_lesson,
+        teach,
+        models,
+        evaluate,
+        studies,
+        data,
+        operators,
+    ):
         root.register_blueprint(module.pages)
     participants = Blueprint("study", "service.console", url_prefix="/study")
     participants.register_blueprint(studies.public)

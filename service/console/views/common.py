@@ -88,7 +88,13 @@ def _keep_private(response: Response) -> Response:
 
 
 def _shared() -> dict[str, Any]:
-    return {"signed_in": g.get("session"), "sources": SOURCES, "settings": console().settings}
+    fault = console().services.surveyor.profile.profile.checkout.fault
+    return {
+        "signed_in": g.get("session"),
+        "sources": SOURCES,
+        "settings": console().settings,
+        "checkout_fault": fault,
+    }
 
 
 def _explain(error: Exception) -> Response:

@@ -15,6 +15,7 @@ from policy.pages.reading import Reading
 from policy.pages.template import template_slots
 from policy.pages.visits import Visit, Way
 from policy.schema.showing import Place
+from policy.teaching.site.summary import steps_in_words
 from service.console.context import console
 from service.console.errors import ConsoleError
 from service.console.views.common import done, number, operator
@@ -55,6 +56,7 @@ def index() -> str:
         most_rows=MOST_ROWS,
         url=url,
         kinds=KINDS,
+        checkout_in_words=steps_in_words(surveyor.profile.profile.checkout),
         versions=surveyor.profiles.history(8),
         **_page_as_read(url, programme),
     )
@@ -139,3 +141,9 @@ def read_again() -> Response:
     console().site_pages.forget(request.form.get("page", ""))
     console().services.surveyor.ask_again()
     return done(message="The site is being read again.")
+
+
+@pages.post("/rehearse")
+def rehearse() -> Response:
+    console().services.rehearsals.ask()
+    return done(message="Usher rehearses as soon as the site has been read.")

@@ -1,11 +1,13 @@
 """A single-page shop is taught once in real Chromium, and then rehearsed and bought from."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from policy.assistant import Tools
+from policy.checkout.account import Account
 from policy.checkout.details import PrivateBrowser
 from policy.cinema.conversation import Conversation
 from policy.dialogue.state import State
@@ -51,6 +53,7 @@ def profile(served):
 @pytest.fixture
 def shop(served, profile):
     served.prices, served.onward = {"Standard": 11, "Student": 8, "Under fives": 2}, "Next"
+    served.password = ""
     served.orders.clear()
     served.holds.clear()
     return served
@@ -61,11 +64,11 @@ def lesson(shop, steps):
         return learn(Demonstration(shop.url, BOOKED, replay(steps, browser, shop.url)))
 
 
-def rehearse(shop, profile):
+def rehearse(shop, profile, account=None):
     taught = programme(shop.url).with_checkout(profile.checkout)
     taught = replace(taught, showings=taught.showings[1:])
     return Rehearser(
-        taught, misread, teach, partial(shop.chromium.browser, profile.rules), NOW, STAND_INS
+        taught, misread, teach, partial(shop.chromium.browser, profile.rules), NOW, STAND_INS, account
     ).rehearse()
 
 
@@ -143,3 +146,16 @@ def test_a_recording_that_no_longer_fits_fails_at_its_step(shop, monkeypatch):
         lesson(shop, recording(shop.url)[:2])
     with pytest.raises(LessonError, match="which is not on"):
         lesson(shop, recording("http://127.0.0.1:1/"))
+
+
+def test_an_account_is_kept_out_of_the_profile_and_each_session_signs_in(shop):
+    shop.prices, shop.password = {"Full": 9, "Junior": 5}, "sesame-seed"
+    typed = {"aria/Member": "robot7", "[type=password]": shop.password}
+    signing = [RecordedStep(type="change", selectors=[each], value=value) for each, value in typed.items()]
+    steps = recording(shop.url)
+    learned = lesson(shop, [*steps[:2], *signing, RecordedStep(type="keyDown", key="Enter"), *steps[2:]])
+    profile = learned.added_to(SiteProfile())
+    assert learned.account == Account("robot7", "sesame-seed")
+    assert not re.search("sesame|robot", f"{profile.dumps()} {learned}")
+    assert fault_in(rehearse(shop, profile, learned.account)) == ""
+    assert "step 1" in fault_in(rehearse(shop, profile, Account("robot7", "forgotten")))
