@@ -54,7 +54,7 @@ _READERS: dict[str, Callable[[str], tuple[str, ...]]] = {
     "seats": _seats,
     "access": _access,
     "age": _age,
-    "person": lambda text: (re.sub(r"['’]s$", "", text),),
+    "person": lambda text: (re.sub(r"['’]s?$", "", text),),
     "near": lambda text: (text.upper() if _POSTCODE.fullmatch(text) else text,),
     "code": lambda text: (text.upper(),),
 }

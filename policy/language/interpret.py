@@ -13,7 +13,7 @@ from policy.language.meaning import FACTS, Context, Intent, Meaning, Mention
 from policy.language.names import NAME_SLOTS, fold, nearest, resolve
 from policy.language.tagged import Span, Tagged
 from policy.language.words import Words, overlap, phrase
-from policy.schema.slots import WISHES
+from policy.schema.slots import SHOWING_SLOTS, WISHES
 
 # A `party` span says who some tickets are for without counting them, and `then` leads to a second order.
 SPAN_SLOTS = (*WISHES, "ordinal", "party", "then")
@@ -124,6 +124,7 @@ def _with_consent(meaning: Meaning, tagged_so: bool, words: str, asked: str) -> 
         tagged_so
         and meaning.intents <= allowed
         and not meaning.asks
+        and all(each.slot in (*SHOWING_SLOTS, "tickets", "code") for each in meaning.mentions)
         and all(each.kind == "adult" for each in meaning.party)
         and all(each.values and not each.negated and not each.pick for each in meaning.mentions if each.text)
         and all(each.text or each.between for each in meaning.mentions)

@@ -12,6 +12,7 @@ from policy.language.words import Words, overlap, phrase
 
 _NO_VALUES = (*NAME_SLOTS, *extras.SLOTS, "party")
 _NUMBER = phrase(r"(?<![:./#] )(?<!number )(?<!option )(?<!that )(?<!this )\d+(?! (?:[:./] \d|[a-z]{1,2}\b))")
+_REFUSED_COUNT = phrase(r"(?:(?<=tickets not )|(?<=tickets , not ))\d\d?(?=$| [,.!])")
 _CLAUSE_END = re.compile(rf"$| (?:[,.!?]|please|though|then|for)|{counts.COUNTED.pattern}")
 _TIME_LEAD = re.compile(r"(?:around|about|a(?= quarter)) +(?=\w)", re.IGNORECASE)
 _OTHER_HOUR = phrase("(?:(?<=thing )|(?<=bit )|(?<=little )|(?<=any ))(?:later|earlier|sooner)")
@@ -37,6 +38,8 @@ def review_values(tagged: Tagged, context: Context) -> Tagged:
     if not of(tagged, "time", "date") and not {"bye", "hesitate", "deny", "payment"} & set(tagged.acts):
         for _, span in Words(tagged.text, tagged.spans).find(_OTHER_HOUR, "time"):
             tagged = with_span(tagged, span)
+    for _, span in Words(tagged.text).find(_REFUSED_COUNT, "tickets"):
+        tagged = with_span(tagged, span)
     tagged = _without_vague_times(_with_lone_number(tagged, context))
     return replace(tagged, spans=tuple(_without_lead(span, tagged.text) for span in tagged.spans))
 
@@ -52,7 +55,7 @@ def sure_values(text: str, hidden: Iterable[Span] = ()) -> Iterator[Span]:
     for match, span in words.find(counts.PATTERN, "tickets"):
         extra = re.fullmatch(r"\d (?:more|less|fewer)", match.group())
         followed = (_CLAUSE_END if extra else counts.COUNTED).match(words.text, match.end())
-        if match.group() != "a" and followed:
+        if match.group() != "a" and followed and not re.search(r"\d : $", words.text[: match.start()]):
             yield span
 
 

@@ -34,6 +34,8 @@ def read(tagged: Tagged, lexicon: Lexicon) -> tuple[list[tuple[Mention, Span]], 
     sign = (ADD in tagged.acts) - (REMOVE in tagged.acts)
     if sign and len(stated) == 1 and (only := stated[0][0]).values:
         stated = [(replace(only, values=(), shift=sign * int(only.values[0])), stated[0][1])]
+    if sign and not tagged.spans:  # "Dad has pulled out"
+        stated = [(Mention("tickets", tagged.text, shift=sign), Span("tickets", 0, len(tagged.text)))]
     guests = people["party"] or guests
     return stated, tuple(guests) if any(each.kind or each.age is not None for each in guests) else ()
 

@@ -24,6 +24,7 @@ from policy.language.words import listed
 from policy.training.run import Run
 from policy.training.tagger import Example, TaggerSettings, train_tagger
 from policy.training.tagger_corpora import corpus_messages, knowing, swapped
+from policy.training.tagger_growth import move_halfway_back
 from policy.training.tagger_text import random_meanings
 from policy.training.tagger_titles import own_words, unheard_title
 from policy.training.tagger_written import Labelled, written_messages
@@ -34,6 +35,8 @@ _WRITTEN = 0.58  # the share of the messages that come from whole model-written 
 _BASELINE_EPOCHS = 3  # for each of the adapted tagger's, as it knows no English beforehand
 # A false yes costs far more than asking again, and so does dropping an order by mistake.
 _THRESHOLDS = {AGREE: 0.8, "cancel": 0.7, "restart": 0.7}
+# Missing one of these costs more than hearing it wrongly.
+_THRESHOLDS |= dict.fromkeys(("when", "where", "looking"), 0.35)
 _LEXICON_DROPOUT = 0.45
 _RETITLED = 0.1  # of the generated messages' number, from each source
 _MOST_FROM_CORPORA = 0.35  # likewise
@@ -76,7 +79,10 @@ def train_cinema_taggers(
         rate = 1.2e-3 if start else 3e-3
         settings = TaggerSettings(epochs, batch=32, learning_rate=rate, thresholds=_THRESHOLDS, adapted=2)
         earlier = Tagger.load(start) if start else None
-        train_tagger(examples, Run(folder, "tagger", seed), settings, encoder, earlier).save(folder)
+        tagger = train_tagger(examples, Run(folder, "tagger", seed), settings, encoder, earlier)
+        if earlier:
+            move_halfway_back(tagger, earlier)
+        tagger.save(folder)
     settings = TaggerSettings(epochs * _BASELINE_EPOCHS, thresholds=_THRESHOLDS)
     earlier = Tagger.load(start, BASELINE) if start else None
     baseline = train_tagger(examples, Run(folder, BASELINE, seed), settings, start=earlier)

@@ -29,5 +29,12 @@ def grown(old: Tagger, wanted: TaggerConfig, encoder: Encoder | None) -> Tagger:
     return tagger
 
 
+def move_halfway_back(tagger: Tagger, old: Tagger) -> None:
+    """The mean of the two keeps what each has learnt, where a short run alone forgets some."""
+    weights = tagger.network.state_dict()
+    for name, learnt in old.network.state_dict().items():
+        weights[name][tuple(map(slice, learnt.shape))].lerp_(learnt, 0.5)
+
+
 def _joined(old: Sequence[str], new: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*old, *new]))

@@ -10,9 +10,9 @@ from policy.language.understand import BASELINE, Understander, interpret
 from policy.model.storage import SHIPPED
 
 
-def cases():
+def cases(file="messages.txt"):
     asked, offered = "", ""
-    for line in Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             asked, _, offered = line.strip("[]").partition(": ")
         elif " => " in line and not line.startswith("#"):
@@ -60,6 +60,11 @@ def shipped():
 
 def test_the_shipped_tagger_reads_every_message(shipped, context):
     assert list(filter(None, (fault(shipped, context, *case) for case in cases()))) == []
+
+
+def test_the_shipped_tagger_reads_most_demanding_messages(shipped, context):
+    faults = [fault(shipped, context, *case) for case in cases("demanding.txt")]
+    assert sum(map(bool, faults)) <= 0.15 * len(faults), list(filter(None, faults))
 
 
 def answers(understander, context):
