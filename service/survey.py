@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from hashlib import sha256
 from typing import Protocol, cast, runtime_checkable
 
@@ -39,6 +40,8 @@ class ProgrammeUser(Protocol):
 
     @property
     def label(self) -> Labeller: ...
+
+    def now(self) -> datetime: ...
 
 
 @dataclass(frozen=True, slots=True)

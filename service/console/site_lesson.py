@@ -87,7 +87,8 @@ class SiteLessons:
             self._keep(replace(lesson, order=order))
 
     def demonstration(self, lesson: SiteLesson) -> Demonstration | None:
-        return lesson.order and Demonstration(self._home, lesson.order, lesson.moves, lesson.sold_out)
+        order = lesson.order
+        return Demonstration(self._home, order, lesson.moves, lesson.sold_out) if order else None
 
     def confirm(self, purchase: int, operator: str) -> Learned:
         """Store what was learned, and have it rehearsed."""
