@@ -100,6 +100,7 @@ class _Index:
     terms: tuple[str, ...]
     by_folded: Mapping[str, str]
     keys: tuple[str, ...]  # of `names`, in their order
+    held: tuple[str, ...]  # the keys of `holders`
     holders: Mapping[str, Sequence[int]]  # the names with each term, pair of terms run together, or initials
 
 
@@ -112,13 +113,14 @@ def _index(slot: str, lexicon: Lexicon) -> _Index:
     spellings = whole | {folded.removeprefix("the ") for folded in whole}
     terms = sorted({term for name in names for term in name.terms if not term.isdigit()} - _VAGUE - _VENUE)
     holders = defaultdict(list)
-    for number, name in enumerate(names if slot == "movie" else ()):
+    for number, name in enumerate(names):
         initials = map(_initials, (name.text, name.text.split(":")[0]))
-        for term in {*name.terms, *map("".join, pairwise(name.terms)), *initials}:
+        city = _name(lexicon.theatres[name.text]).terms if slot == "theatre" else ()
+        for term in {*name.terms, *city, *map("".join, pairwise(name.terms)), *initials}:
             holders[term].append(number)
     by_folded = {name.folded: name.text for name in reversed(names)}
     keys = tuple(name.key for name in names)
-    return _Index(names, frozenset(spellings), tuple(terms), by_folded, keys, dict(holders))
+    return _Index(names, frozenset(spellings), tuple(terms), by_folded, keys, tuple(holders), dict(holders))
 
 
 def spelled_as(slot: str, text: str, lexicon: Lexicon) -> str:
@@ -159,19 +161,17 @@ def _is_known(slot: str, term: str, lexicon: Lexicon) -> bool:
     return bool(process.extractOne(term, terms, scorer=OSA.distance, score_cutoff=int(len(term) > 4)))
 
 
-def _candidates(typed: _Name, index: _Index) -> list[_Name]:
-    """The titles that could fit at all, so that a large site costs little more than a small one."""
+def _candidates(typed: _Name, index: _Index, in_order: bool) -> list[_Name]:
+    """The names that could fit at all, so that a large site costs little more than a small one."""
     found: set[int] = set()
     for each in {typed, _bare(typed)}:
         near = process.extract(each.key, index.keys, scorer=OSA.distance, score_cutoff=2, limit=None)
         found.update(number for _, _, number in near)
-        for term in (*each.terms[:1], *each.terms[-1:], "".join(each.terms[:2]), each.key):
+        for term in (*each.terms[-1:], *map("".join, pairwise(each.terms)), each.key):
             found.update(index.holders.get(term, ()))
-        for first in each.terms[:1]:
+        for first in each.terms[:1] if in_order else set(each.terms) - _VENUE:
             slips = 1 if len(first) < 9 else 2
-            like = process.extract(
-                first, [*index.holders], scorer=OSA.distance, score_cutoff=slips, limit=None
-            )
+            like = process.extract(first, index.held, scorer=OSA.distance, score_cutoff=slips, limit=None)
             found.update(number for term, _, _ in like for number in index.holders[term])
     return [index.names[number] for number in sorted(found)]
 
@@ -188,7 +188,7 @@ def resolve(slot: str, text: str, lexicon: Lexicon) -> tuple[str, ...]:
     if slot == "genre":
         return genres_for(text, lexicon)
     typed, index = _name(text), _index(slot, lexicon)
-    names = _candidates(typed, index) if slot == "movie" else index.names
+    names = index.names if slot == "city" else _candidates(typed, index, slot == "movie")
     fits = {"movie": _title_fits, "theatre": _theatre_fits, "city": _city_fits}[slot]
     tests: list[Callable[[_Name], object]] = [lambda name: name.text.casefold() == text.strip().casefold()]
     if typed.folded and len(typed.terms) <= _LONGEST_NAME:
@@ -301,6 +301,7 @@ def _within(wanted: Sequence[str], terms: Sequence[str], like: Callable[[str, st
     return False
 
 
+@lru_cache(maxsize=65536)
 def _slip(typed: str, name: str, shortest: int = 5) -> bool:
     """Whether one is the other mistyped. Numbers are never slips: they tell a series apart."""
     size = max(len(typed), len(name))
