@@ -16,7 +16,8 @@ from worker.page import Action, Form, Page, Permit
 from worker.site_rules import NEEDS_CONSENT, SiteRules
 
 _TOTAL_WORD = re.compile(
-    r"(?i)\b((?:sub)?totale?|amount|balance|due|to pay|you(?: will|'ll)? pay|summe?|gesamt\w*)\b|合計|总计|합계|итого"
+    r"(?i)\b((?:sub)?totale?|amount|balance|due|to pay|you(?: will|'ll)? pay|summe?|gesamt\w*)\b"
+    r"|合計|总计|합계|итого"
 )
 _SECRET_FIELD = re.compile(r"(?i)card.?(?:n[ou]|holder)|cc-|cvv|cvc|expir|iban")
 _EDITS = re.compile(

@@ -121,6 +121,8 @@ def _use_control(situation: Situation, choice: Choice, action: Action, tools: To
 def _note_tried(situation: Situation, reading: Reading, action: Action, fault: str) -> None:
     turn = situation.state.turn
     if fault == "stale":  # a restored tab has lost what was entered on the page, so that may be entered again
-        turn.tried = [each for each in turn.tried if not each.startswith(f"{reading.page.url} ")]
+        turn.tried = [
+            each for each in turn.tried if each != OPEN and not each.startswith(f"{reading.page.url} ")
+        ]
     elif fault or reading.labels[action.element].isdisjoint((Label.PLUS, Label.MINUS)):
         turn.tried.append(trace_of(reading, action))

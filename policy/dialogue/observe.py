@@ -58,7 +58,7 @@ def take_in(
     order = aim.order if aim else previous.order * (action is None or Label.CANCEL in labelled)
     if order:
         state.position = Position(page.url, order=order)
-        _note_order_page(state, reading, order, is_its_own=aim is not None or state.turn.cancellation_sent)
+        _note_order_page(state, reading, order)
         return reading
     if aim or previous.order or page.url != previous.url or not before or reading.stage != before.stage:
         state.position = _locate(state, before, action, reading, aim)
@@ -76,16 +76,13 @@ def take_in(
     return reading
 
 
-def _note_order_page(state: State, reading: Reading, code: str, is_its_own: bool) -> None:
-    page, order = reading.page, state.order(code)
-    if order is None or not is_its_own or page.fault or page.status != 200:
-        return
-    cancelled = is_cancelled(reading)
-    if code not in page.text and not (cancelled and state.turn.cancellation_sent):
+def _note_order_page(state: State, reading: Reading, code: str) -> None:
+    page, order, cancelled = reading.page, state.order(code), is_cancelled(reading)
+    is_its_own = code in page.text or (cancelled and state.turn.cancellation_sent)
+    if order is None or page.status != 200 or not is_its_own or not (cancelled or page.url == order.url):
         return
     state.orders = [replace(each, cancelled=cancelled) if each is order else each for each in state.orders]
-    if cancelled or page.url == order.url:
-        state.turn.checked.append(code)
+    state.turn.checked.append(code)
     if cancelled:
         state.notebook.forget(order.showing)  # its seats are on sale again
     if state.task.code == code and not state.task.agreed:
