@@ -83,6 +83,7 @@ def _note_day(state: State, programme: Programme, movie: str, day: str) -> bool:
         if sure:
             new = [place for place in sure if place not in notebook.covered]
             notebook.covered += new
+            notebook.vouched += [place for place in sure if place not in notebook.vouched]
             return bool(new)
     return False
 

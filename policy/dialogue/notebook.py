@@ -50,6 +50,7 @@ class Notebook:
     menus: list[Menu] = field(default_factory=list)
     opened: list[str] = field(default_factory=list)  # films and theatres whose own page has been read
     dead_ends: list[Place] = field(default_factory=list)  # no way there was found
+    vouched: list[Place] = field(default_factory=list)  # those that the crawl's stricter reading covers
     doubted: list[Place] = field(default_factory=list)  # the programme was wrong there
     addresses: list[tuple[Place, str]] = field(default_factory=list)  # pages that show these
     browsed: Browsed | None = None

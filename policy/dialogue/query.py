@@ -303,8 +303,15 @@ class Query:
             Place(self.movie, name, state.directory.city_of(name), self.day)
             for name in self.theatres_in_reach
         ]
-        # On a site that nobody has vouched for, the times that were seen may not be all.
-        is_read = self._is_read if state.rules.has("purchase") else state.notebook.covers
+
+        def is_read(place: Place) -> bool:
+            """On a site that the bot was never shown, a page met in passing may be misread."""
+            return (
+                self._is_read(place)
+                if state.rules.has("purchase")
+                else any(each.holds(place) for each in state.notebook.vouched)
+            )
+
         return is_read(Place(self.movie, theatre, city, self.day)) or (bool(each) and all(map(is_read, each)))
 
     @cached_property
