@@ -29,8 +29,8 @@ class Preferences(BaseModel):
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
 
     cinema_name: str = Field(default="", max_length=60, pattern=r"^[^\x00-\x1f]*$")
-    ticket_types: bool = False  # wherever a showing has such prices
-    reserved_seats: Literal["off", "demo", "on"] = "off"  # "demo" is for the demo catalogue alone
+    ticket_types: bool = True  # wherever a showing has such prices
+    reserved_seats: Literal["off", "demo", "on"] = "demo"  # "demo" is for the demo catalogue alone
     seat_plans: Prose = ""
     hold_minutes: int = Field(default=15, ge=1, le=120)
     ask_name: bool = False

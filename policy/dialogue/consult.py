@@ -83,7 +83,8 @@ def _note_day(state: State, programme: Programme, movie: str, day: str) -> bool:
         if sure:
             new = [place for place in sure if place not in notebook.covered]
             notebook.covered += new
-            notebook.vouched += [place for place in sure if place not in notebook.vouched]
+            if movie in state.directory.films or state.directory.complete:
+                notebook.vouched += [place for place in sure if place not in notebook.vouched]
             return bool(new)
     return False
 

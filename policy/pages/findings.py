@@ -1,7 +1,7 @@
 """Adds up the pages of a crawl: the names, the showings, and how much of the site they account for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from urllib.parse import urlsplit
@@ -87,6 +87,8 @@ class Findings:
                 del votes[slot][name]
         for name in votes["movie"].keys() & votes["theatre"].keys():
             del votes["movie" if votes["movie"][name] < votes["theatre"][name] else "theatre"][name]
+        for longer in _with_their_towns(facts["theatre"]).keys() & votes["theatre"].keys():
+            del votes["theatre"][longer]
         films, theatres = (
             {name: facts[slot].get(name, {}) for name in _spellings(votes[slot]).values()}
             for slot in ("movie", "theatre")
@@ -228,7 +230,7 @@ def _merged(one: Showing, other: Showing) -> Showing:
     )
 
 
-def _spellings(names: Counter[str] | dict[str, Facts]) -> dict[str, str]:
+def _spellings(names: Counter[str] | Mapping[str, Facts]) -> dict[str, str]:
     """One page may write in capitals, or in running text, what another writes as a name."""
     best: dict[str, str] = {}
     for name in names:
@@ -238,12 +240,18 @@ def _spellings(names: Counter[str] | dict[str, Facts]) -> dict[str, str]:
     return best
 
 
+def _with_their_towns(theatres: Mapping[str, Facts]) -> dict[str, str]:
+    return {f"{name}, {facts['city']}": name for name, facts in theatres.items() if "city" in facts}
+
+
 class _Speller:
     """Writes names as the directory does, and fills in what a page leaves unsaid."""
 
     def __init__(self, directory: Directory) -> None:
         self._directory = directory
         self._names = {"movie": _spellings(directory.films), "theatre": _spellings(directory.theatres)}
+        longer = _with_their_towns(directory.theatres)
+        self._names["theatre"] |= {spelling.casefold(): name for spelling, name in longer.items()}
         self._only_theatre = next(iter(directory.theatres)) if len(directory.theatres) == 1 else ""
 
     def name(self, slot: Slot, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
 from policy.pages.directory import Directory
@@ -10,7 +11,16 @@ from policy.pages.names import SITE_WORDS, VENUE_WORD
 from policy.pages.pickers import asks_how_many, is_radio, offers_counts, offers_days, offers_times
 from policy.pages.reading import Labels
 from policy.pages.template import template_slots
-from policy.pages.values import FAILURE, amounts_in, captioned_code_in, code_in, count_in
+from policy.pages.values import (
+    ANY_DAY,
+    FAILURE,
+    amounts_in,
+    captioned_code_in,
+    code_in,
+    count_in,
+    date_in,
+    time_in,
+)
 from worker.page import Page
 
 _TURNS_BACK = re.compile(r"(?i)\W*(cancel|withdraw|release|back|go back|print|edit|change|start over|no)\b")
@@ -33,6 +43,7 @@ _WARNINGS = {
     Label.LIMIT: re.compile(r"(?i)up to|max|limit|most|more than|\bper\b|order|booking|at a time|^\d+ $"),
 }
 _PLACE_WORD = re.compile(rf"{VENUE_WORD.pattern}|\b(road|street|square|lane|avenue|mall|cent(re|er))\b")
+_ASKS_FOR_A_FILM = re.compile(r"(?i)\W*((choose|select|pick|any|all)( an?)? )?(film|movie)s?\W*")
 _PAGE_PARAMETERS = ("page", "p", "pg")
 
 
@@ -86,6 +97,9 @@ def _a_form_of_times_is_a_picker(draft: _Draft) -> None:
         own = [index for index, each in enumerate(elements) if each.form == form]
         offering = [index for index in own if offers_times(elements[index])]
         radios = [index for index in own if is_radio(elements[index])]
+        for index in (radio + 1 for radio in radios if radio + 1 in own and len(radios) > 1):
+            if time_in(text := elements[index].text) and not (offering or draft.labels[index]):
+                draft.set(index, Label.TIME, *[Label.DATE] * bool(date_in(text, ANY_DAY)))
         timed = sum(Label.TIME in draft.labels[index] for index in own)
         picks = offering or (radios if 1 < len(radios) <= timed else [])
         others = [index for index in own if elements[index].options and index not in picks]
@@ -183,10 +197,13 @@ def _a_slot_names_one_kind(draft: _Draft) -> None:
         usual, count = Counter(draft.labels[index] for index in members).most_common(1)[0]
         # Flat addresses don't tell a list of films from the list of theatres after it.
         href = elements[members[0]].href
-        is_flat = bool(href) and urlsplit(href).path.count("/") < 2
+        is_flat = bool(href) and urlsplit(href).path.count("/") < 2 and "?" not in href
         sounding = sum(bool(_PLACE_WORD.search(name)) and name not in films for name in names)
         if sounding * 2 >= len(names) > 1 and any(draft.labels[index] == {Label.MOVIE} for index in members):
             places += members
+        elif kind := _name_over_times(draft, members):
+            for index in members:
+                draft.set(index, kind)
         elif (
             usual & _NAMES
             and count * 3 >= len(members) * 2
@@ -203,6 +220,17 @@ def _a_slot_names_one_kind(draft: _Draft) -> None:
             draft.set(index, Label.MOVIE)  # the two kinds were taken for each other
     for index in places:
         draft.set(index, Label.THEATRE)
+
+
+def _name_over_times(draft: _Draft, members: list[int]) -> Label | None:
+    """Like headings, each over times of its own, are all names if one is: else it would get their times."""
+    found = frozenset().union(*(draft.labels[index] for index in members))
+    kinds, times = found & _NAMES, draft.having(Label.TIME)
+    if len(kinds) != 1 or found & {Label.DATE, Label.CITY, Label.FORMAT, Label.TIME}:
+        return None
+    sections = pairwise([*members, len(draft.elements)])
+    is_over_times = all(any(start < index < end for index in times) for start, end in sections)
+    return min(kinds) if is_over_times and 1 < draft.elements[members[0]].heading < 7 else None
 
 
 def _known_names_are_names(draft: _Draft) -> None:
@@ -231,6 +259,8 @@ def _a_filter_has_a_button(draft: _Draft) -> None:
     for index, element in enumerate(elements):
         if element.input_type == "date":
             draft.set(index, Label.DATE)
+        elif element.options and not draft.labels[index] and _ASKS_FOR_A_FILM.fullmatch(element.options[0]):
+            draft.set(index, Label.MOVIE)
     choosers = (elements[index] for index in draft.having(*_NAMES, Label.CITY, Label.DATE, Label.SEARCH))
     for form in {each.form for each in choosers if each.kind in ("select", "field")} - {-1}:
         buttons = [

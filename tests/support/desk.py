@@ -34,6 +34,23 @@ FILMS = {
 TIMES = ("10:00", "13:30", "16:45", "19:00", "22:00")
 
 
+SMALL_HEADER = (
+    "movie,theatre,city,postcode,date,time,price,child price,seats,access,"
+    "genre,rating,runtime,score,director,address"
+)
+SMALL = [
+    f"{film},{place},2027-09-{day},{time},{price},6.00,60,{access},{facts},1 Main Street"
+    for day in (15, 16)
+    for place in ("Orpheum 8,Salem,97301", "The Majestic,Eugene,97401")
+    for film, facts in {
+        "Up": "Animation,PG,96,8.3,Pete Docter",
+        "Alien": "Horror,R,117,8.5,Ridley Scott",
+        "Nope": "Horror,R,130,6.8,Jordan Peele",
+    }.items()
+    for time, price, access in (("14:00", "8.00", "captions"), ("20:00", "12.00", ""))
+]
+
+
 def listings(price="11.00"):
     """Everything everywhere for eight days, but for the few cases below."""
     rows = {
@@ -52,15 +69,19 @@ def listings(price="11.00"):
 
 
 class Desk:
-    def __init__(self, folder, shipped, city=""):
-        offset = (NOW - datetime.now(UTC)).total_seconds()
+    def __init__(self, folder, shipped, city="", rows=None, header=HEADER, now=NOW, **preferences):
+        self.header = header
+        offset = (now - datetime.now(UTC)).total_seconds()
         self.cinema = Cinema(SiteSettings(f"sqlite:///{folder}/site.db", clock_offset=offset))
-        self.sell(listings())
-        self.assistant = CinemaAssistant(*shipped, Surroundings(lambda: NOW, city))
+        self.cinema.prefer(preferences)
+        self.sell(rows or listings())
+        self.assistant = CinemaAssistant(*shipped, Surroundings(lambda: now, city))
         self.assistant.survey(InProcessBrowser(self))
 
     def sell(self, rows):
-        self.cinema.publish(self.cinema.editions.stage(read(csv_of(*rows, header=HEADER)), "listings.csv"))
+        self.cinema.publish(
+            self.cinema.editions.stage(read(csv_of(*rows, header=self.header)), "listings.csv")
+        )
 
     def handle(self, request):
         return self.cinema.site().handle(request)
@@ -106,7 +127,7 @@ class Visit:
 
     def finish_turn(self):
         while True:
-            self.dialogue = self.assistant.open(self.dialogue.dump())
+            self.dialogue = self.assistant.open(self.dialogue.dump(), self.dialogue.details())
             self.steps.append(step := self.dialogue.step(self.tools))
             if step.reply:
                 return Answer(step.reply.text, step.reply.acts, step.reply.choices)

@@ -3,7 +3,7 @@ import pytest
 from policy.cinema.network import Network
 from policy.language.understand import Understander
 from policy.model.storage import SHIPPED
-from tests.support.desk import Desk, Visit
+from tests.support.desk import SMALL, SMALL_HEADER, Desk, Visit
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +24,22 @@ def own_desk(tmp_path, shipped):
     desk = Desk(tmp_path, shipped)
     yield desk
     desk.cinema.close()
+
+
+@pytest.fixture
+def small_desk(tmp_path, shipped):
+    """Makes a site of one's own with `SMALL`'s few showings, which is quick to crawl."""
+    desks = []
+
+    def make(**options):
+        folder = tmp_path / str(len(desks))
+        folder.mkdir()
+        desks.append(Desk(folder, shipped, **{"rows": SMALL, "header": SMALL_HEADER} | options))
+        return desks[-1]
+
+    yield make
+    for desk in desks:
+        desk.cinema.close()
 
 
 @pytest.fixture

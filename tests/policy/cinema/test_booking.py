@@ -166,13 +166,16 @@ def test_cancel_drops_the_order_and_a_yes_cannot_bring_it_back(visit):
     assert visit.dialogue.wishes() == {}
 
 
-def test_a_second_booking_and_undoing_one(own_desk):
+def test_a_second_booking_leaves_the_first_though_its_cancellation_was_offered(own_desk):
     visit = Visit(own_desk.assistant, own_desk)
     first = visit.say(WISH, "yes")
     assert visit.say("what's my order code?").acts[0]["value"] == first.order["code"]
-    assert first.acts[0]["url"] in visit.say("I need to cancel my order").text
+    assert visit.say("I need to cancel my order").names == ["confirm_cancel"]
     visit.say("1 ticket for Up at Lakeside tomorrow at 10am", "Confirm")
-    assert sorted(order["movie"] for order in own_desk.orders()) == ["Barbie", "Up"]
+    assert sorted(order["movie"] for order in own_desk.orders() if not order.get("cancelled")) == [
+        "Barbie",
+        "Up",
+    ]
 
 
 def test_a_question_is_never_put_the_same_way_three_times(visit):

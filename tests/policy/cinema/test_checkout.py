@@ -1,0 +1,81 @@
+"""Ticket types, seats, details, fees and terms; money and clocks."""
+
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.desk import Visit
+
+SHOWING = "Up at Orpheum 8 tomorrow at 8pm"
+
+
+def test_a_full_checkout_is_filled_in_and_keeps_the_details_out_of_the_state(small_desk):
+    desk = small_desk(
+        ticket_types=True,
+        reserved_seats="on",
+        ask_email=True,
+        ask_name=True,
+        terms="No latecomers.",
+        booking_fee="1.50",
+    )
+    visit = Visit(desk.assistant, desk)
+    asked = visit.say(f"2 adults and a 6 year old for {SHOWING}").names
+    answers = {"request(name)": "Imogen Achebe", "request(email)": "imogen.a@example.com"}
+    while asked != ["confirm"]:
+        summary = visit.say(answers.pop(asked[0]))
+        asked = summary.names
+    assert not answers
+    order = summary.order
+    assert (order["types"], order["fees"], order["total"]) == ({"Adult": 2, "Child": 1}, "1.50", "31.50")
+    assert order["terms"] in summary.text
+    visit.say("yes")
+    (placed,) = desk.orders()
+    assert (placed["name"], placed["email"]) == ("Imogen Achebe", "imogen.a@example.com")
+    assert (placed["types"], placed["seats"]) == (order["types"], order["seats"])
+    assert "imogen" not in (json.dumps(visit.dialogue.dump()) + repr(visit.steps)).lower()
+
+
+def test_seats_can_be_named_and_a_dropped_order_gives_them_back(small_desk):
+    desk = small_desk(reserved_seats="on")
+    first, second = Visit(desk.assistant, desk), Visit(desk.assistant, desk)
+    suggested = first.say(f"2 tickets for {SHOWING}").acts[-1]
+    free = [
+        seat["name"]
+        for row in suggested["seat_map"]
+        for seat in row["seats"]
+        if seat["free"] and not seat["kind"]
+    ]
+    named = f"Seats {free[0]} and {free[1]}"
+    assert first.say(named).order["seats"] == free[:2]
+    assert "couldn't get" in second.say(f"2 tickets for {SHOWING}", named).text
+    first.say("cancel that")
+    assert second.say("make it 3", "make it 2").order["seats"] == free[:2]
+
+
+@pytest.mark.parametrize(
+    ("seats", "words"), [("on", "is a wheelchair space"), ("off", "can't reserve a wheelchair")]
+)
+def test_a_wheelchair_place_is_given_or_said_not_to_be(small_desk, seats, words):
+    desk = small_desk(reserved_seats=seats)
+    assert (
+        words
+        in Visit(desk.assistant, desk).say(f"2 tickets for {SHOWING}", "we need a wheelchair space").text
+    )
+
+
+def test_pounds_and_the_theatres_own_night(small_desk):
+    rows = [
+        f"Heat,Echo Hall,Portland,2027-09-{day},{time},£8.50,America/Los_Angeles"
+        for day in (14, 15, 16)
+        for time in ("00:30", "21:00")
+    ]
+    now = datetime(2027, 9, 15, 2, 0, tzinfo=UTC)  # 7 pm on the 14th there
+    desk = small_desk(rows=rows, header="movie,theatre,city,date,time,price,timezone", now=now)
+    visit = Visit(desk.assistant, desk)
+    assert visit.say("2 for Heat tonight").values("time") == ["21:00", "00:30"]
+    late = visit.say("12:30 am")
+    assert (late.order["date"], late.order["currency"], late.order["total"]) == ("2027-09-15", "GBP", "17.00")
+    assert "£17.00" in late.text
+    assert late.acts[-1]["timezone"] == "America/Los_Angeles"
+    assert visit.say("make it 9pm tonight").order["date"] == "2027-09-14"
