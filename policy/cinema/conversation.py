@@ -44,7 +44,9 @@ class Conversation(Situation):
     def context(self) -> Context:
         state = self.state
         lexicon = _with_ticket_types(state.directory.lexicon, tuple(each.name for each in state.ticket_types))
-        return Context(state.now, lexicon, state.talk.asked, state.talk.offered)
+        summaries = [act for act in state.talk.last_reply if act.startswith("confirm_")]
+        asked = summaries[0] if summaries and state.talk.asked == "confirm" else state.talk.asked
+        return Context(state.now, lexicon, asked, state.talk.offered)
 
     def advance_clock(self, now: datetime) -> None:
         """Before a message: take up a newer programme, and drop the notes that it or their age outdates."""

@@ -61,15 +61,16 @@ def lines_for(party: Sequence[Guest], total: int, types: Sequence[TicketType]) -
     if not types:
         return ()
     counts: Counter[TicketType] = Counter()
+    ordinary = the_rest = ordinary_type(types)
     for guest in party:
         if len(fitting := types_for(guest, types)) != 1:
             return None
         counts[fitting[0]] += guest.count
-    ordinary = ordinary_type(types)
-    counts[ordinary] += total - counts.total()
+        the_rest = the_rest if guest.count else fitting[0]  # "we're all students"
+    counts[the_rest] += total - counts.total()
     return (
         None
-        if counts[ordinary] < 0
+        if counts[the_rest] < 0
         else tuple(Line(each, counts[each], each == ordinary == types[0]) for each in types if counts[each])
     )
 
@@ -80,7 +81,9 @@ def party_of(order: Order) -> tuple[Guest, ...]:
 
 def needs_concession(party: Sequence[Guest]) -> int:
     """How many of them are not plainly adults."""
-    return sum(guest.count for guest in party if guest.kind not in ("", "adult") or guest.age is not None)
+    return sum(
+        guest.count or 1 for guest in party if guest.kind not in ("", "adult") or guest.age is not None
+    )
 
 
 def without(party: Sequence[Guest], leaving: Sequence[Guest]) -> tuple[Guest, ...]:

@@ -58,7 +58,7 @@ def with_stricter(barred: Sequence[str]) -> tuple[str, ...]:
 def with_wanted_rating(tagged: Tagged, asked: str) -> Tagged:
     """Tells a search ("anything rated PG?") from a question about one film ("is it PG?")."""
     words = Words(tagged.text)
-    if asked == "confirm":
+    if asked.startswith("confirm"):
         return tagged  # here a rating is a question about the order, or a reason to refuse it
     if _ANY_RATING.search(words.text):
         return Tagged(tagged.text, tagged.spans, ("any_genre", Intent.BROWSE.value))

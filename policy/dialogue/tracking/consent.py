@@ -24,7 +24,9 @@ def is_consent(state: State, meaning: Meaning, replies_seen: int | None) -> bool
         return False
     if replies_seen is not None and replies_seen < state.summary_reply:
         return False
-    reservations = RESERVATIONS | {Intent.BOOK} if cancelling else RESERVATIONS
+    reservations = RESERVATIONS - {Intent.CANCEL} | {Intent.BOOK} if cancelling else RESERVATIONS
+    if "confirm_change" in talk.last_reply:  # "yes, move them"
+        reservations -= {Intent.CHANGE}
     if not meaning.agrees or meaning.asks or meaning.ordinal is not None or meaning.intents & reservations:
         return False
     if meaning.party or meaning.then or (meaning.acknowledges and (talk.hedged or len(talk.last_reply) > 1)):

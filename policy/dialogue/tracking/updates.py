@@ -70,7 +70,8 @@ def apply_party(state: State, meaning: Meaning, mentions: list[Mention]) -> None
     if count is None:
         if said and not state.turn.question and state.task.kind != "cancel":
             state.party = restated(state.party, said)
-            if not state.wishes["tickets"].stated and state.talk.asked in ("tickets", "types"):
+            is_counted = all(guest.count for guest in said)
+            if is_counted and not state.wishes["tickets"].stated and state.talk.asked in ("tickets", "types"):
                 state.wishes["tickets"] = exactly(str(sum(guest.count for guest in said)))
     elif count.shift:
         state.party = (*state.party, *said) if count.shift > 0 else without(state.party, said)

@@ -79,3 +79,9 @@ def test_pounds_and_the_theatres_own_night(small_desk):
     assert "£17.00" in late.text
     assert late.acts[-1]["timezone"] == "America/Los_Angeles"
     assert visit.say("make it 9pm tonight").order["date"] == "2027-09-14"
+
+
+def test_a_kind_of_guest_without_a_number_stands_for_the_whole_party(small_desk):
+    desk = small_desk(ticket_types=True)
+    summary = Visit(desk.assistant, desk).say(f"3 tickets for {SHOWING}", "we're all seniors")
+    assert summary.order["types"] == {"Senior": 3}

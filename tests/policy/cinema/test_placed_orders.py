@@ -57,7 +57,7 @@ def test_a_move_books_the_new_order_before_it_cancels_the_old(booked):
         act["order"]["code"],
         "16.00",
     )
-    assert visit.say("yes").names == ["booked", "order_cancelled"]
+    assert visit.say("yes, move them").names == ["booked", "order_cancelled"]
     assert live(desk) == [("Up", "14:00", 2)]
 
 
