@@ -1,6 +1,7 @@
 """Which requests may leave a browser. Chromium's gate and the in-process browser both ask here."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,10 @@ from worker.site_rules import NEEDS_CONSENT, Effect, SiteRules
 
 Admission = Literal["free", "permitted", "denied"]
 Fields = tuple[tuple[str, str], ...]
+_ISSUED = re.compile(
+    r"(?i)((data|order|booking|reservation)\.)?(order|booking|reservation|confirmation)?_?(id|code|ref|reference|number)"
+    r"=(?!null$|false$|0$)[\w-]{1,40}"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +105,12 @@ def fields_in(content_type: str, body: bytes) -> Fields | None:
             )
             return (*form.items(multi=True), *((name, "") for name in files))
     return None
+
+
+def issued_in(status: int, body: bytes) -> Fields:
+    """What could name a new order in an answer of success. Nothing else of an answer is kept."""
+    fields = fields_in("", body) if status in (200, 201) and body.lstrip()[:1] == b"{" else None
+    return tuple((name, value) for name, value in fields or () if _ISSUED.fullmatch(f"{name}={value}"))
 
 
 def _json_fields(value: object, prefix: str) -> Iterator[tuple[str, str]]:

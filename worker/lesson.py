@@ -18,6 +18,7 @@ class Sent:
     fields: Fields | None = field(default=(), repr=False)
     status: int = 0  # known, like the answer, only for what may have changed the site
     answer: str = field(default="", repr=False)  # where it led, and the start of its body
+    issued: Fields = ()  # the ids and codes in it
 
 
 class Found(NamedTuple):

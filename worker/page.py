@@ -80,6 +80,7 @@ class Page:
     # The permitted request left in this step. Then there is no fault, and `status` and `url` tell of
     # any failure since; status 0 is no answer, or a redirect away from the site.
     sent: bool = False
+    issued: tuple[tuple[str, str], ...] = ()  # the ids and codes in a JSON answer that accepted it
     boxes: tuple[str, ...] = ()  # by the numbers in the elements' paths: "tag class class #id"
     events: tuple[Event, ...] = ()
     truncated: bool = False  # it has more elements than are read
@@ -170,6 +171,7 @@ def page_to_json(page: Page) -> dict[str, Any]:
         "forms": [form_to_json(form) for form in page.forms],
         "status": page.status,
         "fault": page.fault,
+        **({"issued": [list(pair) for pair in page.issued]} if page.issued else {}),
         **({"sent": True} if page.sent else {}),
         "markups": list(markups),
         "boxes": [markups[box] for box in page.boxes],
@@ -190,6 +192,7 @@ def page_from_json(data: Mapping[str, Any]) -> Page:
         events=tuple(Event(*event) for event in data.get("events", ())),
         truncated=data.get("truncated", False),
         sent=data.get("sent", False),
+        issued=tuple((name, value) for name, value in data.get("issued", ())),
     )
 
 

@@ -60,6 +60,8 @@ def order_code(answer: Reading, checkout: Page | None) -> str:
     page, earlier = answer.page, f"{checkout.url} {checkout.text}" if checkout else ""
     if page.fault or not 0 < page.status < 400:
         return ""
+    if field := answer.directory.checkout.code_field:  # this shop shows no code on any page
+        return "" if answer.having(Label.ERROR) else dict(page.issued).get(field, "")
     if labelled := list(answer.values(Label.CODE).values()):
         return next((code for code in labelled if code not in earlier), labelled[0])
     if checkout is None or _is_unfinished(answer, checkout):

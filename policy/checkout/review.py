@@ -187,7 +187,17 @@ def _count_was_sent(reading: Reading, tickets: int) -> bool:
     controls = [reading.page.elements[index] for index in reading.having(Label.COUNT)]
     if any(each.kind == "choice" for each in controls):
         return reading.first(Label.TICKETS) == str(tickets)
-    return all(each.value == each.served for each in controls)
+    return all(each.value == each.served for each in controls) or _is_counted_live(reading, controls, tickets)
+
+
+def _is_counted_live(reading: Reading, controls: Sequence[Element], tickets: int) -> bool:
+    """Unless it is a field of that very form, and a script has made the total just so many times a price."""
+    elements, total = reading.page.elements, reading.amount(Label.TOTAL)
+    buying = {elements[index].form for index in reading.usable(Label.PURCHASE)}
+    others = [each for index, each in enumerate(elements) if Label.TOTAL not in reading.labels[index]]
+    prices = {amount.amount for each in others for amount in amounts_in(each.text)}
+    is_in_the_form = all({each.form} == buying - {-1} for each in controls)
+    return is_in_the_form and total is not None and total.amount > 0 and total.amount / tickets in prices
 
 
 def _without(name: str, line: str) -> str:

@@ -58,6 +58,7 @@ class ShownStep:
 class ShownCheckout:
     steps: tuple[ShownStep, ...] = ()
     options: tuple[str, ...] = ()  # what the operator chose for every customer, such as how to pay
+    code_field: str = ""  # of the answer to the purchase, where no page shows the order's code
     sold_out: tuple[str, ...] = ()  # what a showing's page says when it is, without case or figures
     sign_in: ShownStep | None = None  # with the user's field as `name`
     sign_in_link: str = ""  # the name of the control that is there until signed in

@@ -15,7 +15,7 @@ from playwright.async_api import CDPSession, Error
 
 from worker import http
 from worker.addresses import origin_of, same_host
-from worker.admission import Admission, Outgoing, admit, effect_of, fields_in, is_on_site
+from worker.admission import Admission, Outgoing, admit, effect_of, fields_in, is_on_site, issued_in
 from worker.chromium.traffic import Traffic, Visitor
 from worker.http import Answer, NoAnswerError
 from worker.lesson import Sent
@@ -142,7 +142,9 @@ class Gate:
             return _ABORT
         if not is_get:
             text = f"{answer.header('location')} {answer.body[:_ANSWER_KEPT].decode(errors='replace')}"
-            noted[at] = replace(sent, status=answer.status, answer=text)
+            noted[at] = replace(
+                sent, status=answer.status, answer=text, issued=issued_in(answer.status, answer.body)
+            )
         return _fulfil(answer)
 
     def _stranger(self) -> Visitor:
@@ -165,7 +167,7 @@ class Gate:
                 await self._take_turn(traffic, rules)
             traffic.sent, traffic.status = True, 0
             answer = await self._send(event, visitor, True)
-            traffic.status = answer.status
+            traffic.status, traffic.issued = answer.status, issued_in(answer.status, answer.body)
             if answer.status in (307, 308):
                 traffic.continued += (event["requestId"],)
             return _fulfil(answer)

@@ -129,6 +129,7 @@ class Tab:
         page, traffic = self._current().page, self._traffic
         if not await traffic.end():
             return replace(page, fault=fault)
+        page = replace(page, issued=traffic.issued)
         if self._arrived:
             return replace(page, sent=True)
         if traffic.address:

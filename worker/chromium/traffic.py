@@ -22,6 +22,7 @@ class Traffic:
     sending: asyncio.Lock = field(default_factory=asyncio.Lock)
     sent: bool = False
     status: int = 0  # of the answer to the permitted request
+    issued: tuple[tuple[str, str], ...] = ()  # by that answer
     continued: tuple[str, ...] = ()  # the ids under which a 307 or 308 answered it
     prepared: bool = False  # a preparation left
     pages: int = 0  # documents asked for in the top frame

@@ -75,7 +75,10 @@ class Examples:
         steps = [self.shown_step(step.page, step.labels, step.used) for step in self.steps]
         clicks = [move for move in cancelling if move.element and move.element.kind in ("button", "link")]
         first = [_as_used(move, Label.CANCEL) for move in clicks[:1]]
-        steps.append(self.shown_step(self._receipt.move.after, {self._receipt.element: {Label.CODE}}, first))
+        if not self._receipt.field:
+            steps.append(
+                self.shown_step(self._receipt.move.after, {self._receipt.element: {Label.CODE}}, first)
+            )
         return (
             *steps,
             *(self.shown_step(move.before, {}, [_as_used(move, Label.CANCEL)]) for move in clicks[1:]),

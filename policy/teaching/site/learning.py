@@ -52,6 +52,7 @@ def learn(shown: Demonstration, confirmed: int | None = None) -> Learned:
     checkout = ShownCheckout(
         examples.shown_steps([move for move in shown.moves if receipt.move.number < move.number <= last]),
         tuple(filter(None, examples.options)),
+        receipt.field,
         shown.sold_out,
         examples.sign_in_step(sign_in) if sign_in else None,
         sign_in.link if sign_in else "",

@@ -12,8 +12,9 @@ _SHORTEST_BARE_CODE = 5
 @dataclass(frozen=True, slots=True)
 class Receipt:
     move: Move
-    element: int  # of the page after it
+    element: int  # of the page after it, or -1
     code: str
+    field: str = ""  # of the purchase's answer, where the code is only there
 
 
 def find_receipt(shown: Demonstration) -> Receipt:
@@ -23,9 +24,11 @@ def find_receipt(shown: Demonstration) -> Receipt:
         raise LessonError("no step sent the site anything, so nothing was booked")
     if found := [each for move in changing.values() for each in _codes_shown(shown, move)]:
         return max(found, key=lambda pair: pair[0])[1]
-    raise LessonError(
-        f"the page after {changing[max(changing)]} shows no code of an order, so none may have been made"
-    )
+    last = changing[max(changing)]
+    if len(issued := [each.issued for each in last.requests if each.issued]) == 1:
+        field, code = min(issued[0], key=lambda pair: pair[0].lower().endswith("id"))
+        return Receipt(last, -1, code, field)
+    raise LessonError(f"the page after {last} shows no code of an order, so none may have been made")
 
 
 def _codes_shown(shown: Demonstration, move: Move) -> list[tuple[tuple[int, ...], Receipt]]:

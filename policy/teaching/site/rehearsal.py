@@ -95,7 +95,7 @@ class Rehearser:
             conversation.state.page,
             conversation.view.checkout,
         )
-        if not (checkout.sign_in and review and order):
+        if not (checkout.sign_in and review and order and order.tickets > 1):
             return ""
         receipts = [step.path for step in checkout.steps if step.named([Label.CODE]) and "*" not in step.path]
         with self.open_browser() as other:
@@ -147,6 +147,7 @@ class _Customer:
     choose: Callable[[Conversation], Choice]
     tools: Tools
     holds: bool = False
+    _at: int = 0  # the step that the page is, if any
     _furthest: tuple[int, str] = (0, "the showing's page is not the one that was shown")
 
     def say(self, meaning: Meaning) -> str:
@@ -179,11 +180,12 @@ class _Customer:
         found = checkout.step_of(reading.page)
         number = checkout.steps.index(found[0]) + 1 if found else 0
         self.holds = (self.holds or state.cart is not None) and not self._gave_back(step)
-        if number >= max(self._furthest[0], 1):
+        is_on_the_page = step.choice.action is not None and step.choice.action.element >= 0
+        if number > self._furthest[0] or (is_on_the_page and number == self._furthest[0] > 0):
             self._furthest = number, self._obstacle(step)
-        elif not found and self._furthest[0] and step.choice.action and step.choice.action.verb == "click":
-            following = min(self._furthest[0] + 1, len(checkout.steps) - 1)
-            self._furthest = following, f"the page {reading.page.url} is not the one that was shown"
+        elif is_on_the_page and not found and self._at == self._furthest[0] > 0:
+            self._furthest = self._at, f"it led to {reading.page.url}, which is like no page that was shown"
+        self._at = number
 
     def _gave_back(self, step: Step) -> bool:
         action, reading = step.choice.action, self.conversation.reading

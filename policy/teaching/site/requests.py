@@ -26,7 +26,7 @@ class Requests:
         own = [each for at, each in self.changes if at is move]
         earlier = [each for at, each in self.changes if at.number < move.number]
         new = [each for each in own if all(self._differences(each, other) for other in earlier)] or own
-        telling = [each for each in new if self._receipt.code in each.answer]
+        telling = [each for each in new if self._tells_the_code(each)]
         if not own:
             raise LessonError(f"the order's code appeared after {move}, which sent the shop nothing")
         if len(new) > 1 and not telling:
@@ -70,6 +70,10 @@ class Requests:
             and self._is_on_site(each)
         )
         return list(dict.fromkeys((*rules, *reads)))
+
+    def _tells_the_code(self, sent: Sent) -> bool:
+        receipt = self._receipt
+        return (receipt.field, receipt.code) in sent.issued if receipt.field else receipt.code in sent.answer
 
     def _grave(self, sent: Sent, effect: Effect, others: Sequence[Sent]) -> list[RequestRule]:
         """Any one mark that no other request had is enough, so that leaving a field out disguises nothing."""
@@ -119,7 +123,7 @@ class Requests:
                 is_own = same_host(origin, home) or (
                     f".{host}".endswith(domain) and not looks_private(origin)
                 )
-                sells = move is receipt.move and receipt.code in each.answer
+                sells = move is receipt.move and self._tells_the_code(each)
                 if origin != origin_of(home) and (each.kind == "page" or is_own or sells or origin in forms):
                     yield origin
 

@@ -40,7 +40,8 @@ def steps_in_words(checkout: ShownCheckout) -> list[str]:
         f"On {step.path}, Usher {phrase.listed(list(dict.fromkeys(_deeds(step))), 'and')}."
         for step in checkout.steps
     ]
-    return [*signs_in, *steps, *choices]
+    code = [f"No page shows a code, so customers get the {checkout.code_field} in the shop's answer."]
+    return [*signs_in, *steps, *choices, *code * bool(checkout.code_field)]
 
 
 def requests_in_words(rules: Sequence[RequestRule]) -> list[str]:
