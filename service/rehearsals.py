@@ -10,7 +10,7 @@ from redis import Redis, RedisError
 
 from policy.assistant import Choice
 from policy.cinema.conversation import Conversation
-from policy.teaching.site.rehearsal import STAND_INS, Rehearser, fault_in
+from policy.teaching.site.rehearsal import Rehearser, fault_in
 from service.assistants import Assistants
 from service.settings import Settings
 from service.survey import ProgrammeUser
@@ -51,7 +51,6 @@ class Rehearsals:
             seller.choose,
             self._surveyor.browser,
             seller.now(),
-            STAND_INS,
             self._surveyor.account,
         )
         # A site or a worker that is down says nothing about the checkout.

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
+
+import phonenumbers
 
 from policy.schema.slots import SLOT
 from worker.page import Action, Browser, Form, Page, Permit
@@ -14,6 +17,8 @@ _LAST_DIGITS = 9  # of a phone number; a site may rewrite its country and trunk 
 
 def _pattern(slot: str, value: str) -> str:
     if SLOT[slot].kind == "phone":
+        with suppress(phonenumbers.NumberParseException):
+            value = phonenumbers.national_significant_number(phonenumbers.parse(value))
         return r"\+?(?:\(?\d[\s().-]{0,3}){0,5}?\(?" + r"[\s().-]{0,3}".join(
             re.findall(r"\d", value)[-_LAST_DIGITS:]
         )
@@ -44,6 +49,7 @@ class PrivateBrowser:
     def act(self, action: Action, permit: Permit | None = None) -> Page:
         if action.verb == "type" and action.text in self._values:
             action = replace(action, text=self._values[action.text], secret=True)
+            action = self._with_country_apart(action) if action.text.startswith("+") else action
         if permit and permit.form and self._values:
             page = self._browser.observe()  # for the form as it really is
             form = next((form for form in page.forms if self._masked_form(form) == permit.form), permit.form)
@@ -55,6 +61,18 @@ class PrivateBrowser:
 
     def robots(self) -> str:
         return self._browser.robots()
+
+    def _with_country_apart(self, typing: Action) -> Action:
+        """Where a list of dialling codes stands before the field, that takes the number's first part."""
+        with suppress(phonenumbers.NumberParseException):
+            number, page = phonenumbers.parse(typing.text), self._browser.observe()
+            codes = page.elements[typing.element - 1].options if page.snapshot == typing.snapshot else ()
+            if fitting := [each for each in codes if re.search(rf"\+{number.country_code}(?!\d)", each)]:
+                page = self._browser.act(Action("select", page.snapshot, typing.element - 1, fitting[0]))
+                return replace(
+                    typing, snapshot=page.snapshot, text=phonenumbers.national_significant_number(number)
+                )
+        return typing
 
     def _mask(self, text: str) -> str:
         if text in self._parts and text not in self._names:

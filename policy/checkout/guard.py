@@ -88,7 +88,12 @@ def purchase_controls(reading: Reading, rules: SiteRules) -> list[int]:
             if _posts(page, i) and each.region not in _AROUND_THE_PAGE
         ]
         found = [index for index in labelled if index in rivals]
-    rivals += [i for i in range(len(page.elements)) if found and _may_buy_too(page, i, rules)]
+    unknown = (
+        i
+        for i, each in enumerate(page.elements)
+        if found and not reading.directory.checkout.goes_on_with(each)
+    )
+    rivals += [index for index in unknown if _may_buy_too(page, index, rules)]
     targets = {page.elements[i].href or form_of(page, i) or i for i in (*rivals, *found)}
     return found if len(targets) == 1 else []
 

@@ -33,9 +33,12 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
     plain = [_without(showing.theatre, _without(showing.movie, line)) for line in lines]
     total, labelled_total = order.total, reading.amount(Label.TOTAL)
     cities = set(reading.values(Label.CITY).values()).intersection(directory.cities)
+    # A shop of one cinema may not name it again, and its lesson showed which page is the review.
+    is_the_only_one = bool(directory.checkout.steps) and list(directory.theatres) == [showing.theatre]
     found = {
         "movie": _names(lines, showing.movie, directory.films),
-        "theatre": _names([*lines, reading.page.title], showing.theatre, directory.theatres),
+        "theatre": is_the_only_one
+        or _names([*lines, reading.page.title], showing.theatre, directory.theatres),
         "city": not cities or _names(lines, showing.city, ()),
         "date": any(date_in(line, reading.today) == showing.date for line in (*plain, *lines)),
         "time": any(time_in(line) == showing.time for line in plain),

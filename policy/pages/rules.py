@@ -44,6 +44,7 @@ _WARNINGS = {
 }
 _PLACE_WORD = re.compile(rf"{VENUE_WORD.pattern}|\b(road|street|square|lane|avenue|mall|cent(re|er))\b")
 _ASKS_FOR_A_FILM = re.compile(r"(?i)\W*((choose|select|pick|any|all)( an?)? )?(film|movie)s?\W*")
+_THIS_ERA = re.compile(r"\b20[2-9]\d\b")
 _PAGE_PARAMETERS = ("page", "p", "pg")
 
 
@@ -242,7 +243,9 @@ def _known_names_are_names(draft: _Draft) -> None:
         known = {Label.MOVIE} if text in directory.films else set()
         known |= {Label.THEATRE} if text in directory.theatres else set()
         is_home = element.href and (known or own & _NAMES) and urlsplit(element.href)[2:5] == ("/", "", "")
-        if is_home or (own and not known and (text in directory.decoys or SITE_WORDS.fullmatch(text))):
+        if element.heading and Label.MOVIE not in own and _THIS_ERA.search(text):
+            draft.remove(index, Label.THEATRE)  # it heads a week or a month
+        elif is_home or (own and not known and (text in directory.decoys or SITE_WORDS.fullmatch(text))):
             draft.remove(index, *_NAMES)
         elif len(known) == 1 and not own & known and text not in directory.cities:
             is_listed = element.href and is_a_list and element.region in ("", "main")

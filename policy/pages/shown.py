@@ -59,6 +59,7 @@ class ShownCheckout:
     steps: tuple[ShownStep, ...] = ()
     options: tuple[str, ...] = ()  # what the operator chose for every customer, such as how to pay
     code_field: str = ""  # of the answer to the purchase, where no page shows the order's code
+    phone_like: str = ""  # nobody's number, in the form that the shop took; for rehearsals
     sold_out: tuple[str, ...] = ()  # what a showing's page says when it is, without case or figures
     sign_in: ShownStep | None = None  # with the user's field as `name`
     sign_in_link: str = ""  # the name of the control that is there until signed in
@@ -69,6 +70,11 @@ class ShownCheckout:
         """The personal slots that the operator had to give."""
         shown = (each for step in self.steps for each in step.named(DETAIL_LABELS))
         return {label.value for each in shown for label in each.labels}
+
+    def goes_on_with(self, element: Element) -> bool:
+        """Whether the lesson showed that this button only leads to the next step."""
+        buttons = (each for step in self.steps for each in step.named([Label.PROCEED]))
+        return element.kind == "button" and any(each.name == name_of(element) for each in buttons)
 
     def label(self, page: Page, guesses: Labels) -> Labels:
         labels = found[1] if (found := self.step_of(page)) else guesses
@@ -197,7 +203,7 @@ def _likeness(example: ShownElement, shown: ShownElement) -> float:
     return (
         4 * _overlap(parts_of(example.slot)[1], parts_of(shown.slot)[1])
         + 2 * bool(example.name and _is_called(shown, example))
-        + bool(example.caption and example.caption == shown.caption)
+        + ((1 if example.caption == shown.caption else -0.3) if example.caption else 0)
         + 0.2 * (example.nth == shown.nth)
         + 0.01 * bool(example.labels)
     )

@@ -43,6 +43,7 @@ _CLOCK = re.compile(
     r"(?:\s?(?P<half>[ap])(?:\.?\s?m\b\.?|(?<=:\d\d[ap])\b|(?<=:\d\d p)\b)"
     r"|(?!\d|\.\d|\s?(?:m\b|min|€|%|/\s?10\b)))"
 )
+_DOTTED_DAY = re.compile(r"\d\d?\.(0[1-9]|1[0-2])\.\s?[-–),]")  # "23.11. - 29.11.)"
 _TO = re.compile(r"\s*(?:h|hrs|uhr)?[\s·]*(?:[-–—~→]|to|till?|until|bis|à)[\s·]*")
 _AND = re.compile(r"(?:[\s,;·•|/&*()\[\]–—-]|\(\w{1,5}\)|\b(?:and|or|y|und|et|h|uhr)\b)+")
 _HALF_A_DAY = 12 * 60
@@ -140,6 +141,7 @@ def _clocks(text: str) -> list[re.Match[str]]:
         for each in _CLOCK.finditer(text)
         if (each["minute"] or each["half"]) and int(each["minute"] or 0) < 60
         if (1 <= int(each["hour"]) <= 12 if each["half"] else int(each["hour"]) < 24)
+        if not _DOTTED_DAY.match(text, each.start())
     ]
     is_a_span = len(found) == 2 and _TO.fullmatch(text[found[0].end() : found[1].start()])
     return found if is_a_span else [each for each in found if each["half"] or each["mark"] != "."] or found

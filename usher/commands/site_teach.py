@@ -14,7 +14,7 @@ from policy.model.storage import SHIPPED
 from policy.pages.crawl import crawl
 from policy.teaching.site.demonstration import MAX_ORDER_BYTES, Booked, Demonstration
 from policy.teaching.site.learning import learn
-from policy.teaching.site.rehearsal import STAND_INS, Rehearser, fault_in
+from policy.teaching.site.rehearsal import Rehearser, fault_in
 from policy.teaching.site.replay import replay
 from policy.teaching.site.summary import requests_in_words, steps_in_words
 from service.settings import Settings
@@ -76,7 +76,6 @@ def teach(
                 lambda conversation: policy.decide([conversation])[0].choice,
                 open_browser,
                 now,
-                STAND_INS | booked.details,
                 learned.account,
             ).rehearse((booked.movie, f"{booked.date}", f"{booked.time}"[:5]))
     except (BrowserUnavailableError, NoChromiumError) as error:

@@ -1,5 +1,6 @@
 """From one demonstrated booking to what a site's profile says of its checkout."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -53,6 +54,7 @@ def learn(shown: Demonstration, confirmed: int | None = None) -> Learned:
         examples.shown_steps([move for move in shown.moves if receipt.move.number < move.number <= last]),
         tuple(filter(None, examples.options)),
         receipt.field,
+        _phone_like(shown.order.phone or ""),
         shown.sold_out,
         examples.sign_in_step(sign_in) if sign_in else None,
         sign_in.link if sign_in else "",
@@ -66,6 +68,12 @@ def learn(shown: Demonstration, confirmed: int | None = None) -> Learned:
         next(at for at, (_, each) in enumerate(changes) if each is purchase[1]),
         sign_in.account if sign_in else None,
     )
+
+
+def _phone_like(phone: str) -> str:
+    """With other last digits, since a shop may take only its own country's numbers."""
+    digits = re.sub(r"[^\d+]", "", phone)
+    return digits and digits[:-4] + ("0100" if digits.endswith("0123") else "0123")
 
 
 def _giving_back(examples: Examples, patterns: Patterns) -> Iterator[RequestRule]:

@@ -1,6 +1,6 @@
 """Proves a profile: the policy takes other showings up to the purchase button, and gives them back."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -59,7 +59,6 @@ class Rehearser:
     choose: Callable[[Conversation], Choice]
     open_browser: Callable[[], AbstractContextManager[Browser]]
     now: datetime
-    details: Mapping[str, str]
     account: Account | None = None
 
     def rehearse(self, besides: tuple[str, str, str] | None = None) -> list[Rehearsal]:
@@ -118,10 +117,11 @@ class Rehearser:
             State(self.now, programme.directory, rules=browser.rules()), self.label, programme
         )
         conversation.greet()
+        details = STAND_INS | {"phone": programme.directory.checkout.phone_like or STAND_INS["phone"]}
         customer = _Customer(
             conversation,
             self.choose,
-            Tools(PrivateBrowser(self._signed_in(browser), self.details), _NoLedger()),
+            Tools(PrivateBrowser(self._signed_in(browser), details), _NoLedger()),
         )
         wishes = (
             Mention(slot, values=(value,)) for slot in SHOWING_SLOTS if (value := getattr(showing, slot))
@@ -131,7 +131,7 @@ class Rehearser:
         tickets = Mention("tickets", values=(str(1 + mixed),))
         asked = customer.say(Meaning((tickets,), party=tuple(Guest(1, name) for name in others)))
         for _ in range(_MOST_TURNS):
-            if asked not in self.details:
+            if asked not in details:
                 break
             asked = customer.say(Meaning((Mention(asked, values=(SLOT[asked].placeholder,)),)))
         is_gone = conversation.view.order.showing is None

@@ -19,7 +19,7 @@ from policy.pages.labels import Label
 from policy.pages.profile import SiteProfile
 from policy.teaching.site.demonstration import Demonstration, LessonError
 from policy.teaching.site.learning import learn
-from policy.teaching.site.rehearsal import STAND_INS, Rehearser, fault_in
+from policy.teaching.site.rehearsal import Rehearser, fault_in
 from policy.teaching.site.replay import replay
 from tests.support.taught_shop import BOOKED, NOW, Shop, clicks, programme, recording
 from worker.direct import chromium_for
@@ -68,7 +68,7 @@ def rehearse(shop, profile, account=None):
     taught = programme(shop.url).with_checkout(profile.checkout)
     taught = replace(taught, showings=taught.showings[1:])
     return Rehearser(
-        taught, misread, teach, partial(shop.chromium.browser, profile.rules), NOW, STAND_INS, account
+        taught, misread, teach, partial(shop.chromium.browser, profile.rules), NOW, account
     ).rehearse()
 
 
