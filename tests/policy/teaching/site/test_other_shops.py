@@ -1,0 +1,112 @@
+"""What shops other than ours turned out to do."""
+
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from policy.checkout.details import PrivateBrowser
+from policy.checkout.guard import purchase_controls
+from policy.checkout.receipt import order_code
+from policy.checkout.review import values_missing
+from policy.pages.directory import Directory
+from policy.pages.labels import Label
+from policy.pages.reading import Reading
+from policy.pages.rules import mended
+from policy.pages.shown import ShownCheckout, ShownElement, ShownStep
+from policy.pages.values import time_in
+from policy.schema.money import Money
+from policy.schema.order import Order
+from policy.schema.showing import Showing
+from worker.admission import issued_in
+from worker.page import Action, Element, Form, Page
+from worker.site_rules import RequestRule, SiteRules
+
+URL = "https://shop.example/book"
+
+
+def text(words, **more):
+    return Element("p", "text", words, (), **more)
+
+
+def reading(labelled, checkout=None, **more):
+    elements, labels = zip(*((each, frozenset(labels)) for each, *labels in labelled), strict=True)
+    page = Page("now", URL, "", elements, (Form("post", URL), Form("get", URL)), **more)
+    return Reading(page, labels, Directory(checkout=checkout or ShownCheckout()), date(2027, 6, 7))
+
+
+def test_a_weeks_heading_is_no_theatre_and_its_dates_no_times():
+    week = reading([(text("Films in week 2, 2027", heading=3), Label.THEATRE)])
+    assert mended(week.page, week.labels, week.directory) == (frozenset(),)
+    assert (time_in("Week 41 (11.10. - 17.10.)"), time_in("It starts at 17.10.")) == ("", "17:10")
+
+
+@pytest.mark.parametrize(
+    ("total", "form", "missing"), [("$27.00", 0, []), ("$20.00", 0, ["tickets"]), ("$27.00", 1, ["tickets"])]
+)
+def test_a_typed_count_stands_only_in_the_form_that_buys_and_with_a_total_that_followed_it(
+    total, form, missing
+):
+    count, button = (
+        Element("input", "field", "", (), "3", form=form),
+        Element("button", "button", "Book", (), form=0),
+    )
+    lines = [(text(each),) for each in ("Heat", "9 June 2027, 19:30", "$9.00 each")]
+    review = reading([*lines, (count, Label.COUNT), (text(total), Label.TOTAL), (button, Label.PURCHASE)])
+    assert (
+        values_missing(review, Order(Showing("Heat", "", "", "2027-06-09", "19:30"), 3, Money.parse(total)))
+        == missing
+    )
+
+
+def test_a_button_behind_the_dialog_is_a_rival_unless_the_lesson_went_on_with_it():
+    behind, buying = (Element("button", "button", words, ()) for words in ("Reserve seats", "Confirm"))
+    taught = ShownCheckout(
+        (ShownStep("/book", (ShownElement("button", "button", (Label.PROCEED,), "reserve seats"),)),)
+    )
+    rules, page = (
+        SiteRules(requests=(RequestRule("POST", "/api", "purchase"),)),
+        [(behind,), (buying, Label.PURCHASE)],
+    )
+    assert (purchase_controls(reading(page), rules), purchase_controls(reading(page, taught), rules)) == (
+        [],
+        [1],
+    )
+
+
+def test_a_code_that_only_the_answer_holds_counts_where_the_lesson_said_so():
+    body = b'{"id": 41, "token": "secret", "user": {"id": 7}, "code": null}'
+    assert (issued_in(201, body), issued_in(409, body), issued_in(202, body)) == ((("id", "41"),), (), ())
+    taught, page = ShownCheckout(code_field="id"), [(text("Pick a seat"),)]
+    assert order_code(reading(page, taught, issued=issued_in(201, body)), None) == "41"
+    assert order_code(reading(page, issued=issued_in(201, body)), None) == ""
+    assert (
+        order_code(reading([(text("Sorry"), Label.ERROR)], taught, issued=issued_in(200, body)), None) == ""
+    )
+
+
+def test_a_list_of_dialling_codes_takes_the_first_part_of_an_international_number():
+    class Fields:
+        page = reading(
+            [
+                (Element("select", "select", "", (), options=("UK +44", "Denmark +45")),),
+                (Element("input", "field", "", ()),),
+            ]
+        ).page
+
+        def observe(self):
+            return self.page
+
+        def act(self, action, permit=None):
+            elements = [
+                each._replace(value=action.text) if at == action.element else each
+                for at, each in enumerate(self.page.elements)
+            ]
+            self.page = replace(self.page, elements=tuple(elements))
+            return self.page
+
+    seen = PrivateBrowser(shop := Fields(), {"phone": "+45 32 12 34 56"}).act(
+        Action("type", "now", 1, "{phone}")
+    )
+    assert [each.value for each in shop.page.elements] == ["Denmark +45", "32123456"]
+    assert seen.elements[1].value == "{phone}"
