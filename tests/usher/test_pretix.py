@@ -1,11 +1,12 @@
 """Usher is taught real pretix, and sells on it. Installing pretix takes minutes: run `pytest -m pretix`."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.support.chat import Chat
+from tests.support.chat import Answer, Chat
 from tests.support.instance import Instance
 from tests.support.pretix import running_pretix
 from tests.support.pretix_site import ZONE
@@ -44,6 +45,19 @@ def wish(email):
     return f"Two tickets for Brief Encounter on {day:%A} at 8:45 pm. I'm at {email}, phone 020 7946 0321"
 
 
+def outcome(chat, message):
+    """On a busy machine the turn ends with "still on it", and the reply comes after that."""
+    first = chat.wait_for(type="user", id=message)["seq"]
+
+    def told():
+        with suppress(TimeoutError):
+            chat.wait_for(2, type="no such event")
+        answer = Answer([event for event in chat.events if event["seq"] > first])
+        return answer.acts and answer
+
+    return wait_until(told, 180)
+
+
 def orders_of(shop, email):
     return [order for order in shop.ask("/orders") if order["email"] == email]
 
@@ -68,17 +82,18 @@ def test_a_kill_just_after_the_shop_took_a_step_leaves_one_order(shop, up, step,
     email, is_late = f"{step}.{role}@example.org", step in ("purchase", "receipt")
     up.wait_until_ready()
     with Chat(up.url) as chat:
+        chat.wait_for(type="bot")
         if is_late:
-            chat.say(wish(email)).act("confirm")
+            outcome(chat, chat.send(wish(email))).act("confirm")
         shop.ask(f"/hold?{STEPS[step]}")
         message = chat.send("Yes" if is_late else wish(email))
         wait_until(lambda: shop.ask("/reached"), 90)
         up.signal(role)
         shop.ask("/release")
-        answer = chat.turn(message, 180)
+        answer = outcome(chat, message)
         if not is_late:
             assert answer.act("confirm")["order"]["total"] == "19.00"
-            answer = chat.say("Yes")
+            answer = outcome(chat, chat.send("Yes"))
     (order,) = orders_of(shop, email)
     told = [act["order"]["code"] for act in answer.acts if act["act"] == "booked"]
     assert order["total"] == "19.00"

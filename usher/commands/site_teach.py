@@ -87,7 +87,7 @@ def teach(
     if fault:
         raise click.ClickException(f"the rehearsal failed, so customers will get links: {fault}")
     for each in rehearsals:
-        held = " Its cart could not be given back, and is left to expire." * each.is_held
+        held = " No button gives a cart back, so any hold is left to expire." * each.is_held
         click.echo(f"Rehearsed {each.showing.movie} on {each.showing.date} at {each.showing.time}.{held}")
     click.echo(f"Usher can sell on {home}, with profile version {saved.version}.")
 
