@@ -78,6 +78,16 @@ class DrawnSite(Site):
         later = self._clock() + dt.timedelta(minutes=minutes)
         self._clock = lambda: later
 
+    def sell_out(self, movie: str, theatre: str, day: dt.date, time: str) -> None:
+        """As if other customers had bought every seat."""
+        assert isinstance(self.catalogue, DrawnCatalogue)
+        for showing in self.showings(movie=movie, theatre=theatre, day=day):
+            if f"{showing.time:%H:%M}" == time:
+                timetable = self.catalogue.timetable(showing.film, showing.theatre, day)
+                timetable[:] = [
+                    each._replace(seats=0) if each.time == showing.time else each for each in timetable
+                ]
+
 
 def _draw_size(dice: Random, layout: Layout) -> Size:
     """Layouts that put more on a page get smaller catalogues, as they would in life."""

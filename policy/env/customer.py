@@ -12,6 +12,8 @@ from policy.env.party import DETAILS, Party
 from policy.env.placed_orders import SecondThought, draw_second_thought
 from policy.language.meaning import Intent, Meaning, Mention
 from policy.schema.slots import SLOT
+from sitemirror.selling import Selling
+from sitemirror.simulation import DrawnSite
 from sitemirror.site import Site
 
 PATIENCE = 20  # messages about the order; digressions are the customer's own doing
@@ -38,6 +40,7 @@ class Habits:
     cancelling: float = 0.03
     second_thoughts: float = 0.0  # the chance of cancelling, changing or repeating a placed order
     parties: float = 0.0  # of bringing children, seniors or students, or minding where they sit
+    rivals: float = 0.0  # of others buying the last seats just before their yes
 
 
 class Customer:
@@ -102,7 +105,7 @@ class Customer:
         by_name = {act["act"]: act for act in acts}
         if self._pending.expects and not any(act.get("slot") == self._pending.expects for act in acts):
             self.unanswered += 1
-        self._pending = Digression(Meaning())
+        called_staff, self._pending = "handoff" in by_name, Digression(Meaning())
         if "order_cancelled" in by_name:
             self.wanted = self.wanted[1:]
         if "booked" in by_name:
@@ -120,9 +123,17 @@ class Customer:
         if self._detour and refusal and self._accepts(refusal["slot"]):
             return self._turn_to_goal(refusal["slot"], acts)
         opening = not self._said
-        if self._digressions < MOST_DIGRESSIONS and self.rng.random() < self.habits.digression * (
-            1 + 1.5 * opening
+        if (
+            called_staff
+            and self._digressions < MOST_DIGRESSIONS
+            and self.rng.random() < 2 * self.habits.digression
         ):
+            self._digressions += 1
+            return self.rng.choice(
+                (Meaning(), saying(Intent.THANKS), replace(saying(Intent.AFFIRM), acknowledges=True))
+            )
+        restless = self.habits.digression * (1 + 1.5 * opening)
+        if self._digressions < MOST_DIGRESSIONS and self.rng.random() < restless:
             return self._digress(opening)
         self._messages += 1
         if self._cancels and len(self._said) > 2 and not self.wanted:
@@ -139,6 +150,8 @@ class Customer:
             (act["slot"] for act in acts if act["act"] == "request" and act["slot"] in DETAILS), ""
         ):
             return saying(mentions=(mention_of(detail, SLOT[detail].placeholder),))
+        if any(act["act"] == "offer" and act["slot"] == "order" for act in acts):
+            return Meaning(ordinal=0)
         if self._thought and not self._thought.goal:
             return self._thought.opening
         return self._answer(acts, refusal["slot"] if refusal else "")
@@ -168,6 +181,10 @@ class Customer:
             self._begin()
             self._messages = 0
             return saying(Intent.ANOTHER, Intent.BOOK)
+        if len(self.wanted) == 2 and self.habits.second_thoughts and rng.random() < 0.8:
+            self._thought = SecondThought(saying(Intent.CANCEL, Intent.MY_ORDER), True)
+            self._messages = 0
+            return self._thought.opening
         if (
             len(self.wanted) == 1
             and not self._thought
@@ -249,6 +266,9 @@ class Customer:
             return saying(Intent.DENY, mentions=(self._exactly("tickets"),))
         if not differing:
             self.agreed.append(order)
+            if self.habits.rivals and not self.wanted and rng.random() < self.habits.rivals:
+                self._lose_the_showing()
+                return saying(Intent.AFFIRM, agrees=True)
             echo = (self._exactly(rng.choice(("time", "tickets"))),) * (rng.random() < 0.1)
             return saying(Intent.AFFIRM, *[Intent.THANKS] * (rng.random() < 0.2), mentions=echo, agrees=True)
         if rng.random() < 0.12:
@@ -259,6 +279,14 @@ class Customer:
             return saying(mentions=(Mention("tickets", shift=step),))
         lead = rng.choice(((), (Intent.DENY,), (Intent.AFFIRM,)))
         return saying(*lead, mentions=tuple(map(self._exactly, differing)))
+
+    def _lose_the_showing(self) -> None:
+        lost, site = self.goal, self.site
+        if isinstance(site, DrawnSite) and site.selling == Selling():  # a cart would hold the seats
+            day = date.fromisoformat(lost["date"])
+            site.sell_out(lost["movie"], lost["theatre"], day, lost["time"])
+            self._detour, self._free = Detour(lost), set()
+            self.goal = draw_goal(site, self.rng) or lost
 
     def _answer(self, acts: Sequence[Json], refused: str) -> Meaning:
         rng, wants = self.rng, self._wants

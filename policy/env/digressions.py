@@ -10,7 +10,8 @@ from sitemirror.site import Site
 
 _SOCIAL = (
     *(Intent.GREET, Intent.THANKS, Intent.HELP, Intent.SMALL_TALK, Intent.OUT_OF_SCOPE, Intent.PAYMENT),
-    *(Intent.HESITATE, Intent.REPEAT, Intent.MORE, Intent.MORE, Intent.HUMAN, Intent.BYE, Intent.NEAR_ME),
+    *(Intent.HESITATE, Intent.REPEAT, Intent.MORE, Intent.MORE, Intent.HUMAN, Intent.HUMAN, Intent.BYE),
+    *(Intent.NEAR_ME, Intent.HUMAN),
     *(
         Intent.DENY,
         Intent.CHANGE,

@@ -265,6 +265,6 @@ def fact_in(text: str, label: Label, labels: Collection[Label]) -> str:
         for piece in pieces
         if piece and not re.search(r"(?i)\d|^(rated|cert)", piece) and not RATING.search(piece)
     ]
-    hinted = [piece for piece in plain if re.search(hints[label], piece)]
+    hinted = [piece for piece in plain if label in hints and re.search(hints[label], piece)]
     chosen = hinted or (plain[1:] if Label.MOVIE in labels and len(plain) > 1 else plain)
     return _LEAD_IN.sub("", _CAPTION.sub("", chosen[0])).strip() if chosen else ""

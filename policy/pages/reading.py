@@ -114,8 +114,10 @@ class Reading:
             case Label.TICKETS | Label.COUNT:
                 return str(tickets_in(self._without_names(text, labels)) or "")
             case Label.SEATS | Label.LIMIT:
-                numbers = numbers_in(text)
+                numbers = numbers_in(self._without_titles(text))
                 return str(numbers[-1]) if numbers else ""
+            case Label.ERROR:
+                return text
             case Label.CODE:
                 return code_in(text)
             case _:
@@ -126,6 +128,12 @@ class Reading:
         for label in (Label.MOVIE, Label.THEATRE):
             if label in labels:
                 text = text.replace(self.parse(label, text, labels) or " · ", " · ", 1)
+        return text
+
+    def _without_titles(self, text: str) -> str:
+        """The number in "Toy Story 3" counts nothing."""
+        for title in self.directory.films:
+            text = text.replace(title, " · ") if title in text and not title.isdecimal() else text
         return text
 
     def values(self, label: Label) -> dict[int, str]:

@@ -208,7 +208,8 @@ def is_no_start(text: str, caption: str) -> bool:
     """Whether the text's first time is called an end or the like, there or by the caption before it."""
     if not any(map(str.isdigit, caption)) and len(caption) < _LONGEST_CAPTION:
         text = f"{caption} {text}" if text[:1].isdigit() else text
-    return bool(_NO_START.search(re.split(r"\d", text, maxsplit=1)[0]))
+    before = re.split(r"\d{1,2}[:.]\d\d" if re.search(r"\d[:.]\d\d", text) else r"\d", text, maxsplit=1)[0]
+    return bool(_NO_START.search(before))
 
 
 def numbers_in(text: str) -> list[int]:

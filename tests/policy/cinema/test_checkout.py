@@ -83,5 +83,5 @@ def test_pounds_and_the_theatres_own_night(small_desk):
 
 def test_a_kind_of_guest_without_a_number_stands_for_the_whole_party(small_desk):
     desk = small_desk(ticket_types=True)
-    summary = Visit(desk.assistant, desk).say(f"3 tickets for {SHOWING}", "we're all seniors")
-    assert summary.order["types"] == {"Senior": 3}
+    summary = Visit(desk.assistant, desk).say(f"3 tickets for {SHOWING}", "they are all children")
+    assert summary.order["types"] == {"Child": 3}

@@ -77,7 +77,12 @@ def test_any_meanings_get_a_valid_reply_and_a_state_that_round_trips(seed, data)
             if reply := conversation.do(teach(conversation), episode.tools).reply:
                 break
         assert reply and reply.text
-        assert not conversation.state.under_way or reply.acts[-1]["act"] in ("request", "offer", "confirm")
+        assert not conversation.state.under_way or reply.acts[-1]["act"] in (
+            "request",
+            "offer",
+            "confirm",
+            "handoff",
+        )
     stored = json.loads(json.dumps(dump_state(conversation.state)))
     assert load_state(stored) == conversation.state
     assert episode.site.orders() == []
