@@ -21,9 +21,9 @@ def consult(state: State, programme: Programme) -> None:
     state.notebook.browsed = None
     for wishes in (state.wishes, *([question.about] if question and question.aside else [])):
         query = Query(state, wishes)
-        if query.movie:
+        if query.movie in programme.directory.films:  # of a film found since, the crawl knows nothing
             _note_film(query, programme)
-        elif query.browses_listings and programme.showings:
+        elif not query.movie and query.browses_listings and programme.showings:
             state.notebook.browsed = _browse(query, programme)
 
 
@@ -83,8 +83,7 @@ def _note_day(state: State, programme: Programme, movie: str, day: str) -> bool:
         if sure:
             new = [place for place in sure if place not in notebook.covered]
             notebook.covered += new
-            if movie in state.directory.films or state.directory.complete:
-                notebook.vouched += [place for place in sure if place not in notebook.vouched]
+            notebook.vouched += [place for place in sure if place not in notebook.vouched]
             return bool(new)
     return False
 

@@ -216,7 +216,7 @@ def test_a_no_to_the_summary_stands_though_it_names_a_rating(visit):
 
 def test_titles_that_differ_by_a_suffix_are_two_films(own_desk):
     row = "{},Orpheum 8,Salem,,2027-09-15,{},standard,11.00,80,Action,PG-13,162,,2009"
-    titles = {"Avatar": "16:45", "Avatar (3D)": "19:00", "Ted": "13:00", "Ted (PG-13)": "21:00"}
+    titles = {"Avatar": "16:45", "Avatar (3D)": "19:00", "Ted": "13:00", "Ted 2": "21:00"}
     own_desk.sell([row.format(*each) for each in titles.items()])
     own_desk.assistant.survey(InProcessBrowser(own_desk))
     assert set(own_desk.assistant.directory.films) == set(titles)

@@ -58,3 +58,15 @@ def test_a_city_select_on_its_first_option_names_a_city_only_if_that_is_one():
     select = '<select data-role="city"><option>{}<option>York</select>'
     assert read(select.format("Countrywide"), directory).first(Label.CITY) == ""
     assert read(select.format("Ely"), directory).first(Label.CITY) == "Ely"
+
+
+def test_the_number_in_a_title_is_no_count_of_seats():
+    directory = Directory({"Toy Story 3": {}}, {})
+    assert read(marked("Toy Story 3", "seats"), directory).first(Label.SEATS) == ""
+    assert read(marked("Toy Story 3: 12 left", "seats"), directory).first(Label.SEATS) == "12"
+
+
+def test_an_error_with_other_labels_is_read_whole():
+    assert (
+        read(marked("Sorry, it is sold out", "error sold_out")).first(Label.ERROR) == "Sorry, it is sold out"
+    )

@@ -121,3 +121,9 @@ def test_a_filters_button_and_the_next_page_are_known_by_their_place():
 
 def test_there_are_at_most_ten_rules():
     assert len(rules.RULES) <= 10
+
+
+def test_like_headings_over_times_are_all_films_if_one_is():
+    titles = {"Tampopo": "", "Heat": "movie", "1917": "released"}
+    html = "".join(marked(title, roles, "h2") + marked("7:30 pm", "time") for title, roles in titles.items())
+    assert {mended(html)[title] for title in titles} == {"movie"}

@@ -91,3 +91,8 @@ def test_only_starts_are_showtimes(text, starts):
 @pytest.mark.parametrize("text", ["miércoles, 9 de junio de 2027", "Mittwoch 9. Juni", "mercredi 9 juin"])
 def test_days_are_read_in_other_languages(text):
     assert values.date_in(text, TODAY) == "2027-06-09"
+
+
+def test_an_end_is_no_start_though_other_numbers_come_first():
+    assert values.is_no_start("Runs 2h 5m · Ends 22:40", "")
+    assert not values.is_no_start("Screen 2 · 20:15", "")
