@@ -11,22 +11,20 @@ from policy.language.names import fold
 from policy.pages.labels import Label
 from policy.pages.scopes import shared_depth
 from policy.pages.shown import ShownElement, ShownStep, as_shown, mark_of, name_of, parts_of, slots_of
-from policy.pages.values import amounts_in, count_in, numbers_in
+from policy.pages.values import amounts_in
 from policy.teaching.site.demonstration import Demonstration, LessonError, Move
 from policy.teaching.site.patterns import Patterns
 from policy.teaching.site.receipt import Receipt
+from policy.teaching.site.roles import LESS, counter_of, role_of, same_element, seats_like
 from policy.teaching.site.sign_in import SignIn
 from worker.page import Element, Page
 
-_FEWEST_SEATS = 10
 _LONGEST_CAPTION = 40
-_LESS = re.compile(r"(?i)^\W*[-−–]\W*$|decreas|minus|fewer|less|remove|-dec\b")
 _TOTAL = re.compile(r"(?i)(?<!sub)(?<!sub.)total|to pay|due\b|payable")
 _RELEASES = re.compile(
     r"(?i)\W*(?:(?:empty|clear)(?: (?:my|the|your))? (?:cart|basket|bag|selection)"
     r"|release(?: \w+)? (?:seats|tickets))\W*"
 )
-_SEAT_NAME = re.compile(r"(?i)[a-z]{0,2}[- ]?\d{0,3}|.*\b(seat|row)\b.*")
 
 
 @dataclass
@@ -124,7 +122,7 @@ class Examples:
 
     def _split(self, moves: Sequence[Move]) -> list[Step]:
         """The checkout begins with the first count, seat or detail, and each other click ends a step."""
-        roles = [self._role(move) for move in moves]
+        roles = [role_of(move, self._order) for move in moves]
         starts = (Label.PLUS, Label.COUNT, Label.SEAT, Label.EMAIL, Label.NAME, Label.PHONE)
         first = next((at for at, role in enumerate(roles) if role in starts), None)
         if first is None:
@@ -147,36 +145,13 @@ class Examples:
                 steps.append(Step())
         return steps
 
-    def _role(self, move: Move) -> Label | None:
-        element, action = move.element, move.action
-        if element is None or element.kind == "text":
-            return None
-        if action.verb == "type" and (slot := self._order.detail_typed(action.text)):
-            return Label(slot)
-        if action.verb != "click":
-            is_count = count_in(action.text) in (*self._order.types.values(), self._order.tickets)
-            return (
-                Label.COUNT
-                if is_count and re.fullmatch(r"(?i)\d\d?( (ticket|seat|×|x|\().*)?", action.text)
-                else None
-            )
-        if element.href.startswith("http") and move.after.url != move.before.url:
-            return None
-        if len(_seats_like(move.before, action.element)) >= _FEWEST_SEATS and _stayed(move):
-            return Label.SEAT
-        if element.kind == "choice":
-            return Label.TERMS if element.input_type == "checkbox" else None
-        if _counter(move) is not None:
-            return Label.MINUS if _LESS.search(f"{element.text} {element.label}".strip()) else Label.PLUS
-        return None
-
     def _label_rows(self, step: Step) -> None:
         """Each count that was set, and every row like it."""
         page, elements, slots = step.page, step.page.elements, slots_of(step.page)
         for move in step.moves:
-            role, index = self._role(move), _same_element(move, page)
+            role, index = role_of(move, self._order), same_element(move, page)
             if role is Label.SEAT and index is not None:
-                for seat in _seats_like(page, index):
+                for seat in seats_like(page, index):
                     step.labels[seat].add(Label.SEAT)
             if role not in (Label.PLUS, Label.COUNT) or index is None:
                 continue
@@ -199,7 +174,7 @@ class Examples:
             row.sort(key=lambda i: (-shared_depth(elements[i], elements[index]), abs(i - index)))
             own = {role: index, Label.TICKET_TYPE: name}
             if role is Label.PLUS:
-                counter = _counter(move)
+                counter = counter_of(move)
                 counter = counter if len(move.after.elements) == len(elements) else None
                 own[
                     Label.COUNT
@@ -208,7 +183,7 @@ class Examples:
                 ] = counter
                 less = (i for i in row if i != index and elements[i].kind == elements[index].kind)
                 own[Label.MINUS] = next(
-                    (i for i in less if _LESS.search(f"{elements[i].text or elements[i].label}")), None
+                    (i for i in less if LESS.search(f"{elements[i].text or elements[i].label}")), None
                 )
             own[Label.PRICE] = min(
                 (i for i in row if amounts_in(elements[i].text) and name is not None and i >= name),
@@ -275,60 +250,6 @@ def _words(text: str) -> str:
 
 def _changed(move: Move) -> bool:
     return move.after.snapshot != move.before.snapshot
-
-
-def _stayed(move: Move) -> bool:
-    """Whether the control is still there afterwards, among as many of its kind."""
-    own = len(_seats_like(move.before, move.action.element))
-    index = _same_element(move, move.after)
-    return index is not None and len(_seats_like(move.after, index)) == own and not _is_a_day(move)
-
-
-def _is_a_day(move: Move) -> bool:
-    """A calendar's days are short and many too."""
-    element = move.before.elements[move.action.element]
-    around = " ".join(
-        [element.classes, *(move.before.boxes[box] for box in element.path[-3:] if move.before.boxes)]
-    )
-    return bool(element.moment and "seat" not in around.lower()) or bool(
-        re.search(r"(?i)calendar|datepicker", around)
-    )
-
-
-def _same_element(move: Move, page: Page) -> int | None:
-    """The move's control on a later drawing of its page: the same in order among those with its tags."""
-
-    def alike(drawn: Page, tags: tuple[str, ...]) -> list[int]:
-        return [i for i, slot in enumerate(slots_of(drawn)) if parts_of(slot)[0] == tags]
-
-    tags = parts_of(slots_of(move.before)[move.action.element])[0]
-    nth, now = alike(move.before, tags).index(move.action.element), alike(page, tags)
-    return now[nth] if nth < len(now) else None
-
-
-def _seats_like(page: Page, index: int) -> list[int]:
-    tags, own = [parts_of(slot)[0] for slot in slots_of(page)], page.elements[index]
-    if not _SEAT_NAME.fullmatch(own.text or own.label):
-        return []
-    return [
-        at
-        for at, each in enumerate(page.elements)
-        if tags[at] == tags[index] and each.kind == own.kind and _SEAT_NAME.fullmatch(each.text or each.label)
-    ]
-
-
-def _counter(move: Move) -> int | None:
-    """On the page after the move, the number beside its control that it changed by one."""
-    before, after, index = move.before.elements, move.after.elements, _same_element(move, move.after)
-    if index is None or move.after.url != move.before.url:
-        return None
-    for offset in (-1, 1, -2, 2, -3, 3):
-        old, new = move.action.element + offset, index + offset
-        if 0 <= old < len(before) and 0 <= new < len(after) and before[old].kind == after[new].kind:
-            was, now = (numbers_in(each.text or each.value) for each in (before[old], after[new]))
-            if len(now) == 1 and abs(now[0] - (was or [0])[0]) == 1:
-                return new
-    return None
 
 
 def _total(elements: Sequence[Element]) -> int | None:

@@ -79,6 +79,7 @@ class Rehearser:
             for each in self.programme.showings
             if not each.sold_out and f"{each.date} {each.time}" > soonest
         ]
+        ahead = [each for each in ahead if each.url] or ahead  # one with no link may be a misreading
         ahead.sort(key=lambda each: ((each.movie, each.date, each.time) != besides, each.date, each.time))
         last = {each.movie: each for each in ahead}
         firsts = sorted(last.values(), key=lambda each: besides is not None and each.movie == besides[0])
