@@ -81,6 +81,9 @@ services:
       USHER_SITE_DATABASE_URL: *database-url
       USHER_STAFF_PASSWORD: ${USHER_STAFF_PASSWORD:?}
       USHER_TIMEZONE: ${USHER_TIMEZONE:?}
+      USHER_SITE_PUBLIC_URL: https://${DOMAIN:?}:8443
+      USHER_SMTP_URL: # these two come from .env, if it has them
+      USHER_MAIL_FROM:
       FORWARDED_ALLOW_IPS: "*" # only the proxy and the workers reach it
     depends_on:
       migrate: { condition: service_completed_successfully }

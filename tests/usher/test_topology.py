@@ -67,7 +67,7 @@ class Deployment:
             "USHER_TIMEZONE": "UTC",
             "USHER_CLOCK_OFFSET": listings.clock_offset(),
         }
-        return own | {variable: self.localised(value, name) for variable, value in given.items()}
+        return own | {variable: self.localised(value, name) for variable, value in given.items() if value}
 
     def start(self, name):
         command = SERVICES[name.partition(".")[0]]["command"]

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 import torch
 
 from policy.cinema.decide import Policy
 from policy.cinema.network import PART, Network
-from policy.env.episode import World
+from policy.env.customer import Habits
+from policy.env.episode import Checkout, World
 from policy.env.hosting import hosted
 from policy.env.mix import TRAINED_LAYOUTS, UNSEEN_LAYOUTS
 from policy.env.scores import measure, through_the_tagger
@@ -34,6 +35,12 @@ CUSTOMERS_A_SITE = 5  # a crawl costs more than a conversation
     "--layout",
     type=click.Choice([*TRAINED_LAYOUTS, *UNSEEN_LAYOUTS, "random"]),
     help="One layout; by default each trained one in turn.",
+)
+@option(
+    "--checkout",
+    type=click.Choice(get_args(Checkout)),
+    default="plain",
+    help="A count alone; carts, types, seats and details as in training; or kinds that training never drew.",
 )
 @option("--browser", is_flag=True, help="Use Chromium instead of the in-process browser.")
 @option("--true-slots", is_flag=True, help="Hand over each message's meaning, without words or the tagger.")
@@ -77,6 +84,7 @@ def _cinema(
     episodes: int,
     seed: int,
     layout: str | None,
+    checkout: Checkout,
     browser: bool,
     true_slots: bool,
     report: Path | None,
@@ -92,6 +100,8 @@ def _cinema(
         label=network.reader.label,
         listen=listen,
         crawls=True,
+        checkouts=(checkout,),
+        habits=Habits(parties=0 if checkout == "plain" else 0.35),
         customers_a_site=CUSTOMERS_A_SITE,
     )
     first = FIRST_TEST_SEED + seed * SEEDS_APART
