@@ -94,7 +94,10 @@ def test_the_loser_of_a_race_for_the_last_seats_is_told_so(own_desk):
         visit.say("2 for Alien at Orpheum 8 on Thursday at 7pm")
     assert first.say("yes").names == ["booked"]
     answer = second.say("yes")
-    assert (answer.names, answer.acts[0]["reason"]) == (["unavailable(time)", "offer(time)"], "sold_out")
+    assert ([act["act"] for act in answer.acts], answer.acts[0]["reason"]) == (
+        ["unavailable", "offer"],
+        "sold_out",
+    )
     assert len(own_desk.orders()) == 1
 
 
