@@ -1,6 +1,7 @@
 """Understanding a customer: `Understander.tag` labels a message, and `interpret` gives its meaning."""
 
 import logging
+import re
 from functools import reduce
 from pathlib import Path
 
@@ -25,6 +26,9 @@ from policy.model.storage import SHIPPED
 __all__ = ["BASELINE", "SPAN_SLOTS", "Understander", "interpret"]
 
 BASELINE = "tagger-baseline"  # the part that needs no pretrained encoder
+_BEFORE_A_QUESTION = re.compile(r"(?i)(?:[.?!,;–-]|\band|\balso) +(?=(?:who|what|how|where)(?:'?s)?\b)")
+_LONG_MESSAGE = 10  # words
+_MOST_QUESTIONS = 3
 
 log = logging.getLogger(__name__)
 
@@ -58,11 +62,20 @@ class Understander:
             return Tagged(text)
         read = self._readable(text[: tokens[-1].end])
         first = self._label(read, cues_for(read, context))
+        acts = tuple(dict.fromkeys((*first.acts, *self._asked_apart(read, context))))
         # `interpret` reads the placeholders off the text. The rules that follow must not take them for names.
         blanked = PLACEHOLDER.sub(lambda found: " " * len(found[0]), read)
-        first = Tagged(blanked, tuple(s for s in first.spans if _is_wish(s, blanked)), first.acts)
+        first = Tagged(blanked, tuple(s for s in first.spans if _is_wish(s, blanked)), acts)
         tagged = review_values(review_names(first, context), context)
         return _with_rating_search(Tagged(text, tagged.spans, stock_agreement(text) or tagged.acts), context)
+
+    def _asked_apart(self, text: str, context: Context) -> list[str]:
+        """In a long message the network hears one question best, so each is put to it alone."""
+        clauses = _BEFORE_A_QUESTION.split(text)
+        if len(clauses) < 2 or len(text.split()) < _LONG_MESSAGE:
+            return []
+        heard = (self._label(each, cues_for(each, context)).acts for each in clauses[1:][:_MOST_QUESTIONS])
+        return [act for acts in heard for act in acts if act.startswith("ask_") and act != "ask_other"]
 
     def _readable(self, text: str) -> str:
         """A tagger that never learnt the placeholders sees a gap. The text keeps its length."""

@@ -136,7 +136,12 @@ def wishes_in(state: State, meaning: Meaning, question: Question, mentions: list
         return []  # what it names is the placed order
     names_the_film = question.kinds == state.talk.unanswered and not meaning.asks
     of_the_wished_film = own and set(question.kinds) <= set(FILM_FACTS)
-    if Intent.BOOK in meaning.intents or names_the_film or of_the_wished_film:
+    # A number of tickets belongs to an order, unless it is their price or their seats that is asked about.
+    counts = any(each.slot == "tickets" for each in mentions) and set(question.kinds) <= {
+        *FILM_FACTS,
+        "address",
+    }
+    if Intent.BOOK in meaning.intents or counts or names_the_film or of_the_wished_film:
         return [mention for mention in mentions if own or not state.firm or mention.slot != "movie"]
     unplaced = not (wishes["city"].stated or wishes["theatre"].stated or state.summary)
     return [mention for mention in mentions if unplaced and mention.slot == "city" and mention.values]

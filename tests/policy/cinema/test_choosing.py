@@ -65,3 +65,11 @@ def test_after_a_call_for_staff_nothing_is_sold_until_they_ask(visit):
 def test_no_reply_is_said_twice_in_a_row(visit):
     texts = [visit.say("how long is Up?").text for _ in range(3)]
     assert texts[0] != texts[1] != texts[2]
+
+
+def test_each_question_beside_an_order_is_answered(visit):
+    answer = visit.say(
+        "Alien for 2 at The Majestic tomorrow at 8pm. What is it rated, and who is the director?"
+    )
+    assert answer.names == ["inform(director)", "inform(rating)", "confirm"]
+    assert visit.say("make that 4, and what's the address?").order["tickets"] == 4
