@@ -7,7 +7,7 @@ from policy.language.meaning import Guest
 from policy.language.words import Words, phrase
 
 _KINDS = {
-    "adult": r"adults?|grown (?:- )?ups?|full (?:- )?price",
+    "adult": r"adults?|grown (?:- )?ups?|full (?:- )?price|standards?|regulars?",
     "child": r"childs?|childrens?|kids?|kiddos?|toddlers?|bab(?:y|ies)|infants?|grandkids?|grandchildren",
     "senior": r"seniors?(?: citizens?)?|pensioners?|oaps?|retirees?|grann?y?s?|nan|nanas?|grand[mp]as?"
     r"|grandd?ad"

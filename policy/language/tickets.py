@@ -40,6 +40,21 @@ def read(tagged: Tagged, lexicon: Lexicon) -> tuple[list[tuple[Mention, Span]], 
     return stated, tuple(guests) if any(each.kind or each.age is not None for each in guests) else ()
 
 
+def without_types_taken_for_formats(tagged: Tagged, lexicon: Lexicon) -> Tagged:
+    """In a list of guests, as in "a standard and two seniors", the word names a ticket."""
+    formats = [span for span in tagged.spans if span.slot == "format"]
+    if not formats:
+        return tagged
+    words = Words(tagged.text, [span for span in tagged.spans if span.slot not in (*_SLOTS, "format")])
+    lists = [
+        at
+        for match, at in words.find(party.pattern(lexicon.ticket_types), "tickets")
+        if len(party.read(match.group(), lexicon.ticket_types)) > 1
+    ]
+    mistaken = [span for span in formats if any(overlap(span, at) for at in lists)]
+    return replace(tagged, spans=tuple(span for span in tagged.spans if span not in mistaken))
+
+
 def _covers(mention: Mention, total: int) -> bool:
     return abs(mention.shift) >= total or any(int(value) >= total for value in mention.values)
 

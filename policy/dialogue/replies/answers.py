@@ -61,7 +61,7 @@ def _film_fact(fact: str, view: View) -> Part | None:
     sentences = [
         stated.format(film=film, value=_in_prose(fact, value))
         if value
-        else f"The site doesn't give {lacking} for {film}."
+        else f"I couldn't find {lacking} for {film} on the site, so I don't know."
         for film, value in zip(films, values, strict=True)
     ]
     return inform(fact, values[0], " ".join(text if text[-1] in ".!?…" else text + "." for text in sentences))

@@ -53,7 +53,7 @@ def test_near_me_takes_the_city_from_the_setting(tmp_path, shipped):
         ("what's it rated?", "rating", "PG-13"),
         ("who directed it", "director", "Greta Gerwig"),
         ("how long is Alien?", "runtime", "1 hr 57"),
-        ("who's in it?", "cast", "doesn't give"),
+        ("who's in it?", "cast", "couldn't find"),
         ("how much is one ticket?", "price", "$11.00"),
         ("what's the address?", "address", "12 Front Street"),
         ("is there wifi?", "other", "doesn't say"),

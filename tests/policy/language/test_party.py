@@ -32,6 +32,7 @@ def meaning_of(marked, context, *acts):
         ("[tickets 4] people", (), "4", ""),
         ("[tickets 5] tickets, [party two of them are students]", (), "5", "2 student"),
         ("[tickets 2] adults, no, [tickets 3] adults", (), "3", "3 adult"),
+        ("[tickets 3] [format regular] tickets and a student ticket", (), "4", "3 adult, 1 student"),
         ("[party my wife is a pensioner]", (), "", "1 senior"),
         ("[party we're all students]", (), "", "0 student"),
         ("[party one of them is 9]", (), "", "1 aged 9"),
