@@ -235,6 +235,8 @@ def _note_purchase_page(state: State, reading: Reading, showing: Showing) -> Non
             most = max((n for text in errors for n in numbers_in(text) if n < wanted), default=wanted - 1)
     if most is not None and seats is None:
         seats, limit = (most, limit) if most < (limit or SMALLEST_USUAL_LIMIT) else (None, most)
+    if seats and not (state.rules.has("purchase") or reading.first(Label.SEATS)):
+        seats = None  # on a site that the bot was never shown, controls alone prove no shortage
     if limit != state.directory.limit:
         state.directory = replace(state.directory, limit=limit)
     types = state.ticket_types if state.typed_showing == showing.key else ()

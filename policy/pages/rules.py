@@ -45,6 +45,7 @@ _WARNINGS = {
 _PLACE_WORD = re.compile(rf"{VENUE_WORD.pattern}|\b(road|street|square|lane|avenue|mall|cent(re|er))\b")
 _ASKS_FOR_A_FILM = re.compile(r"(?i)\W*((choose|select|pick|any|all)( an?)? )?(film|movie)s?\W*")
 _THIS_ERA = re.compile(r"\b20[2-9]\d\b")
+_STEPS = ("+", "-", "−", "–")
 _PAGE_PARAMETERS = ("page", "p", "pg")
 
 
@@ -148,6 +149,8 @@ def _a_step_has_one_way_forward(draft: _Draft) -> None:
         is_no_count = Label.COUNT in draft.labels[index] and element.kind != "field" and not counts
         if element.kind == "text" or _TURNS_BACK.match(element.text) or is_no_count:
             draft.remove(index, *_BUYING)
+        elif element.text in _STEPS:
+            draft.remove(index, Label.SEAT)
     counts_at, has_total = draft.having(*_COUNTING), bool(draft.having(Label.TOTAL))
     asks = draft.having(Label.TICKETS, Label.TICKET_TYPE, Label.TERMS, Label.NAME, Label.EMAIL, Label.PHONE)
     if not (counts_at or has_total or asks):

@@ -99,6 +99,8 @@ def _meaning(context: Context, rng: random.Random) -> Meaning:
     slots = [name for name in chosen if name in _SLOTS]
     if "one" in chosen:
         slots = list(dict.fromkeys([*rng.choices(list(_ONE), list(_ONE.values())), *slots]))
+    if "genre" in slots and "agree" in acts:  # no summary names one, so it is a new wish
+        acts = acts - {"agree"} | {"affirm"}
     plain = bool(acts & {"agree", "what_about"})
     mentions = [random_mention(slot, context, rng, plain) for slot in slots]
     if "date" in slots and "time" not in slots and not plain and rng.random() < 0.25:

@@ -127,3 +127,7 @@ def test_like_headings_over_times_are_all_films_if_one_is():
     titles = {"Tampopo": "", "Heat": "movie", "1917": "released"}
     html = "".join(marked(title, roles, "h2") + marked("7:30 pm", "time") for title, roles in titles.items())
     assert {mended(html)[title] for title in titles} == {"movie"}
+
+
+def test_a_steppers_button_is_no_seat():
+    assert mended(button("-", "seat minus"))["-"] == "minus"
