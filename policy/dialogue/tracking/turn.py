@@ -40,6 +40,8 @@ def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> No
         state.task = replace(state.task, agreed=False)
     gave_details = _note_details(state, meaning)
     mentions = [each for each in with_references(state, meaning) if each.slot in WISHES]
+    if Intent.HUMAN in intents:  # an unknown name beside it is more likely a person's than a film's
+        mentions = [each for each in mentions if each.values or each.slot not in ("movie", "theatre", "city")]
     left = steer(state, meaning, mentions)
     if left is not None:
         mentions = left

@@ -148,14 +148,22 @@ def test_an_operator_summarises_the_page_they_reached_and_buys_after_a_yes_and_t
 def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
     customer, operator = pair
     start_lesson(operator, "Choose each action on the page too")
-    write(operator, "Your message as the customer", "Casablanca in Salem please")
+    write(
+        operator,
+        "Your message as the customer",
+        "Casablanca in Salem at Elm Street Cinema tomorrow at 2pm, 2 tickets",
+    )
     operator.get_by_text("Correct the labels").click()
     operator.get_by_label("Slot 2").select_option("")
     press(operator, "Hear it again with these labels")
-    expect(operator.locator(".message.user mark")).to_have_text(["Casablancamovie"])
+    expect(operator.locator(".message.user mark")).to_contain_text(
+        ["Casablancamovie", "theatre", "date", "time"]
+    )
+    expect(operator.locator(".message.user mark")).to_have_count(5)
     press(operator, "Rate 5")
-    click_on_the_picture(operator, re.compile("Casablanca"))
-    expect(operator.locator(".move").last).to_contain_text("Casablanca")
+    expect(operator.locator(".move")).to_have_count(1)
+    click_on_the_picture(operator, re.compile("^Click: .*Continue"))
+    expect(operator.locator(".move").last).to_contain_text("Continue")
     assert serious_faults(operator) == []
 
     press(operator, "Finish")
