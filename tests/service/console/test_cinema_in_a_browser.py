@@ -151,7 +151,7 @@ def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
     write(
         operator,
         "Your message as the customer",
-        "Casablanca in Salem at Elm Street Cinema tomorrow at 2pm, 2 tickets",
+        "Casablanca in Salem at Elm Street Cinema tomorrow at 2pm, 1 ticket",
     )
     operator.get_by_text("Correct the labels").click()
     operator.get_by_label("Slot 2").select_option("")
