@@ -8,8 +8,9 @@ from policy.language.words import Words, phrase
 
 _KINDS = {
     "adult": r"adults?|grown (?:- )?ups?|full (?:- )?price|standards?|regulars?",
-    "child": r"childs?|childrens?|kids?|kiddos?|toddlers?|bab(?:y|ies)|infants?|grandkids?|grandchildren",
-    "senior": r"seniors?(?: citizens?)?|pensioners?|oaps?|retirees?|grann?y?s?|nan|nanas?|grand[mp]as?"
+    "child": r"childs?|childrens?|kids?|kiddos?|toddlers?|bab(?:y|ies)|infants?|grandkids?|grandchildren"
+    r"|little (?:1|ones)",
+    "senior": r"seniors?(?: citizens?)?|pensioners?|oaps?|retire(?:es?|d)|grann?y?s?|nan|nanas?|grand[mp]as?"
     r"|grandd?ad"
     r"|grand(?:mother|father|parent)s?",
     "student": r"students?",
@@ -31,7 +32,10 @@ _ME = phrase("me|myself|i")
 _REWRITES = tuple(
     (re.compile(pattern), plain)
     for pattern, plain in (
-        (rf"\b(is|are|hes|shes)(?: only| just)? (\d\d?)(?! \w*[a-z])(?: {_YEARS})?", r"\1 \2 yo"),
+        (r"\b(\d) couples\b", lambda found: f"{2 * int(found[1])} others"),
+        (r"(?:\w+ are|theyre) (\d\d?) and (\d\d?)$", r"\1 yo and \2 yo"),
+        (r"\b(?:i have|ive got) an? (?=\w+ (?:card|id)\b)", "1 "),
+        (rf"\b(is|are|hes|shes|im|i am)(?: only| just)? (\d\d?)(?! \w*[a-z])(?: {_YEARS})?", r"\1 \2 yo"),
         (r"\b(?:were|we are|theyre|they are) (?=both|all)", ""),
         (r"\b(?:im|i am|hes|shes|(?:my \w+|the other) is)(?: an?)?\b", "1"),
         (r"\bboth\b|\b(?:a )?(?:couple|pair)(?: of)?\b", "2"),
@@ -39,7 +43,7 @@ _REWRITES = tuple(
         (r"\b(me|myself) (?:plus|\+) (\d\d?)$", r"\1 and \2 others"),
         (
             r"\b(\d\d?|all)(?: of (?:them|us|those|the \w+(?= is| are)))?(?: tickets)?"
-            r"(?: is| are| (?:will|needs to|must|should) be| to| into)?(?: for)?(?: an?)?\b",
+            r"(?: is| are| (?:will|needs to|must|should) be| to| into)?(?: for| at the)?(?: an?)?\b",
             r"\1",
         ),
     )
@@ -57,7 +61,8 @@ def _guest(types: tuple[str, ...]) -> str:
         r"(?:(?:my|our|the|his|her|best|little|older|younger) )*"
         rf"(?:(?P<age>\d\d?) {_YEARS}(?: (?:{noun}))?"
         rf"|(?:(?:{noun}|people) )?(?P<limit>under|over) (?:- )?(?P<edge>\d\d?)(?: s)?"
-        rf"|(?P<noun>{noun})(?: (?:, |\( )?(?:aged|ages?|who are|\(|,(?= \d\d? and \d\d? ,)) "
+        rf"|(?P<noun>{noun})(?P<rate> (?:rate|price)s?)?"
+        r"(?: (?:, |\( )?(?:aged|ages?|who are|\(|,(?= \d\d? and \d\d? ,)) "
         r"(?P<ages>\d\d?(?: (?:,|and) \d\d?(?! (?:adult|senior|student|tickets)))*)(?: \))?)?)"
     )
 
@@ -76,7 +81,11 @@ def read(words: str, types: tuple[str, ...] = ()) -> list[Guest]:
     guests = [Guest()] if _ME.search(words) else []
     for match in phrase(_guest(types)).finditer(words):
         noun, said = match["noun"] or "", match["count"] or ""
-        is_several = match["limit"] or (_PLURAL.search(noun) and not re.match("childs|.*s tickets", noun))
+        is_several = (
+            match["limit"]
+            or match["rate"]
+            or (_PLURAL.search(noun) and not re.match("childs|.*s tickets", noun))
+        )
         count = int(said) if said.isdigit() else 1
         if said in ("", "all"):
             count = 2 if _PAIRS.fullmatch(noun) else 0 if said or is_several else 1
