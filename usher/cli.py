@@ -46,6 +46,8 @@ evaluate = LazyGroup(
         "paper": "paper:evaluate",
         "multiwoz": "multiwoz:evaluate",
         "teaching": "teaching:evaluate",
+        "lesson": "lesson_trials:lesson",
+        "suggestions": "lesson_trials:suggestions",
         "logs": "logs:evaluate",
     },
     help="Measure a model.",

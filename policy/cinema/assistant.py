@@ -66,6 +66,11 @@ class CinemaAssistant:
     def load(cls, folder: Path, surroundings: Surroundings) -> "CinemaAssistant":
         return cls(Network.load(folder), Understander.load(folder), surroundings)
 
+    @property
+    def acts(self) -> Sequence[str]:
+        """The intents that a message can be labelled with."""
+        return self.understander.tagger.config.acts
+
     def now(self) -> datetime:
         """At the westernmost theatre, whose day is the last to end."""
         return local_time(self.surroundings.now(), self.programme.rules)

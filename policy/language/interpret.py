@@ -9,6 +9,7 @@ from policy.language import consent, counts, dates, extras, tickets, times
 from policy.language.acts import AGREE, ANY
 from policy.language.age_ratings import RATINGS
 from policy.language.details import details_in
+from policy.language.glosses import respelled
 from policy.language.meaning import FACTS, Context, Intent, Meaning, Mention
 from policy.language.names import NAME_SLOTS, fold, nearest, resolve
 from policy.language.tagged import Span, Tagged
@@ -65,6 +66,7 @@ class _Found:
 
 
 def interpret(tagged: Tagged, context: Context) -> Meaning:
+    tagged = respelled(tagged)
     joint = next((span for span in tagged.spans[1:-1] if span.slot == "then"), None)
     if joint is None:
         return _one_order(tagged, context)

@@ -11,10 +11,19 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
+class Gloss:
+    """What a span's words mean, in words that the parsers read."""
+
+    span: Span
+    means: str
+
+
+@dataclass(frozen=True, slots=True)
 class Tagged:
     text: str
     spans: tuple[Span, ...] = ()
     acts: tuple[str, ...] = ()
+    glosses: tuple[Gloss, ...] = ()  # of some of the spans, from left to right
 
     def words(self, span: Span) -> str:
         return self.text[span.start : span.end]

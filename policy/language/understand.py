@@ -12,6 +12,8 @@ from policy.language.age_ratings import with_wanted_rating
 from policy.language.cues import cues_for
 from policy.language.details import PLACEHOLDER
 from policy.language.encoder import EncoderError
+from policy.language.glossary import Glossary
+from policy.language.glosses import tag_respelled
 from policy.language.interpret import SPAN_SLOTS, interpret
 from policy.language.meaning import Context
 from policy.language.review_names import review_names
@@ -36,9 +38,11 @@ log = logging.getLogger(__name__)
 class Understander:
     """Safe to share between threads."""
 
-    def __init__(self, tagger: Tagger, partner: Tagger | None = None) -> None:
+    def __init__(
+        self, tagger: Tagger, partner: Tagger | None = None, glossary: Glossary | None = None
+    ) -> None:
         """Beside a biLSTM, a partner with the same labels has an equal vote: the two err differently."""
-        self.tagger = tagger
+        self.tagger, self.glossary = tagger, glossary or Glossary({})
         self._voters = [tagger]
         labels = {(*each.config.slots, *each.config.acts) for each in (tagger, partner or tagger)}
         if partner and len(labels) == 1 and not tagger.config.adapted:
@@ -48,13 +52,19 @@ class Understander:
     @classmethod
     def load(cls, folder: Path = SHIPPED) -> "Understander":
         has_baseline = (folder / f"{BASELINE}.json").exists()
+        glossary = Glossary.load(folder)
         try:
-            return cls(Tagger.load(folder), Tagger.load(folder, BASELINE) if has_baseline else None)
+            return cls(Tagger.load(folder), Tagger.load(folder, BASELINE) if has_baseline else None, glossary)
         except EncoderError as error:
             log.warning("Using the baseline tagger, which understands a little less: %s", error)
-            return cls(Tagger.load(folder if has_baseline else SHIPPED, BASELINE))
+            return cls(Tagger.load(folder if has_baseline else SHIPPED, BASELINE), glossary=glossary)
 
     def tag(self, text: str, context: Context) -> Tagged:
+        if glosses := self.glossary.find(text, context.lexicon):
+            return tag_respelled(text, glosses, lambda plain: self._tag(plain, context))
+        return self._tag(text, context)
+
+    def _tag(self, text: str, context: Context) -> Tagged:
         if stock := tag_stock(text, context):
             return stock
         tokens = tokenize(text)[:MAX_TOKENS]

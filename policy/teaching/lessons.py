@@ -10,8 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from policy.assistant import Choice, Json
 from policy.language.tagged import Tagged
+from policy.language.words import overlap
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # a lesson whose message has no glosses is still written as version 1
 RATINGS = range(1, 6)
 LOWEST_GOOD_RATING = 4
 
@@ -26,23 +27,25 @@ class LessonError(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """A `tags` lesson has a `message`. Every other kind has a `state` and a `choice`."""
+    """A `tags` lesson needs a `message`. Every other kind needs a `state` and a `choice`."""
 
     assistant: str
     kind: Kind
     state: Json = field(default_factory=dict)  # `Dialogue.dump()` just before the decision
     choice: Choice | None = None
     rating: int | None = None
-    message: Tagged | None = None
+    message: Tagged | None = None  # as corrected; beside a choice, the last one as it was heard
     trainer: str = ""
     dialogue: str = ""
 
     def __post_init__(self) -> None:
         if self.rating is not None and self.rating not in RATINGS:
             raise LessonError(f"a rating is from 1 to 5, not {self.rating}")
-        if self.kind == "tags":
+        if self.kind == "tags" or self.message:
             _check_message(self.message)
-        elif not (self.state and self.choice and (self.choice.tokens or self.choice.action)):
+        if self.kind != "tags" and not (
+            self.state and self.choice and (self.choice.tokens or self.choice.action)
+        ):
             raise LessonError(f"a {self.kind} lesson needs a state and a choice")
 
     @property
@@ -53,15 +56,20 @@ class Lesson:
         return self.kind != "picked" if self.rating is None else self.rating >= LOWEST_GOOD_RATING
 
     def dump(self) -> Json:
-        return {"format_version": FORMAT_VERSION, **_SHAPE.dump_python(self, mode="json")}
+        if self.message and self.message.glosses:
+            return {"format_version": FORMAT_VERSION, **_SHAPE.dump_python(self, mode="json")}
+        return {
+            "format_version": 1,
+            **_SHAPE.dump_python(self, mode="json", exclude={"message": {"glosses"}}),
+        }
 
     @staticmethod
     def load(stored: object) -> "Lesson":
         if not isinstance(stored, dict) or "format_version" not in stored:
             raise LessonError("this is not a lesson: it has no format_version")
-        if (version := stored["format_version"]) != FORMAT_VERSION:
+        if (version := stored["format_version"]) not in (1, FORMAT_VERSION):
             raise LessonError(
-                f"the lesson has format version {version!r}; this Usher reads version {FORMAT_VERSION}"
+                f"the lesson has format version {version!r}; this Usher reads up to {FORMAT_VERSION}"
             )
         try:
             return _SHAPE.validate_python(stored)
@@ -70,6 +78,14 @@ class Lesson:
             place = ".".join(map(str, first["loc"]))
             cause = first["msg"].removeprefix("Value error, ")
             raise LessonError(f"{place}: {cause}" if place else cause) from error
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Whether training left the model doing what a lesson says. The note quotes none of its words."""
+
+    taken: bool
+    note: str = ""
 
 
 _SHAPE = TypeAdapter(Lesson)
@@ -81,6 +97,13 @@ def _check_message(message: Tagged | None) -> None:
     for span in message.spans:
         if not 0 <= span.start < span.end <= len(message.text):
             raise LessonError(f"the {span.slot} span {span.start}-{span.end} lies outside its message")
+    done = 0
+    for gloss in message.glosses:
+        if gloss.span not in message.spans or gloss.span.start < done or not gloss.means.strip():
+            raise LessonError("each gloss needs a meaning and a span of the message, from left to right")
+        if any(span != gloss.span and overlap(span, gloss.span) for span in message.spans):
+            raise LessonError(f"the glossed {gloss.span.slot} span overlaps another")
+        done = gloss.span.end
 
 
 def write_lessons(path: Path, lessons: Iterable[Lesson]) -> None:

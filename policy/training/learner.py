@@ -3,11 +3,12 @@
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from torch import Tensor, nn
 
-from policy.teaching.lessons import Lesson
+from policy.teaching.lessons import Lesson, Outcome
+from policy.training.run import Run
 
 Example = TypeVar("Example")
 
@@ -34,3 +35,16 @@ class Learner(Protocol[Example]):
 
     def save(self, folder: Path) -> None:
         """Write the `policy` part. The folder already holds a copy of the base model's other parts."""
+
+
+@runtime_checkable
+class LearnsMessages(Protocol):
+    """A learner that teaches its own tagger. Any other's is fine-tuned on the corrections alone."""
+
+    def placed(self, lesson: Lesson) -> Lesson:
+        """A lesson on a reply, or the `tags` lesson that it amounts to; a ValueError if it would do harm."""
+
+    def learn_messages(
+        self, lessons: Sequence[Lesson], folder: Path, guarded: bool, run: Run
+    ) -> list[Outcome]:
+        """Change the model in the folder, and return one outcome for each of these `tags` lessons."""

@@ -4,6 +4,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from policy.assistant import Choice, Dialogue, Reply, Step
 from policy.language.tagged import Tagged
@@ -182,7 +183,7 @@ def _hand_back(edit: Edit) -> None:
 
 
 def _masked(labels: Tagged) -> Tagged:
-    return Tagged(mask_cards(labels.text), labels.spans, labels.acts)
+    return replace(labels, text=mask_cards(labels.text))
 
 
 def _patiently() -> Iterator[None]:

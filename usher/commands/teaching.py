@@ -19,6 +19,7 @@ from policy.model.storage import SHIPPED, ModelError, load_config
 from policy.research.multiwoz.corpus import CorpusError
 from policy.teaching.lessons import LessonError, read_lessons
 from policy.training.lessons import Recipe, teach
+from usher.commands.rehearsing import is_guarded, rehearse_option
 from usher.options import EXISTING_FILE, EXISTING_FOLDER, FOLDER, Command, json_option, option, print_figures
 
 # The module that holds each assistant's `load_learner`.
@@ -61,7 +62,7 @@ def run_experiment(experiment: Callable[[Path], Findings], report: Path | None, 
 @option("--assistant", type=click.Choice(list(LEARNERS)), help="Refuse a model of any other assistant.")
 @option("--corpus", type=FOLDER, help="The MultiWOZ folder, for a MultiWOZ model.")
 @option("--bootstrap", is_flag=True, help="Start from random weights, and learn from the lessons alone.")
-@option("--rehearse", is_flag=True, help="Mix in earlier data, against forgetting.")
+@rehearse_option
 @seed_option
 @json_option
 def train(
@@ -71,13 +72,12 @@ def train(
     assistant: str | None,
     corpus: Path | None,
     bootstrap: bool,
-    rehearse: bool,
+    rehearse: bool | None,
     seed: int,
     as_json: bool,
 ) -> None:
-    """Fine-tune a model on the lessons in FILE."""
-    if bootstrap and rehearse:
-        raise click.UsageError("--bootstrap learns from the lessons alone, so it cannot go with --rehearse")
+    """Fine-tune a model on the lessons in FILE, and say which of them took."""
+    recipe = Recipe(bootstrap, is_guarded(rehearse, bootstrap))
     with explained():
         base, lessons = model or SHIPPED, read_lessons(file)
         name = load_config(base, "policy").get("assistant", "cinema")
@@ -85,8 +85,20 @@ def train(
             raise LessonError(f"{base} is a {name} model: name a {min(others)} model with --model")
         torch.manual_seed(seed)
         learner = import_module(LEARNERS[name]).load_learner(base, corpus, bootstrap)
-        taught = teach(learner, lessons, base, out, Recipe(bootstrap, rehearse), seed)
-    print_figures({"model": str(out), **asdict(taught)}, as_json)
+        taught = teach(learner, lessons, base, out, recipe, seed)
+    outcomes = [{"lesson": number, **asdict(outcome)} for number, outcome in taught.outcomes.items()]
+    taken = sum(outcome.taken for outcome in taught.outcomes.values())
+    figures = {
+        "model": str(out),
+        "policy": taught.policy,
+        "tagger": taught.tagger,
+        "left_out": taught.left_out,
+    }
+    figures |= {"taken": taken, "not_taken": len(outcomes) - taken}
+    print_figures(figures | {"outcomes": outcomes} if as_json else figures, as_json)
+    for number, outcome in taught.outcomes.items():
+        if not (outcome.taken or as_json):
+            click.echo(f"Lesson {number} did not take: {outcome.note}.")
 
 
 @click.command()

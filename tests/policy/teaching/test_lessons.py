@@ -34,7 +34,7 @@ def test_only_good_ratings_and_peoples_own_steps_teach_the_policy():
     [
         ("{oops", "not one JSON object a line"),
         ("[]", "no format_version"),
-        (json.dumps(PICKED.dump() | {"format_version": 2}), "format version 2"),
+        (json.dumps(PICKED.dump() | {"format_version": 3}), "format version 3"),
         (json.dumps(PICKED.dump() | {"rating": 9}), "from 1 to 5"),
         (json.dumps(PICKED.dump() | {"kind": "guess"}), "kind"),
         (json.dumps(PICKED.dump() | {"choice": None}), "needs a state and a choice"),
