@@ -76,6 +76,7 @@ class Settings(BaseModel):
     max_messages_per_minute: PositiveInt = 60  # in one conversation
     max_messages: PositiveInt = 1000  # in one conversation
     max_connections: PositiveInt = 1000  # to one instance
+    max_browsing: PositiveInt = 24  # turns that use a browser at once, on one instance
     max_connections_per_address: PositiveInt = 50
     max_conversations_per_minute: PositiveInt = 30  # new ones, from one address
     watch_orders: bool = False  # the site is Usher's own, and can be asked what became of an order

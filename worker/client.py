@@ -3,7 +3,7 @@
 import random
 import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -251,6 +251,7 @@ class RemoteBrowser:
         self.used_scene = ""
         self.is_lesson = False  # then nothing is denied, and `sent` has the last call's requests
         self.sent: tuple[Sent, ...] = ()
+        self.before_step: Callable[[], None] = lambda: None  # may raise BrowsersBusyError
 
     @property
     def session(self) -> dict[str, Any]:
@@ -276,6 +277,7 @@ class RemoteBrowser:
         return self._pool.robots()
 
     def _step(self, action: Action | None = None, permit: Permit | None = None, url: str = "") -> Page:
+        self.before_step()
         step = Step(
             id=uuid.uuid4().hex,
             conversation=self._conversation,

@@ -10,6 +10,7 @@ from service import metrics
 from service.assistants import NotReadyError
 from service.runner import entries
 from service.runner.leased import InterruptedStepError, LeasedConversation
+from service.runner.line import Line
 from service.store.records import LeaseLostError, PendingMessage, UnknownConversationError
 from worker.client import BrowsersBusyError
 from worker.page import BrowserUnavailableError
@@ -20,46 +21,19 @@ GIVE_UP_SECONDS = 300.0
 logger = logging.getLogger(__name__)
 
 
-class Line:
-    """The conversations on this instance that wait for a browser, first come first served."""
-
-    def __init__(self) -> None:
-        self._waiting: list[str] = []
-        self._moved = threading.Condition()
-
-    def __contains__(self, conversation_id: str) -> bool:
-        return conversation_id in self._waiting
-
-    def join(self, conversation_id: str) -> int:
-        with self._moved:
-            self._waiting.append(conversation_id)
-            metrics.QUEUED.inc()
-            return len(self._waiting)
-
-    def leave(self, conversation_id: str) -> None:
-        with self._moved:
-            if conversation_id in self._waiting:
-                self._waiting.remove(conversation_id)
-                metrics.QUEUED.dec()
-                self._moved.notify_all()
-
-    def may_try(self, conversation_id: str) -> bool:
-        """Waits a moment for the head of the line."""
-        with self._moved:
-            return self._moved.wait_for(lambda: conversation_id not in self._waiting[1:], RETRY_SECONDS)
-
-
 class Answering:
     def __init__(self, leased: LeasedConversation, line: Line, stopped: threading.Event) -> None:
         self._leased, self._line, self._stopped = leased, line, stopped
         self._trouble = ""
+        leased.before_browsing = lambda: line.enter(leased.id, leased.conversation.stage)
 
     def run(self) -> None:
         try:
             while not self._stopped.is_set() and (turns := self._leased.turns()):
-                if self._line.may_try(self._leased.id):
+                if self._line.may_try(self._leased.id, RETRY_SECONDS):
                     self._try(turns)
         finally:
+            self._line.served(self._leased.id)
             self._line.leave(self._leased.id)
 
     def _try(self, turns: list[PendingMessage]) -> None:
@@ -75,7 +49,7 @@ class Answering:
         except Exception:
             logger.exception("the assistant failed")
             self._leased.apologise(turns[0])
-        self._line.leave(self._leased.id)
+        self._line.served(self._leased.id)
 
     def _advance(self, turn: PendingMessage) -> None:
         leased = self._leased
@@ -98,13 +72,15 @@ class Answering:
 
     def _wait_out(self, error: Exception, turns: list[PendingMessage]) -> None:
         leased, turn = self._leased, turns[0]
+        self._line.leave(leased.id)
         metrics.RETRIES.inc()
         if str(error) != self._trouble:
             self._trouble = str(error)
             logger.warning("waiting: %s", error)
         if isinstance(error, BrowsersBusyError) and leased.id not in self._line:
+            place = self._line.join(leased.id, leased.conversation.stage)
             with leased.edit() as edit:
-                edit.append(entries.notice("queued", place=self._line.join(leased.id)))
+                edit.append(entries.notice("queued", place=place))
         if turn.at < time.time() - GIVE_UP_SECONDS:
             leased.apologise(turn)
         elif len(turns) > 1 and self._may_yield(turn):

@@ -51,6 +51,7 @@ class LeasedConversation:
         self._details = Details()  # read with the dialogue
         self._dialogue: Dialogue | None = None
         self._tab: RemoteBrowser | None = None
+        self.before_browsing: Callable[[], None] = lambda: None
 
     @property
     def greeted(self) -> bool:
@@ -224,6 +225,7 @@ class LeasedConversation:
             self._tab = self._resources.browsers.browser(
                 self.id, self._lease.epoch, self.snapshot.session, rules
             )
+            self._tab.before_step = self.before_browsing
         return self._tab
 
     def _capture(self, snapshot: Snapshot) -> None:

@@ -16,8 +16,9 @@ from service import logs, metrics
 from service.background import repeat
 from service.rate_limit import RateLimit
 from service.runner import entries
-from service.runner.answering import Answering, Line
+from service.runner.answering import Answering
 from service.runner.leased import LeasedConversation, Resources
+from service.runner.line import Line
 from service.store.leases import LEASE_SECONDS
 from service.store.records import (
     Conversation,
@@ -41,7 +42,7 @@ class Runner:
         self._log, self._leases = resources.store.log, resources.store.leases
         self._owner = uuid.uuid4().hex
         self._rate = RateLimit(self._settings.max_messages_per_minute)
-        self._line = Line()
+        self._line = Line(self._settings.max_browsing)
         # Threads are made as needed: one that waits for a browser must not hold up one that needs none.
         self._threads = ThreadPoolExecutor(self._settings.max_connections, "turn")
         self._leased_on: set[str] = set()
