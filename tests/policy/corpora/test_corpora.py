@@ -109,7 +109,7 @@ def test_a_trained_folder_can_be_evaluated(corpora):
     ("content", "cause"),
     [
         (b"", "as JSON"),
-        (gzip.compress(b"[{}]")[:-9], "as JSON"),
+        (gzip.compress(b"[{}]", mtime=0)[:-9], "as JSON"),
         (b"{}", "list of dialogues"),
         (json.dumps(SGD).encode(), "dialogue 1 has no 'user_utterance'"),
     ],
