@@ -204,7 +204,7 @@ def test_the_command_reads_a_saved_page(tmp_path, pack, encoding):
     ("data", "cause"),
     [
         (b"", "not an HTML page"),
-        (gzip.compress(b"<p>x")[:-9], "cannot read"),
+        (gzip.compress(b"<p>x", mtime=0)[:-9], "cannot read"),
         (b"<p>x" * 20_001, "20,000 elements"),
     ],
     ids=["empty", "cut short", "too long"],
