@@ -10,7 +10,7 @@ from policy.assistant import Assistant, Choice, Json
 from policy.teaching.lessons import Lesson
 from service.console.tables import lessons
 from service.store import Store
-from service.store.records import Snapshot, unpack
+from service.store.records import unpack
 from service.store.schema import conversations, events
 
 MAX_EPISODES = 5000
@@ -67,14 +67,17 @@ def _served(store: Store, assistant: str, group: str, outcome: ColumnElement[boo
         .limit(MAX_CASES)
     )
     query = (
-        select(events.c.conversation_id, events.c.seq, events.c.before, events.c.payload)
+        select(events.c.conversation_id, events.c.seq, events.c.payload)
         .where(events.c.conversation_id.in_(chats), events.c.type == "decision", events.c.before.is_not(None))
         .order_by(events.c.at.desc())
     )
     with store.database.read() as connection:
-        for conversation_id, seq, before, decision in connection.execute(query.limit(MAX_CASES)):
-            state = Snapshot.unpack(before).dialogue
-            yield Case(group, conversation_id, seq, state, CHOICE.validate_python(decision["choice"]))
+        rows = connection.execute(query.limit(MAX_CASES)).all()
+    for conversation_id, seq, decision in rows:
+        if before := store.log.snapshot(conversation_id, before=seq):
+            yield Case(
+                group, conversation_id, seq, before.dialogue, CHOICE.validate_python(decision["choice"])
+            )
 
 
 def answer(assistant: Assistant, case: Case) -> tuple[bool, str]:

@@ -51,5 +51,6 @@ def sweep(store: Store, retention_days: int) -> int:
     with store.database.read() as connection:
         ids = connection.scalars(query).all()
     count = sum(_erase(store, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
+    store.log.primers.sweep()
     store.database.wipe_deleted()
     return count

@@ -24,9 +24,12 @@ from service.console.records import (
     TeachingRecord,
 )
 from service.console.tables import ERRORS, digests, lessons, participations, studies, teachings, turn_ratings
+from service.store import deltas
 from service.store.database import Database
+from service.store.deltas import Link
+from service.store.primers import Primers
 from service.store.records import Conversation, Snapshot, unpack
-from service.store.schema import conversations, events
+from service.store.schema import conversations, events, leases
 
 FIGURES = ("source", "model", "stage", "turns", "booked", "achieved", "handed_off", "helped")
 CSV_COLUMNS = (
@@ -50,7 +53,8 @@ def _about_event(table: Table) -> ColumnElement[bool]:
 
 
 _EVENTS = (
-    select(events, lessons.c.lesson, turn_ratings.c.rating)
+    select(events, leases.c.primer, lessons.c.lesson, turn_ratings.c.rating)
+    .join(leases, leases.c.conversation_id == events.c.conversation_id)
     .outerjoin(lessons, _about_event(lessons))
     .outerjoin(turn_ratings, _about_event(turn_ratings))
     .order_by(events.c.seq)
@@ -66,6 +70,7 @@ def selected(database: Database, selection: Selection) -> list[str]:
 
 def json_lines(database: Database, ids: Iterable[str]) -> Iterator[str]:
     """A long conversation takes several lines, each with some of its events."""
+    primers = Primers(database)
     for conversation_id in ids:
         with database.read() as connection:
             if not (head := _head(connection, conversation_id)):
@@ -74,11 +79,14 @@ def json_lines(database: Database, ids: Iterable[str]) -> Iterator[str]:
         secrets = order_secrets([row.payload for row in rows])
         head, part, size = mask_json(head, secrets), 0, 0
         written: list[str] = []
+        state: Link | None = None
         for row in rows:
+            if row.before:
+                state = deltas.opened(row.before, state, primers.text(row.primer))
             if size > PART_LENGTH:
                 yield _line(head | {"part": part, "continued": True}, written)
                 part, size, written = part + 1, 0, []
-            written.append(json.dumps(mask_json(_entry(row), secrets)))
+            written.append(json.dumps(mask_json(_entry(row, state), secrets)))
             size += len(written[-1])
         yield _line(head | {"part": part} if part else head, written)
 
@@ -113,11 +121,11 @@ def _head(connection: Connection, conversation_id: str) -> Json | None:
     return head | {"teaching": teaching and {name: teaching[name] for name in TeachingRecord.model_fields}}
 
 
-def _entry(row: Any) -> Json:
+def _entry(row: Any, state: Link | None) -> Json:
     entry = {"seq": row.seq, "type": row.type, "at": row.at, "payload": row.payload}
-    if row.before:
-        state = Snapshot.unpack(row.before)
-        entry["before"] = {"dialogue": state.dialogue, "replies": state.replies}
+    if row.before and state:
+        before = Snapshot.from_text(state.text)
+        entry["before"] = {"dialogue": before.dialogue, "replies": before.replies}
     if row.lesson:
         entry["lesson"] = unpack(row.lesson)
     if row.rating:

@@ -19,6 +19,7 @@ from service.console.records import FORMAT, VERSION_IN_PARTS, WHOLE_VERSION, Con
 from service.console.tables import erasures, lessons, teachings, turn_ratings
 from service.redaction import mask_cards
 from service.store.database import Database
+from service.store.deltas import Link
 from service.store.records import Snapshot
 from service.store.schema import conversations, events, leases
 
@@ -55,6 +56,7 @@ class _Rows:
     events: list[Json] = field(default_factory=list)
     lessons: list[Json] = field(default_factory=list)
     ratings: list[Json] = field(default_factory=list)
+    state: Link | None = None  # the last one
 
     def take(self, part: ConversationRecord) -> None:
         if self.events and part.events and part.events[0].seq <= self.events[-1]["seq"]:
@@ -64,7 +66,9 @@ class _Rows:
             own, payload = {"conversation_id": part.id, "seq": event.seq}, event.payload
             if event.type in ("user", "heard", "operator"):
                 payload = {**payload, "text": mask_cards(payload["text"])}
-            before = event.before and Snapshot(event.before.dialogue, replies=event.before.replies).pack()
+            before = event.before and self._packed(
+                Snapshot(event.before.dialogue, replies=event.before.replies)
+            )
             self.events.append(
                 own | {"type": event.type, "at": event.at, "payload": payload, "before": before}
             )
@@ -72,6 +76,10 @@ class _Rows:
                 self.lessons.append(lesson_row(part.id, event.seq, Lesson.load(event.lesson)))
             if event.turn_rating:
                 self.ratings.append(own | {"rating": event.turn_rating})
+
+    def _packed(self, state: Snapshot) -> bytes:
+        self.state = self.state.followed_by(state.text()) if self.state else Link.first(state.text())
+        return self.state.packed
 
 
 def import_logs(database: Database, digester: Digester, file: IO[bytes], restore: bool = False) -> Imported:

@@ -60,9 +60,7 @@ class Lessons:
 
     def __iter__(self) -> Iterator[Lesson]:
         query = select(lessons.c.lesson).filter_by(assistant=self._assistant).order_by(*lessons.primary_key)
-        with self._store.database.read() as connection:
-            for packed in connection.scalars(query.execution_options(yield_per=200)):
-                yield Lesson.load(unpack(packed))
+        return (Lesson.load(unpack(row.lesson)) for row in self._store.database.scan(query))
 
     def tallies(self) -> dict[str, Tally]:
         groups = (lessons.c.kind, lessons.c.kept)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 
-from policy.assistant import Dialogue, Json, Reply, Step
+from policy.assistant import Candidate, Dialogue, Json, Reply, Step
 from policy.language.tagged import Tagged
 from service.redaction import mask_values
 from service.settings import Settings
@@ -63,12 +63,16 @@ def heard(message_id: str | None, labels: Tagged, wishes: Mapping[str, str], bef
     return Entry("heard", {"message_id": message_id, **asdict(labels), "wishes": dict(wishes)}, before)
 
 
+def _candidate(candidate: Candidate) -> Json:
+    return asdict(candidate) | {"probability": float(f"{candidate.probability:.5g}")}
+
+
 def decision(step: Step, by: str, reply_to: str | None, after: Dialogue, before: bytes | None) -> Entry:
     payload = {
         "by": by,
         "reply_to": reply_to,
         "choice": asdict(step.choice),
-        "candidates": [asdict(candidate) for candidate in step.candidates],
+        "candidates": [_candidate(candidate) for candidate in step.candidates],
         "did": step.did,
         "overridden": step.overridden,
         "refusal": step.refusal,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 from policy.assistant import Choice, Dialogue, InvalidChoiceError, Reply, Step, Tools
 from policy.checkout.account import signed_in
@@ -16,6 +17,7 @@ from service.runner.abilities import KeepsDetails, TakesWishes, open_dialogue
 from service.runner.recovery import Recovery, next_need
 from service.settings import Settings
 from service.store import Store
+from service.store.deltas import Link
 from service.store.details import Details
 from service.store.ledger import SqlLedger
 from service.store.log import Edit
@@ -45,17 +47,18 @@ class LeasedConversation:
     def __init__(self, resources: Resources, lease: Lease) -> None:
         self._resources, self._lease, self._log = resources, lease, resources.store.log
         self.id = lease.conversation_id
-        self.conversation = self._log.get(self.id)
-        self._packed = lease.snapshot
-        self.snapshot = Snapshot.unpack(self._packed) if self._packed else Snapshot({})
-        self._details = Details()  # read with the dialogue
+        self.conversation, self._state, self._details = self._log.standing(self.id)
+        self.snapshot = _snapshot_of(self._state)
+        self._last_seq = self.conversation.last_seq
+        self._turns: list[PendingMessage] | None = None  # None once someone else may have changed them
+        self._has_just_edited = False
         self._dialogue: Dialogue | None = None
         self._tab: RemoteBrowser | None = None
         self.before_browsing: Callable[[], None] = lambda: None
 
     @property
     def greeted(self) -> bool:
-        return self._packed is not None
+        return self._state is not None
 
     @property
     def bot_is_due(self) -> bool:
@@ -66,28 +69,38 @@ class LeasedConversation:
         return Recovery(self.ledger(), self.snapshot, self.conversation.bot_may_act)
 
     def refresh(self) -> None:
-        self.conversation = self._log.get(self.id)
+        self.conversation, self._turns = self._log.get(self.id), None
 
     def turns(self) -> list[PendingMessage]:
-        return self._log.turns(self.id)
+        """Straight after a transaction that found nobody else's events, they need not be read again."""
+        if self._turns is None or not self._has_just_edited:
+            self._turns = self._log.turns(self.id)
+        self._has_just_edited = False
+        return self._turns
 
     def ledger(self, operator: str = "") -> SqlLedger:
         database = self._resources.store.database
         return SqlLedger(database, self._log, self._lease, self.snapshot.heard_seq, operator)
 
     @contextmanager
-    def edit(self) -> Iterator[Edit]:
+    def edit(self, primer: str | None = None) -> Iterator[Edit]:
         """A transaction that stands only if the lease still does."""
         with self._log.edit(self.id) as edit:
             self.conversation = edit.conversation
             yield edit
-            edit.save(self._lease, self._packed)
+            edit.save(self._lease, self._state, primer)
+        if self._turns is not None and edit.conversation.last_seq == self._last_seq:
+            self._turns = [turn for turn in self._turns if turn.id not in edit.finished]
+        else:
+            self._turns = None
+        self._last_seq, self._has_just_edited = edit.last_seq, True
 
     def greet(self, turn: PendingMessage) -> None:
         with self._advancing():
             self._dialogue, greeting = self._resources.assistants.get(self.conversation.model).start()
-            self._capture(replace(self.snapshot, replies=1))
-            with self.edit() as edit:
+            self.snapshot = replace(self.snapshot, dialogue=self._dialogue.dump(), replies=1)
+            primer, self._state = self._log.primers.prime(self.snapshot.text())
+            with self.edit(primer) as edit:
                 self._describe(edit)
                 edit.set(replies_seen=1)
                 self._say(edit, greeting, None if turn.text else turn)
@@ -96,13 +109,14 @@ class LeasedConversation:
         """`replacing` is an earlier state to go back to first."""
         with self._advancing():
             if replacing:
-                self.snapshot, self._packed, self._dialogue = replacing, replacing.pack(), None
-            before, dialogue = self._packed, self._open()
+                self._dialogue = None
+                self._amend(replacing)
+            dialogue = self._open()
             if isinstance(message, str) and not isinstance(dialogue, KeepsDetails):
                 # Or parts of an address would be taken for names, and outlast the masking of exports.
                 message = mask_emails(message)
             labels = dialogue.hear(message, turn.replies_seen)
-            self._capture(replace(self.snapshot, heard_seq=turn.seq, owes_reply=True))
+            before = self._move_on(heard_seq=turn.seq, owes_reply=True)
             with self.edit() as edit:
                 self._describe(edit)
                 if isinstance(dialogue, KeepsDetails):
@@ -130,8 +144,8 @@ class LeasedConversation:
         with self._advancing():
             if turn and self._operator_has_answered():
                 self._open().mark_answered()
-                self._capture(self.snapshot)
-            before, dialogue, tab = self._packed, self._open(), self._open_tab()
+                self._amend(self._captured())
+            dialogue, tab = self._open(), self._open_tab()
             if tab:
                 tab.secrets.update(self._details.every_value)
             practice = self.conversation.source != "customer"
@@ -140,7 +154,7 @@ class LeasedConversation:
             )
             spoke = step.reply is not None
             owes = self.snapshot.owes_reply if aside else not spoke
-            self._capture(replace(self.snapshot, replies=self.snapshot.replies + spoke, owes_reply=owes))
+            before = self._move_on(replies=self.snapshot.replies + spoke, owes_reply=owes)
             reply = step.reply and self._with_staff_news(step.reply, operator)
             # A refused or a practice purchase does not reach the browser, and has no picture of its own.
             stayed = tab and step.page and (step.refusal or not tab.scene)
@@ -168,7 +182,7 @@ class LeasedConversation:
             if not isinstance(dialogue := self._open(), TakesWishes):
                 raise InvalidChoiceError("This assistant's wishes cannot be edited.")
             dialogue.set_wish(slot, text)
-            self._capture(self.snapshot)
+            self._amend(self._captured())
             with self.edit() as edit:
                 if edit.conversation.holder != operator:
                     raise InterruptedStepError
@@ -197,18 +211,17 @@ class LeasedConversation:
     @contextmanager
     def _advancing(self) -> Iterator[None]:
         """After any failure, the next call starts again from what is stored."""
-        stored = self._packed
+        state, details = self._state, self._details
         try:
             yield
         except BaseException:
-            self._packed, self._dialogue, self._tab = stored, None, None
-            self.snapshot = Snapshot.unpack(stored) if stored else Snapshot({})
+            self._state, self._details, self._dialogue, self._tab = state, details, None, None
+            self.snapshot = _snapshot_of(state)
             raise
 
     def _open(self) -> Dialogue:
         if self._dialogue is None:
             assistant = self._resources.assistants.get(self.conversation.model)
-            self._details = self._log.details(self.id)
             logs.hide(self._details.every_value)
             self._dialogue = open_dialogue(assistant, self.snapshot.dialogue, self._details.current)
         return self._dialogue
@@ -228,10 +241,21 @@ class LeasedConversation:
             self._tab.before_step = self.before_browsing
         return self._tab
 
-    def _capture(self, snapshot: Snapshot) -> None:
-        session = self._tab.session if self._tab else snapshot.session
-        self.snapshot = replace(snapshot, dialogue=self._open().dump(), session=session)
-        self._packed = self.snapshot.pack()
+    def _captured(self) -> Snapshot:
+        session = self._tab.session if self._tab else self.snapshot.session
+        return replace(self.snapshot, dialogue=self._open().dump(), session=session)
+
+    def _move_on(self, **changes: Any) -> bytes:
+        """Returns the state before, which must be stored with an event: the new one is a delta from it."""
+        assert self._state
+        before, self.snapshot = self._state, replace(self._captured(), **changes)
+        self._state = before.followed_by(self.snapshot.text())
+        return before.packed
+
+    def _amend(self, snapshot: Snapshot) -> None:
+        """Change the state, and keep nothing of what it was."""
+        assert self._state
+        self.snapshot, self._state = snapshot, self._state.replaced_by(snapshot.text())
 
     def _describe(self, edit: Edit) -> None:
         dialogue = self._open()
@@ -271,6 +295,10 @@ class LeasedConversation:
         if operator or not calls or self._resources.anyone_there():
             return reply
         return replace(reply, text=f"{reply.text} {entries.nobody_there(self._resources.settings.contact)}")
+
+
+def _snapshot_of(state: Link | None) -> Snapshot:
+    return Snapshot.from_text(state.text) if state else Snapshot({})
 
 
 def _count(step: Step) -> None:

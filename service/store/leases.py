@@ -16,7 +16,7 @@ _TAKE = (
     update(leases)
     .where(_OF, leases.c.expires_at < bindparam("now"))
     .values(epoch=leases.c.epoch + 1)
-    .returning(leases.c.epoch, leases.c.snapshot)
+    .returning(leases.c.epoch)
 )
 _RELEASE = update(leases).where(_OF, leases.c.epoch == bindparam("held")).values(owner=None, expires_at=0)
 
@@ -28,18 +28,15 @@ class Leases:
     def take(self, conversation_id: str, owner: str) -> Lease | None:
         now = time.time()
         values = {"of": conversation_id, "now": now, "owner": owner, "expires_at": now + LEASE_SECONDS}
-        with self._database.write() as connection:
-            row = connection.execute(_TAKE, values).first()
-        return Lease(conversation_id, row.epoch, row.snapshot) if row else None
+        rows = self._database.change(_TAKE, values)
+        return Lease(conversation_id, rows[0].epoch) if rows else None
 
     def release(self, lease: Lease) -> None:
-        with self._database.write() as connection:
-            connection.execute(_RELEASE, {"of": lease.conversation_id, "held": lease.epoch})
+        self._database.change(_RELEASE, {"of": lease.conversation_id, "held": lease.epoch})
 
     def renew(self, owner: str, conversation_ids: Collection[str]) -> None:
         mine = update(leases).where(leases.c.owner == owner, leases.c.conversation_id.in_(conversation_ids))
-        with self._database.write() as connection:
-            connection.execute(mine.values(expires_at=time.time() + LEASE_SECONDS))
+        self._database.change(mine.values(expires_at=time.time() + LEASE_SECONDS))
 
     def unattended(self) -> list[str]:
         """Conversations with an unfinished turn that nobody is working on."""

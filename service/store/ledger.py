@@ -4,13 +4,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, insert, select, update
 
 from policy.assistant import Attempt, Json, Outcome
 from service.store.database import Database
 from service.store.log import Edit, Log
 from service.store.records import Lease, LeaseLostError
 from service.store.schema import leases, purchases
+
+_EPOCH = select(leases.c.epoch).where(leases.c.conversation_id == bindparam("of")).with_for_update()
+_ATTEMPT = select(purchases.c.outcome, purchases.c.checkout, purchases.c.code).where(
+    purchases.c.conversation_id == bindparam("of"), purchases.c.key == bindparam("key")
+)
 
 
 class SqlLedger:
@@ -55,9 +60,8 @@ class SqlLedger:
             edit.connection.execute(update(purchases).where(self._of(key)).values(values))
 
     def lookup(self, key: str) -> Attempt | None:
-        query = select(purchases.c.outcome, purchases.c.checkout, purchases.c.code).where(self._of(key))
         with self._database.read() as connection:
-            row = connection.execute(query).first()
+            row = connection.execute(_ATTEMPT, {"of": self._lease.conversation_id, "key": key}).first()
         return Attempt(row.outcome, row.checkout, row.code or "") if row else None
 
     def went_out(self, unsettled: bool = False) -> bool:
@@ -81,8 +85,7 @@ class SqlLedger:
     @contextmanager
     def _locked(self) -> Iterator[Edit]:
         """Storing a message takes the same lock, so it comes wholly before or wholly after."""
-        epoch = select(leases.c.epoch).filter_by(conversation_id=self._lease.conversation_id)
         with self._log.edit(self._lease.conversation_id) as edit:
-            if edit.connection.scalar(epoch.with_for_update()) != self._lease.epoch:
+            if edit.connection.scalar(_EPOCH, {"of": self._lease.conversation_id}) != self._lease.epoch:
                 raise LeaseLostError(self._lease.conversation_id)
             yield edit

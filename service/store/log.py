@@ -4,15 +4,19 @@ import hashlib
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
 
 from policy.assistant import GoalCard
+from service.store import deltas
 from service.store.database import Database
+from service.store.deltas import Link
 from service.store.details import Details, needs_details
+from service.store.frames import add_frame, read_frame
+from service.store.primers import Primers
 from service.store.records import (
     PUBLIC_TYPES,
     Conversation,
@@ -25,10 +29,8 @@ from service.store.records import (
     Snapshot,
     Source,
     UnknownConversationError,
-    pack,
-    unpack,
 )
-from service.store.schema import conversations, events, frames, leases, turns
+from service.store.schema import conversations, details, events, leases, turns
 
 # Statements on the path of every turn are built once.
 _CONVERSATION = select(conversations).where(conversations.c.id == bindparam("of"))
@@ -50,6 +52,20 @@ _TURNS = (
 )
 _FINISH = delete(turns).where(turns.c.id == bindparam("turn")).returning(turns.c.message_id)
 _SAVE = update(leases).where(leases.c.conversation_id == bindparam("of"), leases.c.epoch == bindparam("held"))
+_STANDING = (
+    select(conversations, leases.c.snapshot, leases.c.primer, details.c.history)
+    .select_from(conversations.join(leases).outerjoin(details))
+    .where(conversations.c.id == bindparam("of"))
+)
+_STATES = (
+    select(events.c.seq, events.c.before, leases.c.primer)
+    .join(leases, leases.c.conversation_id == events.c.conversation_id)
+    .where(events.c.conversation_id == bindparam("of"), events.c.seq <= bindparam("until"))
+    .where(events.c.before.is_not(None))
+    .order_by(events.c.seq.desc())
+    .limit(bindparam("most"))
+)
+_BEGIN, _LEASABLE = insert(conversations).returning(conversations), insert(leases)
 _APPEND, _ENQUEUE = insert(events), insert(turns)
 
 
@@ -67,6 +83,7 @@ class Edit:
         self._of = {"of": conversation.id}
         self._rows: list[dict[str, Any]] = []
         self._columns: dict[str, Any] = {}
+        self.finished: list[int] = []  # the ids of the turns that have ended
 
     def append(self, entry: Entry) -> int:
         self.last_seq += 1
@@ -114,6 +131,7 @@ class Edit:
     def finish(self, turn: PendingMessage, reply: Entry | None = None) -> None:
         """End a turn. If it was postponed meanwhile, it has had its `idle` and the reply stands alone."""
         message_id = self.connection.scalar(_FINISH, {"turn": turn.id})
+        self.finished.append(turn.id)
         if reply:
             self.append(Entry(reply.type, {**reply.payload, "reply_to": message_id}))
         if message_id is not None:
@@ -129,16 +147,13 @@ class Edit:
                 self.append(Entry("idle", {"reply_to": turn.message_id}))
 
     def add_scenes(self, seq: int, scenes: Scenes) -> None:
-        row = {
-            "conversation_id": self.conversation.id,
-            "seq": seq,
-            "scenes": pack({"page": scenes.page, "after": scenes.after, "used": scenes.used}),
-        }
-        self.connection.execute(insert(frames), row)
+        add_frame(self.connection, self.conversation.id, seq, scenes)
 
-    def save(self, lease: Lease, snapshot: bytes | None) -> None:
-        """Store the state, unless the lease has passed to someone else."""
-        values = {**self._of, "held": lease.epoch, "snapshot": snapshot}
+    def save(self, lease: Lease, state: Link | None, primer: str | None = None) -> None:
+        """Store the state, unless the lease has passed to someone else. A greeting's names its primer."""
+        values = {**self._of, "held": lease.epoch, "snapshot": state and state.packed}
+        if primer:
+            values["primer"] = primer
         if not self.connection.execute(_SAVE, values).rowcount:
             raise LeaseLostError(lease.conversation_id)
 
@@ -154,7 +169,7 @@ class Edit:
 
 class Log:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self.primers = database, Primers(database)
         self.on_change: Callable[[str], None] = lambda conversation_id: None
 
     def create(
@@ -188,10 +203,13 @@ class Log:
             "achieved": False if goal else None,
             "replies_seen": snapshot.replies if snapshot else 0,
         }
-        state = {"conversation_id": conversation_id, "snapshot": snapshot.pack() if snapshot else None}
+        state = {
+            "conversation_id": conversation_id,
+            "snapshot": snapshot and Link.first(snapshot.text()).packed,
+        }
         with self._database.write() as connection:
-            created = connection.execute(insert(conversations).returning(conversations), row).one()
-            connection.execute(insert(leases), state)
+            created = connection.execute(_BEGIN, row).one()
+            connection.execute(_LEASABLE, state)
             edit = Edit(connection, Conversation.from_row(created))
             if goal:
                 edit.append(Entry("goal", {"lines": list(goal.lines)}))
@@ -249,14 +267,33 @@ class Log:
         with self._database.read() as connection:
             return Details.read(connection, conversation_id)
 
+    def standing(self, conversation_id: str) -> tuple[Conversation, Link | None, Details]:
+        """All that is needed to go on with it, as of one moment. It has no state before its greeting."""
+        with self._database.read() as connection:
+            if (row := connection.execute(_STANDING, {"of": conversation_id}).first()) is None:
+                raise UnknownConversationError(conversation_id)
+            chain = [row.snapshot] if row.snapshot else []
+            if chain and (depth := deltas.depth_of(row.snapshot)):
+                wanted = {"of": row.id, "until": row.last_seq, "most": depth}
+                if not (earlier := connection.execute(_STATES, wanted).all()):
+                    raise UnknownConversationError(conversation_id)  # it was erased just now
+                chain += [each.before for each in earlier]
+        state = deltas.newest(chain, self.primers.text(row.primer))
+        return Conversation.from_row(row), state, Details(**(row.history or {}))
+
     def snapshot(self, conversation_id: str, before: int | None = None) -> Snapshot | None:
         """The state now, or just before a `heard` or `decision` event."""
-        query = select(leases.c.snapshot).where(leases.c.conversation_id == conversation_id)
-        if before is not None:
-            query = select(events.c.before).filter_by(conversation_id=conversation_id, seq=before)
-        with self._database.read() as connection:
-            packed = connection.scalar(query)
-        return Snapshot.unpack(packed) if packed else None
+        state = None
+        if before is None:
+            with suppress(UnknownConversationError):
+                state = self.standing(conversation_id)[1]
+        else:
+            wanted = {"of": conversation_id, "until": before, "most": deltas.LONGEST_CHAIN}
+            with self._database.read() as connection:
+                rows = connection.execute(_STATES, wanted).all()
+            if rows and rows[0].seq == before:
+                state = deltas.newest((row.before for row in rows), self.primers.text(rows[0].primer))
+        return Snapshot.from_text(state.text) if state else None
 
     def turns(self, conversation_id: str) -> list[PendingMessage]:
         """The unfinished ones, oldest first."""
@@ -270,10 +307,8 @@ class Log:
             return list(connection.scalars(query.distinct()))
 
     def scenes(self, conversation_id: str, seq: int) -> Scenes | None:
-        query = select(frames.c.scenes).filter_by(conversation_id=conversation_id, seq=seq)
         with self._database.read() as connection:
-            packed = connection.scalar(query)
-        return Scenes(**unpack(packed)) if packed else None
+            return read_frame(connection, conversation_id, seq)
 
     def last_page(self, conversation_id: str) -> str | None:
         """The snapshot id of the page that was last shown."""

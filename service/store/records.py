@@ -5,6 +5,8 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from policy.assistant import GoalCard, Json
 
 Source = Literal["customer", "study", "teaching", "wizard"]
@@ -22,6 +24,14 @@ class UnknownConversationError(LookupError):
 
 class LeaseLostError(Exception):
     """Another instance has taken the conversation on."""
+
+
+def to_text(value: object) -> bytes:
+    """JSON on one line."""
+    try:
+        return to_json(value)  # several times as fast as `json`
+    except PydanticSerializationError:  # such as half a surrogate pair, which only an escape can hold
+        return json.dumps(value, separators=(",", ":")).encode()
 
 
 def pack(value: Json) -> bytes:
@@ -109,12 +119,13 @@ class Snapshot:
     heard_seq: int = 0  # the last message that it took in
     owes_reply: bool = False
 
-    def pack(self) -> bytes:
-        return pack({name: getattr(self, name) for name in self.__slots__})
+    def text(self) -> bytes:
+        return to_text({name: getattr(self, name) for name in self.__slots__})
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Snapshot":
-        return cls(**unpack(packed))
+    def from_text(cls, text: bytes) -> "Snapshot":
+        stored = json.loads(text)
+        return cls(**{name: stored[name] for name in cls.__slots__})
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +144,6 @@ class PendingMessage:
 class Lease:
     conversation_id: str
     epoch: int
-    snapshot: bytes | None  # as it stood when the lease was taken
 
 
 @dataclass(frozen=True, slots=True)

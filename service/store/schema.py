@@ -13,9 +13,13 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    text,
 )
 
+from service.store.payloads import Payload
+
 metadata = MetaData()
+_IS_MESSAGE = text("message_id IS NOT NULL")
 
 
 def _conversation(primary_key: bool = True) -> Column[str]:
@@ -65,9 +69,16 @@ events = Table(
     Column("type", String(16), nullable=False),
     Column("at", Double, nullable=False),
     Column("message_id", Text),  # on `user` events, so that a resent message is stored once
-    Column("payload", JSON, nullable=False),
-    Column("before", LargeBinary),  # a packed Snapshot, on `heard` and `decision` events
-    Index("events_by_message", "conversation_id", "message_id", unique=True),
+    Column("payload", Payload, nullable=False),
+    Column("before", LargeBinary),  # on `heard` and `decision` events: a Snapshot, as a delta from the last
+    Index(
+        "events_by_message",
+        "conversation_id",
+        "message_id",
+        unique=True,
+        sqlite_where=_IS_MESSAGE,
+        postgresql_where=_IS_MESSAGE,
+    ),
 )
 
 # Work that is still to do. A row leaves in the transaction that ends its turn.
@@ -93,8 +104,16 @@ leases = Table(
     Column("owner", Text),
     Column("epoch", Integer, nullable=False, default=0),
     Column("expires_at", Double, nullable=False, default=0),
-    Column("snapshot", LargeBinary),
-    Index("leases_by_owner", "owner"),
+    Column("snapshot", LargeBinary),  # a delta from the last event's `before`
+    Column("primer", String(32), ForeignKey("primers.id")),
+)
+
+primers = Table(
+    "primers",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("text", LargeBinary, nullable=False),  # zlib
+    Column("made_at", Double, nullable=False),
 )
 
 purchases = Table(
@@ -115,7 +134,7 @@ frames = Table(
     metadata,
     _conversation(),
     Column("seq", Integer, primary_key=True, autoincrement=False),  # of its `page` event
-    Column("scenes", LargeBinary, nullable=False),  # packed; a worker draws them when someone looks
+    Column("scenes", LargeBinary, nullable=False),  # a delta; a worker draws them when someone looks
 )
 
 # Personal details. Everything else of a conversation holds only their placeholders.

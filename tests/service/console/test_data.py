@@ -113,16 +113,20 @@ def test_a_long_chat_goes_out_in_parts_and_comes_back_whole(office, open_office,
 
 
 def test_erased_words_are_in_none_of_sqlites_files(office):
-    def files_with_it():
+    def files_with(words):
         files = office.services.settings.data_dir.glob("usher.db*")
-        return [file.name for file in files if b"quillon" in file.read_bytes()]
+        return [file.name for file in files if words in file.read_bytes()]
 
     ada, chat = office.staff(), office.customer("my name is quillon")
     office.console.database.wipe_deleted()  # as when SQLite moves its WAL into the main file
     chat.say("yes, quillon")
-    assert ada.listed(words="quillon") and len(files_with_it()) == 2
+    assert ada.listed(words="quillon") and len(files_with(b"quillon")) == 2
+    with office.console.database.read() as connection:  # packed, so that no search for a word finds them
+        query = "SELECT payload FROM events UNION SELECT before FROM events UNION SELECT snapshot FROM leases"
+        packed = [record[-24:] for record in connection.exec_driver_sql(query).scalars() if record]
+    assert len(packed) > 10 and all(map(files_with, packed))
     assert ada.send(f"{at(chat)}/erase").text == "Erased 1 conversation."
-    assert files_with_it() == []
+    assert files_with(b"quillon") == [] and not any(map(files_with, packed))
 
 
 def test_erasure_leaves_nothing_in_any_table(any_office):

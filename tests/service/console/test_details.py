@@ -39,11 +39,20 @@ class PrivateDialogue(PlainDialogue):
         return self._say("confirm", SUMMARY) if self.known and not choice else super().step(tools, choice)
 
 
-def everything_but_the_details(database):
-    with database.read() as connection:
+def everything_but_the_details(store):
+    log = store.log
+
+    def opened(row, name):
+        if not isinstance(cell := row[name], bytes):
+            return cell
+        if name in ("before", "snapshot"):
+            return log.snapshot(row["conversation_id"], row.get("seq")).text()
+        return log.scenes(row["conversation_id"], row["seq"]) if name == "scenes" else zlib.decompress(cell)
+
+    with store.database.read() as connection:
         tables = [table for name, table in metadata.tables.items() if name not in ("details", "write_checks")]
-        cells = [cell for table in tables for row in connection.execute(select(table)) for cell in row]
-    return str([zlib.decompress(cell) if isinstance(cell, bytes) else cell for cell in cells])
+        rows = [row for table in tables for row in connection.execute(select(table)).mappings()]
+    return str([opened(row, name) for row in rows for name in row])
 
 
 def test_details_are_stored_apart_and_filled_in_for_their_customer_alone(any_office, monkeypatch, caplog):
@@ -67,7 +76,7 @@ def test_details_are_stored_apart_and_filled_in_for_their_customer_alone(any_off
     ada.do(f"{at(chat)}/step", choice='{"tokens": ["bye"]}', step=ada.step(at(chat)))
     assert "I am {name}, {email}" in ada.text(at(chat)) and "cannot type" in caplog.text
     seen = {path: ada.http.get(path).text for path in (at(chat), "/console/data/conversations")}
-    seen |= {"log": caplog.text, "store": everything_but_the_details(any_office.console.database)}
+    seen |= {"log": caplog.text, "store": everything_but_the_details(any_office.services.store)}
     for place, text in seen.items():
         assert not [secret for secret in SECRETS if secret.lower() in text.lower()], place
     ada.do(f"{at(chat)}/erase")
