@@ -73,6 +73,7 @@ class Turn:
     question: Question | None = None
     changed: list[str] = field(default_factory=list)
     understood: bool = True
+    unsure: tuple[str, ...] = ()  # what the tagger doubted
     browsing: bool = False
     more: bool = False  # they want the values that were not yet named
     cancelled: bool = False

@@ -15,6 +15,7 @@ from policy.dialogue.state import State
 from policy.env.browser import InProcessBrowser
 from policy.env.customer import Customer, Habits
 from policy.env.goals import ORDER_SLOTS
+from policy.env.noise import QUIET, FailingSite, Noise
 from policy.env.pages import true_labels
 from policy.env.party import DETAILS
 from policy.language.meaning import Context, Intent, Meaning
@@ -60,6 +61,7 @@ class World:
     customers_a_site: int = 1  # each finds the site as it was drawn; they share only its crawl
     crawled: dict[int, Programme] = field(default_factory=dict, init=False, repr=False, compare=False)
     stray_intents: float = 0.0  # the chance that a message is heard with an intent that it lacks
+    noise: Noise = QUIET
 
 
 class MemoryLedger:
@@ -129,7 +131,8 @@ class Episode:
         if is_crawled and site_seed not in world.crawled:
             world.crawled.clear()  # a site's customers come in a row
             world.crawled[site_seed] = crawl(*self._browser(), now, dice.choice(CRAWLED_PAGES))
-        browser, label = self._browser()
+        self._dice = random.Random(f"noise {seed}")
+        browser, label = self._browser(world.noise.failures)
         programme = world.crawled[site_seed] if is_crawled else None
         directory = programme.directory if programme else _as_if_crawled(self.site, self.rng)
         self.tools = Tools(PrivateBrowser(browser, DETAILS), MemoryLedger())
@@ -143,14 +146,17 @@ class Episode:
         self.message: Tagged | None = None  # the customer's last, where it was put into words
         self.turns = self.steps = 0
         self.reward = 0.0
+        # The chance that they have not tired and left. They play on regardless, which gives steadier figures.
+        self.staying = 1.0
         self.done = False
         self.customer_speaks(())
 
-    def _browser(self) -> tuple[Browser, Labeller]:
+    def _browser(self, failures: float = 0.0) -> tuple[Browser, Labeller]:
         world = self.world
         if world.open_browser and world.label:
             return self._browsers.enter_context(world.open_browser(self.site)), world.label
-        browser = InProcessBrowser(_WithoutRules(self.site) if self._is_unshown else self.site)
+        site = _WithoutRules(self.site) if self._is_unshown else self.site
+        browser = InProcessBrowser(FailingSite(site, failures, self._dice) if failures else site)
         return browser, world.label or partial(_truly, browser)
 
     def apply(self, choice: Choice) -> tuple[Step | None, float]:
@@ -166,7 +172,7 @@ class Episode:
         if self.conversation.state.turn.steps > MOST_STEPS:
             self.done = True
         if self.done:
-            reward += self.success - self.wrong_orders
+            reward += self.success - self.wrong_orders + (0 if self.success else 1 - self.staying)
             self.close()
         self.reward += reward
         return step, reward
@@ -188,7 +194,10 @@ class Episode:
         self.transcript.append(("bot", step.reply.text))
         unanswered = self.customer.unanswered
         self.customer_speaks(step.reply.acts)
-        return -TURN_COST - SLIP_COST * (self.customer.unanswered - unanswered)
+        leaving = self.world.noise.chance_of_leaving(self.turns, self.steps - self.turns)
+        lost = 0 if self.done or self.customer.is_finished else self.staying * leaving
+        self.staying -= lost
+        return -lost - TURN_COST - SLIP_COST * (self.customer.unanswered - unanswered)
 
     def customer_speaks(self, acts: tuple[Json, ...]) -> None:
         meaning = self.customer.respond(acts)
@@ -198,6 +207,8 @@ class Episode:
         context, world = self.conversation.context(), self.world
         if world.listen and not any(each.slot in DETAILS for each in meaning.mentions):
             self.message = speak(meaning, context, self.rng)
+            if (typed := world.noise.mistyped(self.message.text, self._dice)) != self.message.text:
+                self.message = Tagged(typed)
             meaning = world.listen(self.message, context)
         else:
             self.message, meaning = None, _as_resolved(meaning, context)

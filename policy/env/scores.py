@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from policy.cinema.decide import Policy
+from policy.cinema.conversation import Conversation
+from policy.cinema.decide import Decision, Policy
 from policy.env.episode import Episode, Listener, World
 from policy.env.rollouts import SIDE_BY_SIDE, play
+from policy.env.teacher import teach
 from policy.language.meaning import Context, Meaning
 from policy.language.tagged import Tagged
 from policy.language.understand import Understander, interpret
@@ -23,6 +25,7 @@ class Result:
     wrong_orders: int
     goal: dict[str, str]
     transcript: list[tuple[str, str]]
+    staying: float = 1.0  # the chance that a customer who tires would have stayed so long
 
 
 @dataclass
@@ -48,6 +51,7 @@ class Scores:
             "reward": round(self.reward.value, 4),
             "wrong_orders": sum(result.wrong_orders for result in self.results),
             "turns": round(sum(result.turns for result in self.results) / len(self.results), 2),
+            "stayed_and_served": round(mean([each.success * each.staying for each in self.results]).value, 4),
             "overridden_steps": round(self.overrides / self.steps, 5),
         }
 
@@ -63,7 +67,14 @@ def through_the_tagger(understander: Understander) -> Listener:
     return listen
 
 
-def measure(policy: Policy, seeds: Iterable[int], world: World) -> Scores:
+class Script:
+    """The scripted teacher in the policy's place, as a baseline."""
+
+    def decide(self, conversations: Sequence[Conversation]) -> list[Decision]:
+        return [Decision(teach(each)) for each in conversations]
+
+
+def measure(policy: Policy | Script, seeds: Iterable[int], world: World) -> Scores:
     scores = Scores()
 
     def advance(running: Sequence[Episode]) -> None:
@@ -78,7 +89,6 @@ def measure(policy: Policy, seeds: Iterable[int], world: World) -> Scores:
     for done in play((Episode(seed, world) for seed in seeds), advance, width):
         customer = done.customer
         outcome = (done.success, done.reward, done.turns, done.wrong_orders)
-        scores.results.append(
-            Result(done.seed, done.layout, customer.situation, *outcome, customer.goal, done.transcript)
-        )
+        story = (customer.goal, done.transcript, done.staying)
+        scores.results.append(Result(done.seed, done.layout, customer.situation, *outcome, *story))
     return scores

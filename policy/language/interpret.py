@@ -69,7 +69,7 @@ def interpret(tagged: Tagged, context: Context) -> Meaning:
     tagged = respelled(tagged)
     joint = next((span for span in tagged.spans[1:-1] if span.slot == "then"), None)
     if joint is None:
-        return _one_order(tagged, context)
+        return replace(_one_order(tagged, context), unsure=tagged.unsure)
     before = tuple(span for span in tagged.spans if span.end <= joint.start)
     after = [span for span in tagged.spans if span.start >= joint.end]
     # With no film of its own, the second order is the first again.

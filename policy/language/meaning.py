@@ -120,6 +120,7 @@ class Meaning:
     then: "Meaning | None" = None  # a second order in the same message
     # The values that later ones replaced: Friday, in "move my Friday tickets to Sunday".
     replaced: tuple[Mention, ...] = ()
+    unsure: tuple[str, ...] = field(default=(), compare=False)  # as in `Tagged`
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """A message with its labels: what a tagger predicts, and what it is trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,8 @@ class Tagged:
     spans: tuple[Span, ...] = ()
     acts: tuple[str, ...] = ()
     glosses: tuple[Gloss, ...] = ()  # of some of the spans, from left to right
+    # The slots, and "acts", on which the tagger was of two minds.
+    unsure: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
 
     def words(self, span: Span) -> str:
         return self.text[span.start : span.end]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ UNKNOWN_WORD, START = 0, 1
 _WORD_LETTERS = 10
 _ALPHABET = 128
 _SHAPES = 3
+_SURE = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +164,12 @@ class Tagger:
                 spans.append(Span(self.config.slots[(tag - 1) // 2], start, token.end))
         chances = zip(self.config.acts, act_scores.sigmoid().tolist(), strict=False)
         acts = tuple(act for act, chance in chances if chance > self.config.thresholds.get(act, 0.5))
-        return Tagged(text, tuple(spans), acts)
+        return Tagged(text, tuple(spans), acts, unsure=self._unsure(tag_scores, act_scores))
+
+    def _unsure(self, tag_scores: Tensor, act_scores: Tensor) -> tuple[str, ...]:
+        in_slot = tag_scores.softmax(1)[:, 1:].unflatten(1, (len(self.config.slots), 2)).sum(2)
+        slots, acts = ((each > 1 - _SURE) & (each < _SURE) for each in (in_slot, act_scores.sigmoid()))
+        return tuple(compress((*self.config.slots, "acts"), (*slots.any(0).tolist(), acts.any())))
 
     def _flags(self, tokens: Sequence[Token], cues: Cues) -> Tensor:
         flags = np.zeros((len(tokens) + 1, _SHAPES + 2 * len(self._cue_columns)), dtype=np.bool_)

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -75,9 +76,10 @@ class Understander:
         acts = tuple(dict.fromkeys((*first.acts, *self._asked_apart(read, context))))
         # `interpret` reads the placeholders off the text. The rules that follow must not take them for names.
         blanked = PLACEHOLDER.sub(lambda found: " " * len(found[0]), read)
-        first = Tagged(blanked, tuple(s for s in first.spans if _is_wish(s, blanked)), acts)
-        tagged = review_values(review_names(first, context), context)
-        return _with_rating_search(Tagged(text, tagged.spans, stock_agreement(text) or tagged.acts), context)
+        tagged = Tagged(blanked, tuple(s for s in first.spans if _is_wish(s, blanked)), acts)
+        tagged = review_values(review_names(tagged, context), context)
+        tagged = Tagged(text, tagged.spans, stock_agreement(text) or tagged.acts)
+        return replace(_with_rating_search(tagged, context), unsure=first.unsure)
 
     def _asked_apart(self, text: str, context: Context) -> list[str]:
         """In a long message the network hears one question best, so each is put to it alone."""

@@ -56,12 +56,10 @@ class Lesson:
         return self.kind != "picked" if self.rating is None else self.rating >= LOWEST_GOOD_RATING
 
     def dump(self) -> Json:
-        if self.message and self.message.glosses:
-            return {"format_version": FORMAT_VERSION, **_SHAPE.dump_python(self, mode="json")}
-        return {
-            "format_version": 1,
-            **_SHAPE.dump_python(self, mode="json", exclude={"message": {"glosses"}}),
-        }
+        has_glosses = bool(self.message and self.message.glosses)
+        left_out = {"unsure"} if has_glosses else {"unsure", "glosses"}
+        stored = _SHAPE.dump_python(self, mode="json", exclude={"message": left_out})
+        return {"format_version": FORMAT_VERSION if has_glosses else 1, **stored}
 
     @staticmethod
     def load(stored: object) -> "Lesson":

@@ -10,8 +10,9 @@ from pathlib import Path
 from policy.cinema.decide import Policy
 from policy.cinema.decider import Decider
 from policy.cinema.network import HIDDEN, Network
-from policy.env.episode import Episode, World
+from policy.env.episode import Episode, Listener
 from policy.env.mix import TRAINING_WORLD
+from policy.env.noise import NOISY
 from policy.env.scores import measure, through_the_tagger
 from policy.language.understand import Understander
 from policy.pages.labeller import ElementLabeller
@@ -43,7 +44,7 @@ class Settings:
     dagger_epochs: float = 1.6
     wander: float = 0.03  # the share of the learner's actions that are replaced by random ones
     correction_weight: int = 3  # how many times a state that the learner got wrong is repeated
-    through_tagger: float = 0.2  # the share of DAgger and PPO episodes that are put into words
+    through_tagger: float = 0.2  # the share of DAgger episodes that are put into words
     # That tagger is trained briefly and on templates alone: it makes mistakes, and needs no corpus.
     tagger_messages: int = 6000
     tagger_epochs: int = 3
@@ -91,10 +92,6 @@ class Training:
     def _stage(self, name: str) -> Path:
         return self.folder / "stages" / name
 
-    def _seeds(self, purpose: int, count: int) -> range:
-        first = self.seed * SEEDS_A_RUN + purpose * SEEDS_A_PURPOSE
-        return range(first, first + count)
-
     def _reader(self) -> Network:
         if (self._stage("reader") / "policy.json").exists():
             return Network.load(self._stage("reader"))
@@ -107,23 +104,24 @@ class Training:
         return network
 
     @cached_property
-    def _wordy_world(self) -> World:
+    def _listener(self) -> Listener:
         settings, folder = self.settings, self._stage("listener")
         if not (folder / "tagger.json").exists():
             messages, epochs = settings.tagger_messages, settings.tagger_epochs
             train_cinema_taggers(folder, seed=self.seed, messages=messages, epochs=epochs, baseline_only=True)
-        return replace(TRAINING_WORLD, listen=through_the_tagger(Understander.load(folder)))
+        return through_the_tagger(Understander.load(folder))
 
     def _episodes(self, purpose: int, count: int) -> Iterator[Episode]:
-        for seed in self._seeds(purpose, count):
+        wordy_world = replace(TRAINING_WORLD, listen=self._listener)
+        for seed in _seeds(self.seed, purpose, count):
             wordy = random.Random(seed).random() < self.settings.through_tagger
-            yield Episode(seed, self._wordy_world if wordy else TRAINING_WORLD)
+            yield Episode(seed, wordy_world if wordy else TRAINING_WORLD)
 
     @cached_property
     def _demonstrations(self) -> list[Example]:
         run, seeds = (
             Run(self.folder, "demonstrations", self.seed),
-            self._seeds(0, self.settings.demonstrations),
+            _seeds(self.seed, 0, self.settings.demonstrations),
         )
         examples: list[Example] = []
         for done, seed in enumerate(seeds, 1):
@@ -161,27 +159,34 @@ class Training:
             run.save({"decider": decider.state_dict(), "round": number})
 
     def _ppo(self, network: Network) -> None:
-        settings, run = self.settings.ppo, Run(self.folder, "ppo", self.seed)
-        decider = network.decider.to(run.device)
-        optimiser = reinforcement.make_optimiser(decider, settings)
-        saved = run.resume()
-        if saved:
-            decider.load_state_dict(saved["decider"])
-            optimiser.load_state_dict(saved["optimiser"])
-        for number in range(saved["iteration"] + 1 if saved else 1, settings.iterations + 1):
-            episodes = self._episodes(20 + number, settings.episodes)
-            transitions, finished = reinforcement.collect(decider, episodes, settings.discount)
-            figures = reinforcement.update(
-                decider, optimiser, transitions, self._demonstrations, settings, run
-            )
-            reward = sum(episode.reward for episode in finished) / len(finished)
-            success = sum(episode.success for episode in finished) / len(finished)
-            run.report(number, settings.iterations, reward=reward, success=success, **figures)
-            run.save(
-                {"decider": decider.state_dict(), "optimiser": optimiser.state_dict(), "iteration": number}
-            )
+        reinforce(network, self._listener, self.settings.ppo, self.folder, self.seed)
 
     def _validate(self, stage: str) -> dict[str, float]:
         policy = Policy(Network.load(self._stage(stage)).decider)
         world = replace(TRAINING_WORLD, stray_intents=0)
-        return measure(policy, self._seeds(99, self.settings.validation_episodes), world).figures()
+        return measure(policy, _seeds(self.seed, 99, self.settings.validation_episodes), world).figures()
+
+
+def _seeds(seed: int, purpose: int, count: int) -> range:
+    first = seed * SEEDS_A_RUN + purpose * SEEDS_A_PURPOSE
+    return range(first, first + count)
+
+
+def reinforce(network: Network, listen: Listener, settings: PPOSettings, folder: Path, seed: int) -> None:
+    """PPO where the script need not be best: under noise, and with the tagger's and the reader's mistakes."""
+    world = replace(TRAINING_WORLD, listen=listen, label=network.reader.label, noise=NOISY, stray_intents=0)
+    run = Run(folder, "ppo", seed)
+    decider = network.decider.to(run.device)
+    optimiser = reinforcement.make_optimiser(decider, settings)
+    saved = run.resume()
+    if saved:
+        decider.load_state_dict(saved["decider"])
+        optimiser.load_state_dict(saved["optimiser"])
+    for number in range(saved["iteration"] + 1 if saved else 1, settings.iterations + 1):
+        episodes = (Episode(each, world) for each in _seeds(seed, 20 + number, settings.episodes))
+        transitions, finished = reinforcement.collect(decider, episodes, settings)
+        figures = reinforcement.update(decider, optimiser, transitions, settings, run)
+        reward = sum(episode.reward for episode in finished) / len(finished)
+        success = sum(episode.success for episode in finished) / len(finished)
+        run.report(number, settings.iterations, reward=reward, success=success, **figures)
+        run.save({"decider": decider.state_dict(), "optimiser": optimiser.state_dict(), "iteration": number})

@@ -60,7 +60,8 @@ def without_values(labels: Tagged, details: Iterable[str]) -> Tagged:
 
 
 def heard(message_id: str | None, labels: Tagged, wishes: Mapping[str, str], before: bytes | None) -> Entry:
-    return Entry("heard", {"message_id": message_id, **asdict(labels), "wishes": dict(wishes)}, before)
+    told = {name: value for name, value in asdict(labels).items() if name != "unsure"}
+    return Entry("heard", {"message_id": message_id, **told, "wishes": dict(wishes)}, before)
 
 
 def _candidate(candidate: Candidate) -> Json:

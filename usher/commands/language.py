@@ -15,6 +15,14 @@ from policy.training.tagger_cinema import EPOCHS, MESSAGES, train_cinema_taggers
 from usher.options import EXISTING_FILE, EXISTING_FOLDER, FOLDER, json_option, option, print_figures
 
 CORPUS_PATH = click.Path(exists=True, path_type=Path)
+hold_out_option = option(
+    "--hold-out", type=EXISTING_FILE, help="A Sim-M file whose titles must occur in no training text."
+)
+
+
+def titles_in(sim_m: Path | None) -> set[str]:
+    turns = [turn.tagged for dialogue in (read_sim_m(sim_m) if sim_m else ()) for turn in dialogue]
+    return {each.words(span) for each in turns for span in each.spans if span.slot == "movie"}
 
 
 @click.command()
@@ -23,7 +31,7 @@ CORPUS_PATH = click.Path(exists=True, path_type=Path)
 )
 @option("--sim-m", type=CORPUS_PATH, help="Sim-M's training file, or its folder.")
 @option("--sgd", type=CORPUS_PATH, help="An SGD training file, or a folder of files named *train*.")
-@option("--hold-out", type=EXISTING_FILE, help="A Sim-M file whose titles must occur in no training text.")
+@hold_out_option
 @option("--start-from", type=EXISTING_FOLDER, help="A model folder whose taggers training goes on from.")
 @option("--messages", type=click.IntRange(min=1), default=MESSAGES, help="How many messages to generate.")
 @option("--epochs", type=click.IntRange(min=1), default=EPOCHS, help="Passes over the messages.")
@@ -42,8 +50,6 @@ def train(
 ) -> None:
     """Train the span and act taggers, on generated text and any corpora given."""
     try:
-        turns = [turn.tagged for dialogue in (read_sim_m(hold_out) if hold_out else ()) for turn in dialogue]
-        titles = {each.words(span) for each in turns for span in each.spans if span.slot == "movie"}
         train_cinema_taggers(
             out,
             sim_m,
@@ -52,7 +58,7 @@ def train(
             messages=messages,
             epochs=epochs,
             baseline_only=baseline,
-            held_out=titles,
+            held_out=titles_in(hold_out),
             start=start_from,
         )
     except (CorpusError, ModelError, OSError) as error:

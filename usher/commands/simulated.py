@@ -15,7 +15,8 @@ from policy.env.customer import Habits
 from policy.env.episode import Checkout, World
 from policy.env.hosting import hosted
 from policy.env.mix import TRAINED_LAYOUTS, UNSEEN_LAYOUTS
-from policy.env.scores import measure, through_the_tagger
+from policy.env.noise import NOISY, QUIET
+from policy.env.scores import Script, measure, through_the_tagger
 from policy.evaluation.simulated import FIRST_TEST_SEED, write_report
 from policy.language.understand import Understander
 from policy.model.storage import SHIPPED, load_config
@@ -44,6 +45,8 @@ CUSTOMERS_A_SITE = 5  # a crawl costs more than a conversation
 )
 @option("--browser", is_flag=True, help="Use Chromium instead of the in-process browser.")
 @option("--true-slots", is_flag=True, help="Hand over each message's meaning, without words or the tagger.")
+@option("--noise", is_flag=True, help="With typos, requests that fail and customers who tire.")
+@option("--script", is_flag=True, help="Let the scripted teacher decide, on the same inputs.")
 @option(
     "--assistant",
     type=click.Choice(["cinema", "multiwoz"]),
@@ -87,6 +90,8 @@ def _cinema(
     checkout: Checkout,
     browser: bool,
     true_slots: bool,
+    noise: bool,
+    script: bool,
     report: Path | None,
 ) -> dict[str, float]:
     network = Network.load(model)
@@ -103,11 +108,14 @@ def _cinema(
         checkouts=(checkout,),
         habits=Habits(parties=0 if checkout == "plain" else 0.35),
         customers_a_site=CUSTOMERS_A_SITE,
+        noise=NOISY if noise else QUIET,
     )
     first = FIRST_TEST_SEED + seed * SEEDS_APART
     with ExitStack() as stack:
         world = _in_chromium(world, stack) if browser else world
-        scores = measure(Policy(network.decider), range(first, first + episodes), world)
+        scores = measure(
+            Script() if script else Policy(network.decider), range(first, first + episodes), world
+        )
     if report:
         how = "true slots" if true_slots else "through the tagger"
         how += ", in Chromium" if browser else ", in process"

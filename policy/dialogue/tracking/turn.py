@@ -27,7 +27,7 @@ def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> No
     talk, intents = state.talk, meaning.intents
     standing = state.turn.consent * only_thanks(meaning)
     untold = state.turn.outcome if state.turn.outcome != "refused" else ""  # no reply came between
-    state.turn = turn = Turn(intents=sorted(intents), outcome=untold)
+    state.turn = turn = Turn(intents=sorted(intents), outcome=untold, unsure=meaning.unsure)
     consent = standing or f"reply-{talk.replies}" * is_consent(state, meaning, replies_seen)
     talk.remember(
         ("customer", *sorted(intents), *(each.slot for each in meaning.mentions if each.slot in WISHES))
