@@ -1,14 +1,18 @@
 import datetime as dt
+import ssl
+from contextlib import contextmanager
 from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
 from sitemirror.app import create_app
 from sitemirror.cinema import Cinema
 from sitemirror.settings import SiteSettings
 from tests.sitemirror.staff import Staff
 from tests.sitemirror.visitor import ROWS, csv_of, read
+from tests.support.tls import self_signed
 from usher.launcher.network import free_port
 
 NOW = dt.datetime(2027, 3, 3, 19, 10, tzinfo=dt.UTC)  # 13:10 in Chicago
@@ -70,11 +74,35 @@ class Inbox(list):
         return "250 OK"
 
 
-@pytest.fixture
-def inbox():
+@contextmanager
+def mail_server(**options):
     inbox = Inbox()
-    server = Controller(inbox, hostname="127.0.0.1", port=free_port(), server_hostname="localhost")
+    server = Controller(inbox, "127.0.0.1", free_port(), server_hostname="localhost", **options)
     server.start()
     inbox.url = f"smtp://127.0.0.1:{server.port}"
-    yield inbox
-    server.stop()
+    try:
+        yield inbox
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def inbox():
+    with mail_server() as inbox:
+        yield inbox
+
+
+@pytest.fixture
+def starttls_inbox(tmp_path):
+    """It takes nothing before STARTTLS and a sign-in, and lists the sign-ins."""
+
+    def sign_in(server, session, envelope, mechanism, given):
+        inbox.sign_ins.append(tuple(given))
+        return AuthResult(success=True)
+
+    certificate, key = self_signed(tmp_path, "IP:127.0.0.1")
+    (context := ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)).load_cert_chain(certificate, key)
+    strict = {"require_starttls": True, "auth_required": True}
+    with mail_server(tls_context=context, authenticator=sign_in, **strict) as inbox:
+        inbox.certificate, inbox.sign_ins = certificate, []
+        yield inbox

@@ -123,6 +123,19 @@ def test_mail_waits_out_a_failure_and_logs_no_address(cinema, order, inbox, capl
     assert len(inbox) == 1
 
 
+def test_a_password_goes_over_starttls_and_only_to_a_verified_server(
+    cinema, order, starttls_inbox, monkeypatch, caplog
+):
+    inbox = starttls_inbox
+    sender = mailer(cinema, inbox.url.replace("//", "//ann%40roxy:p%2Fss@"))
+    sender.send_due(in_minutes(0))
+    assert "certificate verify failed" in caplog.text and not inbox and not inbox.sign_ins
+    monkeypatch.setenv("SSL_CERT_FILE", str(inbox.certificate))
+    sender.send_due(in_minutes(6))
+    assert inbox.sign_ins == [(b"ann@roxy", b"p/ss")]
+    assert [message["To"] for message in inbox] == ["zoe@example.org"]
+
+
 @pytest.mark.parametrize(
     ("url", "cause"), [("http://host", "smtp://HOST"), ("smtp://host", "USHER_MAIL_FROM")]
 )

@@ -17,6 +17,7 @@ from tests.support import listings
 from tests.support.chat import Chat
 from tests.support.instance import usher
 from tests.support.servers import ROOT, Process, RedisServer, require
+from tests.support.tls import self_signed
 from tests.support.waiting import wait_until
 from usher.launcher.network import free_port
 
@@ -76,9 +77,7 @@ class Deployment:
         )
 
     def start_proxy(self):
-        openssl = "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
-        command = [require("openssl"), *openssl.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
-        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+        self_signed(self.folder, "IP:127.0.0.1")
         (self.folder / "usher.conf").write_text(
             self.localised((ROOT / "docker/nginx.conf").read_text(), "proxy")
         )

@@ -1,7 +1,6 @@
 """What the client, Celery and the workers' shared pace need of a real Redis."""
 
 import asyncio
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -12,6 +11,7 @@ from redis import RedisError
 from redis.asyncio import Redis
 
 from tests.support.servers import Process
+from tests.support.tls import self_signed
 from tests.support.waiting import wait_until
 from usher.launcher.network import free_port
 from worker import broker, messages
@@ -25,26 +25,16 @@ from worker.site import site_answers
 def server(tmp_path_factory):
     """Its plain URL, its TLS port, and a certificate of its own signing that is for `localhost` only."""
     folder, plain, secure = tmp_path_factory.mktemp("tls"), free_port(), free_port()
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
-    subprocess.run(
-        [*make.split(), "-keyout", "key", "-out", "cert"], cwd=folder, check=True, capture_output=True
-    )
+    certificate, key = self_signed(folder, "DNS:localhost")
     flags = f"--bind 127.0.0.1 --port {plain} --tls-port {secure} --tls-auth-clients no"
-    files = [
-        "--dir",
-        str(folder),
-        "--tls-cert-file",
-        str(folder / "cert"),
-        "--tls-key-file",
-        str(folder / "key"),
-    ]
+    files = ["--dir", folder, "--tls-cert-file", certificate, "--tls-key-file", key]
     process, url = (
         Process([find_program("redis-server"), *flags.split(), *files]),
         f"redis://127.0.0.1:{plain}",
     )
     try:
         wait_until(lambda: pings(url), what="Redis")
-        yield url, secure, folder / "cert"
+        yield url, secure, certificate
     finally:
         process.kill()
 
