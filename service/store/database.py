@@ -131,6 +131,7 @@ def _ping_if_idle(connection: Any, entry: ConnectionPoolEntry, _proxy: object) -
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA page_size=8192")  # of a new file; half of a smaller page often stays empty
     # SQLite fails at once, rather than waiting, while another connection is switching a new file too.
     for _ in range(WAL_TRIES):
         with suppress(sqlite3.OperationalError):

@@ -14,7 +14,7 @@ from service.store.records import StoreError
 
 VERSION = 2
 LONGEST_CHAIN = 32  # records that are read to open one
-LEVEL = 3
+LEVEL = 7  # a quarter of a millisecond a record; higher ones cost far more and save little
 _ZLIB = 0x78  # the first byte of every zlib stream, and so no version's number
 
 

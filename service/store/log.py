@@ -2,10 +2,10 @@
 
 import hashlib
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from secrets import token_hex
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
@@ -188,7 +188,8 @@ class Log:
         if snapshot:
             # What it heard was said in another conversation, and is no consent in this one.
             snapshot = replace(snapshot, heard_seq=-1)
-        conversation_id, now = uuid.uuid4().hex, time.time()
+        # Short, as every row repeats it. The letter keeps a spreadsheet from reading a number.
+        conversation_id, now = f"c{token_hex(8)}", time.time()
         row = {
             "id": conversation_id,
             "key_hash": _digest(channel, key),

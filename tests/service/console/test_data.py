@@ -1,14 +1,18 @@
 import csv
 import io
 import json
+import re
 import time
+import zlib
 
 import pytest
 from sqlalchemy import select, update
 
 from service.console import erasure, exports, imports
+from service.store import primers
 from service.store.schema import conversations, metadata
 from tests.service.console.staff import at
+from tests.support.waiting import wait_until
 
 EXPORT = "/console/data/conversations"
 
@@ -137,6 +141,24 @@ def test_erasure_leaves_nothing_in_any_table(any_office):
         for table in metadata.tables.values():
             if table is conversations or "conversation_id" in table.c:
                 assert not connection.execute(select(table)).all(), table.name
+
+
+def test_a_shared_primer_holds_nothing_of_the_chat_that_began_it(any_office, monkeypatch):
+    monkeypatch.setattr(primers, "MOST_DIFFERENCE", 40)
+    services, ada = any_office.services, any_office.staff()
+    with monkeypatch.context() as held_up:  # so that the message is stored before the greeting is made
+        held_up.setattr(services.runner, "_accepting", False)
+        first = services.runner.create()[0].id
+        services.runner.say(first, "1", "quillon wants Heat")
+    services.runner.wake(first)
+    wait_until(lambda: not services.store.log.turns(first))
+    second = any_office.customer("hello")
+    state = services.store.log.snapshot(second.id)
+    ada.do(f"/console/conversations/{first}/erase")
+    with any_office.console.database.read() as connection:
+        (primer,) = connection.scalars(select(metadata.tables["primers"].c.text))
+    assert not re.search(b"quillon|Heat", zlib.decompress(primer))
+    assert ada.listed() == [second.id] and services.store.log.snapshot(second.id) == state
 
 
 @pytest.mark.parametrize(("days", "erased"), [(30, 2), (60, 1), (0, 1)])
