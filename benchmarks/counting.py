@@ -7,10 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import psycopg
+from redis import Redis
 
-IDLE_SECONDS = 20  # as long as the slowest chore's round
+from tests.support.waiting import wait_until
+
+IDLE_SECONDS = 10
 _STATEMENT = re.compile(rb"LOG:  (?:statement|execute [^:]*): ?(\w*)")
-_CONTROL = (b"BEGIN", b"COMMIT", b"ROLLBACK", b"SET")
+_CONTROL = (b"BEGIN", b"COMMIT", b"ROLLBACK", b"SET", b"")
+
+Counts = Callable[[], Counter[str]]
 
 
 class StatementLog:
@@ -25,26 +30,36 @@ class StatementLog:
         return self.connection.execute(query).fetchone()[0]
 
     def counts(self) -> Counter[str]:
-        """A round trip is anything sent: a query, a ping, or the beginning or end of a transaction."""
+        """A statement is anything sent: a query, a ping, or the beginning or end of a transaction."""
         log = self._path.read_bytes()
         verbs = Counter(_STATEMENT.findall(log))
-        pings = log.count(b": SELECT 1\n") + verbs[b""]
         return Counter(
-            sql_round_trips=verbs.total(),
-            sql_queries=verbs.total() - pings - sum(verbs[verb] for verb in _CONTROL),
+            sql_statements=verbs.total(),
+            sql_queries=verbs.total() - log.count(b": SELECT 1\n") - sum(verbs[verb] for verb in _CONTROL),
             sql_commits=int(self.ask("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")),  # that wrote
             wal_kb=float(self.ask("SELECT pg_current_wal_insert_lsn() - '0/0'")) / 1000,
         )
 
 
-def rates_at_rest(counts: Callable[[], Counter[str]]) -> dict[str, float]:
+def redis_counts(redis: Redis) -> Counter[str]:
+    """Commands inside a script count too."""
+    return Counter(redis_calls=sum(each["calls"] for each in redis.info("commandstats").values()))
+
+
+def wait_out_the_crawl(redis: Redis) -> None:
+    """Call it once the service is ready. The crawl is no part of a turn."""
+    time.sleep(2)  # for it to begin
+    wait_until(lambda: not redis.keys("usher:programme:*:lock"), 600, "the crawl's end", pause=1)
+
+
+def rates_at_rest(counts: Counts) -> dict[str, float]:
     """For each second."""
     before, began = counts(), time.monotonic()
     time.sleep(IDLE_SECONDS)
     return {name: (count - before[name]) / (time.monotonic() - began) for name, count in counts().items()}
 
 
-def caused_by(work: Callable[[], object], counts: Callable[[], Counter[str]], at_rest: dict[str, float]):
+def caused_by(work: Callable[[], object], counts: Counts, at_rest: dict[str, float]) -> dict[str, float]:
     """What the work added to the counts, beyond what those seconds would have added anyway."""
     before, began = counts(), time.monotonic()
     work()

@@ -2,6 +2,7 @@
 
 import random
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from service.client import ChatClient
 from sitemirror.catalogue import STANDARD
@@ -36,8 +37,14 @@ def messages(number: int) -> list[str]:
     return [text.format(**words) for text in SCRIPTS[number % len(SCRIPTS)]]
 
 
-def book(url: str, number: int) -> tuple[int, bool]:
-    """How many messages it took, and whether they ended in an order."""
+class Visit(NamedTuple):
+    id: str  # of its conversation
+    messages: int
+    booked: bool
+
+
+def book(url: str, number: int) -> Visit:
     with ChatClient(url, timeout=300) as chat:
         turns = [chat.say(text) for text in messages(number)]
-    return len(turns), any(act["act"] == "booked" for reply in turns[-1] for act in reply["acts"])
+    acts = {act["act"] for reply in turns[-1] for act in reply["acts"]}
+    return Visit(chat.id, len(turns), "booked" in acts)

@@ -88,9 +88,9 @@ class Process:
 
 
 class RedisServer(Process):
-    def __init__(self):
+    def __init__(self, log=None):
         self.url = f"redis://127.0.0.1:{free_port()}/0"
-        super().__init__([*USHER, "run", "redis"], USHER_REDIS_URL=self.url)
+        super().__init__([*USHER, "run", "redis"], log=log, USHER_REDIS_URL=self.url)
 
     def start(self):
         super().start()
