@@ -30,8 +30,11 @@ from policy.training.tagger_titles import own_words
 
 REHEARSED = 1200  # messages of all kinds
 NEIGHBOURS = 300  # and of the kinds that a lesson was taken for, which it is likeliest to carry along
+NEAR_MISSES = 200
 _FRAMES = (("", "."), ("", "?"), ("", " please"), ("so ", ""), ("Um, ", " please."), ("actually, ", "?"))
-_ASKED = ("", "movie", "confirm", "time", "", "tickets")
+_FRAMES_WITH_COURTESIES = (("Hi, ", ""), ("hello ", " thanks"))
+_COURTESIES = frozenset({Intent.GREET.value, Intent.THANKS.value})
+_ASKED = ("", "movie", "confirm", "time", "", "tickets", "", "date")
 _PARSED = ("date", "time", "tickets", "format")
 
 
@@ -64,11 +67,12 @@ def learn(lessons: Sequence[Lesson], folder: Path, guarded: bool, run: Run) -> l
     if missed := [each for each in for_networks if _difference(understander, each)]:
         examples = [example for each in for_networks for example in _variants(each, run.rng)]
         mistaken = {act for each in missed for act in understander.tag(each.message.text, each.context).acts}
-        earlier = _earlier_messages(mistaken, run.rng) if guarded else []
+        earlier = _earlier_messages(mistaken, for_networks, run.rng) if guarded else []
+        spans = any(_misread_slots(understander, each) for each in missed)
         for done, (part, tagger) in enumerate(taggers := list(taggers_in(folder))):
             run.report(done, len(taggers))
             if guarded:
-                correct_tagger(tagger, examples, earlier)
+                correct_tagger(tagger, examples, earlier, spans)
             else:
                 fine_tune_tagger(tagger, repeated(examples), run)
             tagger.save(folder, part)
@@ -132,7 +136,7 @@ def _variants(correction: _Correction, rng: random.Random) -> Iterator[Example]:
     message, context = respelled(correction.message), correction.context
     yield Example(message, cues_for(message.text, context))
     end = max([len(message.text.rstrip(" .?!")), *(span.end for span in message.spans)])
-    for (before, after), asked in zip(_FRAMES, _ASKED, strict=True):
+    for (before, after), asked in zip((*_FRAMES, *_FRAMES_WITH_COURTESIES), _ASKED, strict=True):
         if AGREE in message.acts and "?" in after:
             continue
         text = before + message.text[:end] + after
@@ -141,34 +145,49 @@ def _variants(correction: _Correction, rng: random.Random) -> Iterator[Example]:
             Span(each.slot, each.start + len(before), each.end + len(before)) for each in message.spans
         )
         elsewhere = context if spans else replace(random_context(rng), asked=asked)
-        yield Example(Tagged(text, spans, message.acts), cues_for(text, elsewhere))
+        yield Example(Tagged(text, spans, message.acts), cues_for(text, elsewhere), _COURTESIES)
 
 
-def _earlier_messages(mistaken: set[str], rng: random.Random) -> list[Example]:
+def _earlier_messages(mistaken: set[str], taught: Sequence[_Correction], rng: random.Random) -> list[Example]:
     examples = cinema_examples([], REHEARSED, own_words(), rng)
     kinds = [Meaning(intents=frozenset({intent})) for intent in Intent if intent in mistaken]
     kinds += [Meaning(asks=(act.removeprefix("ask_"),)) for act in sorted(mistaken) if act.startswith("ask_")]
     kinds += [Meaning(), Meaning(intents=frozenset({Intent.OUT_OF_SCOPE}))]
     contexts = [replace(random_context(rng), asked=asked) for asked in _ASKED]
-    for meaning in rng.choices(kinds, k=NEIGHBOURS):
-        message = speak(meaning, context := rng.choice(contexts), rng)
-        examples.append(Example(message, cues_for(message.text, context)))
-    return examples
+    texts = [speak(meaning, rng.choice(contexts), rng).text for meaning in rng.choices(kinds, k=NEIGHBOURS)]
+    texts += [_near_miss(rng.choice(taught).message, rng.choice(texts), rng) for _ in range(NEAR_MISSES)]
+    return examples + [
+        Example(Tagged(text), cues_for(text, rng.choice(contexts))) for text in texts if tokenize(text)
+    ]
+
+
+def _near_miss(taught: Tagged, other: str, rng: random.Random) -> str:
+    """It begins like the lesson and ends otherwise. Or "fetch me the owner" would teach "fetch me"."""
+    words, ending = taught.text[: min((s.start for s in taught.spans), default=None)].split(), other.split()
+    kept = words[: rng.randint(0, len(words) // 2) + (len(words) > 2)]
+    return " ".join([*kept, *ending[-rng.randint(2, 4) :]])
+
+
+def _misread_slots(understander: Understander, correction: _Correction) -> list[str]:
+    """Only the meaning counts, and not a span's very edges."""
+    message, context, _ = correction
+    heard = understander.tag(message.text, context)
+    wanted, found = (_wishes(interpret(each, context)) for each in (message, heard))
+    return sorted({each.slot for each in wanted ^ found})
 
 
 def _difference(understander: Understander, correction: _Correction) -> str:
-    """What is heard otherwise than the lesson says. Only the meaning counts, and not a span's very edges."""
+    """What is heard otherwise than the lesson says."""
     message, context, _ = correction
     heard = understander.tag(message.text, context)
     if correction.is_wording:
         return "" if heard.glosses == message.glosses else "its words are heard otherwise"
-    wanted, found = (_wishes(interpret(each, context)) for each in (message, heard))
     extra, lacking = set(heard.acts) - set(message.acts), set(message.acts) - set(heard.acts)
     if AGREE in message.acts:  # it implies this one
         extra.discard(Intent.AFFIRM)
     faults = [f"it is still heard as {act}" for act in sorted(extra)]
     faults += [f"it is not heard as {act}" for act in sorted(lacking)]
-    faults += [f"its {slot} is heard otherwise" for slot in sorted({each.slot for each in wanted ^ found})]
+    faults += [f"its {slot} is heard otherwise" for slot in _misread_slots(understander, correction)]
     return ", and ".join(faults)
 
 

@@ -20,8 +20,9 @@ from policy.training.tagger import Example
 
 FEWEST_CORRECTIONS = 48  # with no guard, fewer are repeated, or the tagger would hardly move
 MARGIN = 3.0  # by which a corrected label must win, in logits
+LOSING_MARGIN = 1.0  # and by which a wrong intent must lose; more would unsettle the messages that have it
 KEPT_MARGIN = 0.6  # the share of its margin that an earlier message must keep
-RIDGE = 0.3  # of the mean variance; a larger one spreads a lesson to more of its neighbours
+RIDGE = 0.1  # of the mean variance; a larger one spreads a lesson to more of its neighbours
 DRIFT_COST = 1.0
 STEPS = 60
 Item = TypeVar("Item")
@@ -47,22 +48,33 @@ def repeated(corrections: Sequence[Item]) -> list[Item]:
     return [*corrections] * math.ceil(FEWEST_CORRECTIONS / len(corrections))
 
 
-def correct_tagger(tagger: Tagger, corrections: Sequence[Example], earlier: Sequence[Example]) -> None:
-    """In place. The labels of `earlier` are not read: the tagger keeps its own."""
+def correct_tagger(
+    tagger: Tagger, corrections: Sequence[Example], earlier: Sequence[Example], spans: bool
+) -> None:
+    """In place. The labels of `earlier` are not read: the tagger keeps its own.
+
+    Without `spans`, only the intents change.
+    """
     config, (tags, acts) = tagger.config, _heads(tagger)
     taught, others = _features(tagger, corrections), _features(tagger, earlier)
     with torch.no_grad():
         true_tags = torch.tensor([tag for each in corrections for tag in tagger.tags_of(each.tagged)])
         best = torch.cat([true_tags, tags(others.words).argmax(1)])[:, None]
         thresholds = torch.tensor([config.thresholds.get(act, 0.5) for act in config.acts]).logit()
-        true_acts = torch.tensor([[act in each.tagged.acts for act in config.acts] for each in corrections])
-        sides = torch.cat([true_acts, acts(others.messages) > thresholds]) * 2 - 1
+        own = acts(torch.cat([taught.messages, others.messages])) > thresholds
+        present = own.clone()
+        for row, each in enumerate(corrections):
+            for column, act in enumerate(config.acts):
+                if act in each.tagged.acts or act not in each.unlabelled:
+                    present[row, column] = act in each.tagged.acts
+        sides, needed = present * 2 - 1, torch.where(present, MARGIN, LOSING_MARGIN)
 
     def tag_margins(scores: Tensor) -> Tensor:
         return (scores.gather(1, best) - scores).scatter(1, best, MARGIN)
 
-    _correct(tags, taught.words, others.words, tag_margins)
-    _correct(acts, taught.messages, others.messages, lambda scores: (scores - thresholds) * sides)
+    if spans:
+        _correct(tags, taught.words, others.words, tag_margins, torch.tensor(MARGIN))
+    _correct(acts, taught.messages, others.messages, lambda scores: (scores - thresholds) * sides, needed)
 
 
 def _heads(tagger: Tagger) -> tuple[nn.Linear, nn.Linear]:
@@ -92,14 +104,15 @@ def _features(tagger: Tagger, examples: Sequence[Example]) -> _Features:
     return _Features(torch.cat(words), torch.stack(messages))
 
 
-def _correct(head: nn.Linear, taught: Tensor, others: Tensor, margins: Margins) -> None:
+def _correct(head: nn.Linear, taught: Tensor, others: Tensor, margins: Margins, needed: Tensor) -> None:
+    """`needed` is the margin for a label that is now on its wrong side."""
     with torch.no_grad():
         features = torch.cat([taught, others])
         before = head(features)
         had = margins(before)
         if (had[: len(taught)] > 0).all():
             return
-        wanted = torch.where(had > 0, (had * KEPT_MARGIN).clamp(max=MARGIN), MARGIN)
+        wanted = torch.where(had > 0, (had * KEPT_MARGIN).clamp(max=MARGIN), needed)
         # In whitened terms, a change's squared size is its mean squared effect on the earlier messages.
         features = nn.functional.pad(features, (0, 1), value=1.0)
         moments = features[len(taught) :].T @ features[len(taught) :] / len(others)
