@@ -10,13 +10,12 @@ from policy.cinema.assistant import CinemaAssistant
 from policy.cinema.conversation import Conversation
 from policy.dialogue.storage import load_state
 from policy.language.meaning import Context
-from policy.language.tagged import Tagged
 from policy.pages.programme import Programme
 
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    labels: Tagged
+    acts: tuple[str, ...]  # of the message
     wishes: dict[str, str]
     step: str  # the reply or, where it would first use the site, that action
     tokens: tuple[str, ...]  # of the reply
@@ -25,16 +24,16 @@ class Response:
         """Where the reply is still to come, other intents may change it, so they count."""
         if (self.wishes, self.step) != (other.wishes, other.step):
             return True
-        return not self.tokens and set(self.labels.acts) != set(other.labels.acts)
+        return not self.tokens and set(self.acts) != set(other.acts)
 
 
-def respond(assistant: Assistant, state: Json, text: str) -> Response:
-    """`state` is from just before the message. No site is touched."""
+def respond(assistant: Assistant, state: Json, text: str | None) -> Response:
+    """`state` is from just before the message or, with none, the step. No site is touched."""
     dialogue = as_it_was(assistant, state).open(state)
-    labels = dialogue.hear(text)
+    acts = () if text is None else dialogue.hear(text).acts
     best = dialogue.replies(1) if dialogue.wants_to_speak() else dialogue.actions(1)
     step, tokens = (best[0].text, best[0].choice.tokens) if best else ("", ())
-    return Response(labels, dict(dialogue.wishes()), step, tokens)
+    return Response(acts, dict(dialogue.wishes()), step, tokens)
 
 
 def context_of(state: Json) -> Context:

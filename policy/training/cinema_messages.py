@@ -11,14 +11,13 @@ from policy.language.cues import cues_for
 from policy.language.glossary import Entry, Glossary
 from policy.language.glosses import respelled
 from policy.language.meaning import Context, Intent, Meaning, Mention
-from policy.language.names import NAME_SLOTS, fold
-from policy.language.readings import is_read
+from policy.language.names import fold
 from policy.language.speak import speak
 from policy.language.stock_messages import tag_stock
 from policy.language.tagged import Span, Tagged
-from policy.language.tagger import TaggerConfig
 from policy.language.tokens import tokenize
 from policy.language.understand import Understander, interpret
+from policy.teaching.faults import unknown_label, unreadable
 from policy.teaching.lessons import Lesson, Outcome
 from policy.teaching.replay import context_of
 from policy.training.corrections import correct_tagger, repeated, taggers_in
@@ -57,7 +56,10 @@ class _Correction(NamedTuple):
 def learn(lessons: Sequence[Lesson], folder: Path, guarded: bool, run: Run) -> list[Outcome]:
     understander = Understander.load(folder)
     corrections = [_correction(lesson) for lesson in lessons]
-    faults = [_fault(each, understander.tagger.config) for each in corrections]
+    config = understander.tagger.config
+    faults = [
+        unknown_label(each.message, config.slots, config.acts) or unreadable(*each) for each in corrections
+    ]
     usable = [each for each, fault in zip(corrections, faults, strict=True) if not fault]
     understander.glossary = _taught_glossary(understander.glossary, usable)
     if understander.glossary.entries or (folder / "glossary.json").exists():
@@ -89,27 +91,6 @@ def _correction(lesson: Lesson) -> _Correction:
         return _Correction(lesson.message, context_of(lesson.state))
     except ValueError:  # it was stored with no state
         return _Correction(lesson.message, random_context(random.Random(0)), knows_site=False)
-
-
-def _fault(correction: _Correction, config: TaggerConfig) -> str:
-    """Why no training could make it work."""
-    message, context, knows_site = correction
-    if not tokenize(message.text):
-        return "the message has no words"
-    if unknown := {span.slot for span in message.spans} - set(config.slots):
-        return f"the tagger has no slot named {min(unknown)}"
-    if unknown := set(message.acts) - set(config.acts):
-        return f"the tagger has no intent named {min(unknown)}"
-    glossed = [gloss.span for gloss in message.glosses]
-    for span in message.spans:
-        must_be_read = span.slot not in NAME_SLOTS or (knows_site and span in glossed)
-        if must_be_read and not is_read(message, span, context):
-            if span in glossed:
-                return f"Usher cannot read the meaning that was given for the {span.slot}"
-            return f"Usher cannot read a value in the words labelled {span.slot}: say what they mean"
-    if AGREE in message.acts and not interpret(message, context).agrees:
-        return "consent takes a plain yes, and no lesson widens that"
-    return ""
 
 
 def _taught_glossary(known: Glossary, corrections: Sequence[_Correction]) -> Glossary:

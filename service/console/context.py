@@ -10,6 +10,7 @@ from service.console.registry import Registry
 from service.console.site_lesson import SiteLessons
 from service.console.site_pages import SitePages
 from service.console.studies import Studies
+from service.console.suggestions import Suggestions
 from service.console.teaching import Classroom
 from service.services import Services
 
@@ -24,6 +25,7 @@ class Console:
         self.jobs = Jobs(self.database)
         self.studies = Studies(self.database)
         self.lessons = Lessons(self.store, self.settings.assistant)
+        self.suggestions = Suggestions(self.store)
         self.site_lessons = SiteLessons(services)
         self.classroom = Classroom(services, self.lessons)
         self.site_pages = SitePages(services.surveyor, services.redis, self.settings.site_url)

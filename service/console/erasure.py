@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Connection, Table, delete, insert, select
 
+from policy.assistant import Json
 from service.console.tables import erasures, teachings
 from service.store import Store
 from service.store.schema import conversations
@@ -37,6 +38,19 @@ def _erase(store: Store, ids: Sequence[str], remember: bool = False) -> int:
     for conversation_id in erased:
         store.log.on_change(conversation_id)
     return len(erased)
+
+
+def insert_unless_erased(connection: Connection, table: Table, rows: Sequence[Json]) -> list[Json]:
+    """For a job's rows, whose conversations may have been erased while it ran. Returns those that it kept."""
+    wanted = conversations.c.id.in_({row["conversation_id"] for row in rows})
+    there = set(
+        connection.scalars(
+            select(conversations.c.id).where(wanted).with_for_update(read=True, key_share=True)
+        )
+    )
+    if kept := [row for row in rows if row["conversation_id"] in there]:
+        connection.execute(insert(table), kept)
+    return kept
 
 
 def sweep(store: Store, retention_days: int) -> int:

@@ -15,12 +15,14 @@ from pathlib import Path
 
 from policy.assistant import Assistant, Json, Surroundings
 from policy.statistics import proportion
-from policy.teaching.lessons import write_lessons
+from policy.teaching.lessons import Lesson, write_lessons
 from service.console.comparison import GROUPS, answer, logged_cases
 from service.console.errors import ConsoleError
 from service.console.jobs import Job, Jobs
+from service.console.labels import labels_of
 from service.console.lessons import Lessons
 from service.console.registry import Registry
+from service.console.replay import Replayed, replay
 from service.settings import Settings
 from service.store import Store
 
@@ -50,7 +52,13 @@ class JobRunner:
         job = self._jobs.get(job_id)
         threading.Thread(target=self._beat, args=(job_id,), daemon=True).start()
         try:
-            self._jobs.finish(job_id, result=self._train(job) if job.kind == "train" else self._compare(job))
+            work = {
+                "train": self._train,
+                "compare": self._compare,
+                "replay": self._replay,
+                "suggest": self._suggest,
+            }
+            self._jobs.finish(job_id, result=work[job.kind](job))
         except (ValueError, OSError) as error:
             self._jobs.finish(job_id, error=str(error))
         finally:
@@ -83,23 +91,52 @@ class JobRunner:
         if self._on_progress:
             self._on_progress(progress)
 
+    def _counter(self, doing: str) -> Callable[[int, int], None]:
+        def count(done: int, total: int) -> None:
+            if done % 50 == 0:
+                self._advance(f"{doing}: {done}/{total}", done / total)
+
+        return count
+
     def _train(self, job: Job) -> Json:
-        base = job.options["base"]
-        flags = [name for name in ("bootstrap", "rehearse") if job.options[name]]
+        base, bootstrap, guarded = (job.options[name] for name in ("base", "bootstrap", "rehearse"))
+        method = "--bootstrap" if bootstrap else "--rehearse" if guarded else "--no-rehearse"
         with tempfile.TemporaryDirectory() as scratch:
             file, out = Path(scratch, "lessons.jsonl"), Path(scratch, "model")
-            lessons = list(Lessons(self._store, self._settings.assistant))
-            write_lessons(file, lessons)
-            arguments = ["train", "lessons", str(file), f"--out={out}", *(f"--{flag}" for flag in flags)]
-            self._usher(arguments, base, "Training", (0, 1))
-            kept = sum(lesson.teaches_policy or lesson.kind == "tags" for lesson in lessons)
-            how = "Trained from scratch" if "bootstrap" in flags else f"Fine-tuned from {base}"
-            mixed = ", with earlier data mixed in" if "rehearse" in flags else ""
-            return {
-                "model": self._registry.add(
-                    out, f"{how} on {kept} lesson{'s' * (kept != 1)}{mixed}", job.started_by
-                )
-            }
+            lessons = list(Lessons(self._store, self._settings.assistant).numbered())
+            write_lessons(file, (lesson for _, lesson in lessons))
+            arguments = ["train", "lessons", str(file), f"--out={out}", method, "--json"]
+            outcomes = json.loads(self._usher(arguments, base, "Training", (0, 1)))["outcomes"]
+            how = "Trained from scratch" if bootstrap else f"Fine-tuned from {base}"
+            how += f" on {len(outcomes)} lesson{'s' * (len(outcomes) != 1)}"
+            model = self._registry.add(
+                out, how + ", unguarded" * (not guarded and not bootstrap), job.started_by
+            )
+        outcomes.sort(key=lambda each: each["taken"])
+        self._jobs.note(job.id, [_finding(each, *lessons[int(each["lesson"]) - 1]) for each in outcomes])
+        return {"model": model, "lessons": len(outcomes), "taken": sum(each["taken"] for each in outcomes)}
+
+    def _suggest(self, job: Job) -> Json:
+        from service.console.suggesting import look_through  # it brings in torch
+
+        return look_through(self._store, self._counter("Reading conversations"))
+
+    def _replay(self, job: Job) -> Json:
+        replayed = self.replay(job.options["live"], job.options["candidate"])
+        self._jobs.note(job.id, replayed.changes)
+        return {
+            "conversations": replayed.conversations,
+            "steps": replayed.steps,
+            "changed": len(replayed.changes),
+        }
+
+    def replay(self, *names: str) -> Replayed:
+        """Of the live model and a candidate."""
+
+        def load() -> list[Assistant]:
+            return [load_model(self._settings, self._registry.folder(name)) for name in names]
+
+        return replay(self._store, self._settings.assistant, load, self._counter("Replaying past steps"))
 
     def _compare(self, job: Job) -> Json:
         names, episodes = (job.options["live"], job.options["candidate"]), job.options["episodes"]
@@ -113,9 +150,9 @@ class JobRunner:
                 "task_success": asdict(proportion(successes, figures["episodes"])),
                 "wrong_orders": figures["wrong_orders"],
             }
-        return {"simulated": simulated, **self._replay(*names)}
+        return {"simulated": simulated, **self._agreement(*names)}
 
-    def _replay(self, live: str, candidate: str) -> Json:
+    def _agreement(self, live: str, candidate: str) -> Json:
         self._advance("Replaying logged decisions", 0.8)
         cases = logged_cases(self._store, self._settings.assistant)
         loaded = {name: load_model(self._settings, self._registry.folder(name)) for name in (live, candidate)}
@@ -179,6 +216,17 @@ class JobRunner:
                 )
             output.seek(0)
             return output.read()
+
+
+def _finding(outcome: Json, seq: int, lesson: Lesson) -> Json:
+    if lesson.kind == "tags" and lesson.message:
+        labels = (f"{slot}: {means or words}" for slot, words, means in labels_of(lesson.message))
+        taught = ", ".join([*lesson.message.acts, *labels]) or "no labels"
+    else:
+        taught = " ".join(lesson.choice.tokens if lesson.choice else ()) or "an action on the page"
+    said = lesson.message.text if lesson.message else ""
+    note = {"said": said, "taught": taught, "taken": outcome["taken"], "why": outcome["note"]}
+    return {"conversation_id": lesson.dialogue, "seq": seq, "note": note}
 
 
 def main() -> None:

@@ -1,10 +1,11 @@
-"""Training and comparison as jobs: one at a time, with their progress in SQL for every instance to show."""
+"""Long work as jobs: one at a time, with their progress in SQL for every instance to show."""
 
 import json
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,12 +13,14 @@ from sqlalchemy import insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from policy.assistant import Json
+from service.console.erasure import insert_unless_erased
 from service.console.errors import ConsoleError
-from service.console.tables import jobs
+from service.console.tables import findings, jobs
 from service.settings import Settings
 from service.store.database import Database
 
-Kind = Literal["train", "compare"]
+Kind = Literal["train", "compare", "replay", "suggest"]
+MAX_FINDINGS = 500  # of one job
 SILENT_SECONDS = 120  # a job reports every second, once its process has started
 
 
@@ -49,7 +52,9 @@ class Jobs:
                 added = connection.execute(insert(jobs).returning(jobs.c.id), {**row, "running": True})
                 return int(added.scalar_one())
         except IntegrityError:
-            raise ConsoleError("A training or a comparison is running. Wait for it, or stop it.") from None
+            raise ConsoleError(
+                "Another job is running. Wait for it, or stop it on the Models page."
+            ) from None
 
     def launch(self, job_id: int, settings: Settings) -> None:
         """Run it in a process of its own. The settings go by pipe, as they hold passwords."""
@@ -64,12 +69,30 @@ class Jobs:
 
     def get(self, job_id: int) -> Job:
         with self._database.read() as connection:
-            return Job(**connection.execute(select(jobs).filter_by(id=job_id)).one()._mapping)
+            if (row := connection.execute(select(jobs).filter_by(id=job_id)).first()) is None:
+                raise ConsoleError(f"There is no job {job_id}.")
+        return Job(**row._mapping)
 
-    def recent(self, count: int = 10) -> list[Job]:
+    def recent(self, count: int = 10, **which: str) -> list[Job]:
+        query = select(jobs).filter_by(**which).order_by(jobs.c.id.desc()).limit(count)
         with self._database.read() as connection:
-            rows = connection.execute(select(jobs).order_by(jobs.c.id.desc()).limit(count))
-            return [Job(**row._mapping) for row in rows]
+            found = [Job(**row._mapping) for row in connection.execute(query)]
+        if any(job.running and job.updated_at < time.time() - SILENT_SECONDS for job in found):
+            self.fail_silent()
+            return self.recent(count, **which)
+        return found
+
+    def note(self, job_id: int, found: Sequence[Json]) -> None:
+        """Each has a `conversation_id`, a `seq` and a `note`."""
+        with self._database.write() as connection:
+            insert_unless_erased(
+                connection, findings, [{"job": job_id, **row} for row in found[:MAX_FINDINGS]]
+            )
+
+    def findings(self, job_id: int) -> list[Json]:
+        query = select(findings).filter_by(job=job_id).order_by(findings.c.id)
+        with self._database.read() as connection:
+            return [dict(row._mapping) for row in connection.execute(query)]
 
     def report(self, job_id: int, progress: str, share: float) -> bool:
         """False once the job has been stopped."""

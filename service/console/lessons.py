@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, func, insert, select
 
 from policy.assistant import Json
+from policy.language.tagged import Tagged
 from policy.teaching.lessons import Lesson
+from service.console.suggestions import ASSISTANT, Suggestions
 from service.console.tables import lessons, turn_ratings
 from service.store import Store
 from service.store.records import pack, unpack
@@ -17,6 +19,7 @@ KINDS = {
     "element": "Picked elements",
     "demonstration": "Operators' and wizards' steps",
     "tags": "Corrected labels",
+    "suggested": "Wordings from accepted suggestions",
 }
 
 
@@ -58,15 +61,30 @@ class Lessons:
         with self._store.database.read() as connection:
             return dict(connection.execute(query).all())
 
+    def correction(self, conversation_id: str, seq: int) -> Tagged | None:
+        query = select(lessons.c.lesson).filter_by(conversation_id=conversation_id, seq=seq, kind="tags")
+        with self._store.database.read() as connection:
+            packed = connection.scalar(query)
+        return Lesson.load(unpack(packed)).message if packed else None
+
+    def numbered(self) -> Iterator[tuple[int, Lesson]]:
+        """Each with the number of its event. What a person wrote comes last, and so outranks a suggestion."""
+        if self._assistant == ASSISTANT:
+            yield from Suggestions(self._store).lessons()
+        query = select(lessons.c.seq, lessons.c.lesson).filter_by(assistant=self._assistant)
+        for row in self._store.database.scan(query.order_by(*lessons.primary_key)):
+            yield row.seq, Lesson.load(unpack(row.lesson))
+
     def __iter__(self) -> Iterator[Lesson]:
-        query = select(lessons.c.lesson).filter_by(assistant=self._assistant).order_by(*lessons.primary_key)
-        return (Lesson.load(unpack(row.lesson)) for row in self._store.database.scan(query))
+        return (lesson for _, lesson in self.numbered())
 
     def tallies(self) -> dict[str, Tally]:
         groups = (lessons.c.kind, lessons.c.kept)
         query = select(*groups, func.count()).filter_by(assistant=self._assistant).group_by(*groups)
         with self._store.database.read() as connection:
             counts = {(kind, kept): count for kind, kept, count in connection.execute(query)}
+        if self._assistant == ASSISTANT:
+            counts["suggested", True] = len(Suggestions(self._store).accepted())
         return {
             kind: Tally(
                 counts.get((kind, False), 0) + counts.get((kind, True), 0), counts.get((kind, True), 0)

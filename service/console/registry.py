@@ -100,11 +100,16 @@ class Registry:
             raise ConsoleError(f"{candidate} is the live model. Name another to compare with it.")
         return {"live": live, "candidate": candidate}
 
-    def promote(self, name: str, by: str) -> None:
+    def promote(self, name: str, by: str, replacing: str) -> None:
+        """`replacing` is the model that it was replayed against."""
         row = {"model": self.require(name), "promoted_by": by, "promoted_at": time.time()}
         with self._database.write() as connection:
-            if self._live(connection) == name:
+            if (live := self._live(connection)) == name:
                 raise ConsoleError(f"{name} is already live.")
+            if live != replacing:
+                raise ConsoleError(
+                    f"{name} was replayed against {replacing}, but {live} is live now. Start again."
+                )
             connection.execute(insert(releases), row | self._mine)
 
     def roll_back(self, by: str, expected: str | None = None) -> str:

@@ -138,6 +138,32 @@ lessons = Table(
     Index("lessons_by_kind", "assistant", "kind", "kept"),
 )
 
+# A row for each message that backs a suggestion.
+suggestions = Table(
+    "suggestions",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    _conversation(primary_key=True, index=True),
+    Column("seq", Integer, primary_key=True, autoincrement=False),  # of its hearing
+    _required("kind", Text),
+    _required("means", Text),
+    _required("said", Text),
+    _required("verdict", Text, default=""),
+    _required("decided_by", Text, default=""),
+    _required("lesson", JSON),  # the words to teach, with their labels
+)
+
+# What a job found at one step. It quotes the conversation, so it cannot go in the job's result.
+findings = Table(
+    "findings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("job", Integer, ForeignKey("jobs.id"), nullable=False, index=True),
+    _conversation(index=True),
+    _required("seq", Integer),
+    _required("note", JSON),
+)
+
 turn_ratings = Table(
     "turn_ratings",
     metadata,

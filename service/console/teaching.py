@@ -1,18 +1,19 @@
 """Teaching dialogues, and the steps that people choose in any conversation, which become lessons."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlalchemy import insert, select, update
 
 from policy.assistant import Choice, GoalCard, Step
-from policy.language.tagged import Span, Tagged
+from policy.language.tagged import Tagged
 from policy.teaching.lessons import Kind, Lesson
-from service.console import transcript
+from service.console import labels, transcript
 from service.console.errors import ConsoleError
+from service.console.labels import Correction
 from service.console.lessons import Lessons
+from service.console.masking import mask_contacts
 from service.console.tables import teachings
 from service.services import Services
 from service.store.records import Conversation, Entry, Event, Snapshot
@@ -130,30 +131,37 @@ class Classroom:
         logged = self._log.events(conversation_id, after=conversation.last_seq)
         seq = next(event.seq for event in logged if event.type == "decision" and event.payload["by"] == by)
         if before := self._log.snapshot(conversation_id, before=seq):
-            lesson = Lesson(conversation.assistant, kind, before.dialogue, step.choice, rating)
+            # With the message, training can tell a misheard one from a wrong reply.
+            heard = transcript.moment(self._log.events(conversation_id), seq).heard
+            message = _masked(labels.as_heard(heard)) if heard else None
+            lesson = Lesson(conversation.assistant, kind, before.dialogue, step.choice, rating, message)
             self._lessons.add(seq, replace(lesson, trainer=by, dialogue=conversation_id))
         return step
 
-    def correct(
-        self, conversation: Conversation, teaching: Teaching, labels: Sequence[tuple[str, str]]
-    ) -> None:
-        """Hear the last message again, with these pairs of a slot and its words as its spans."""
+    def correct(self, conversation: Conversation, seq: int, correction: Correction, by: str) -> Tagged:
+        """Keep as a lesson how the message of that `heard` event should have been heard."""
         log = self._log.events(conversation.id)
-        heard = transcript.moment(log).heard
+        heard = next((event for event in log if (event.seq, event.type) == (seq, "heard")), None)
+        before = heard and self._log.snapshot(conversation.id, before=seq)
+        if not (heard and before) or conversation.assistant != self._services.settings.assistant:
+            raise ConsoleError("This step has no message that can be corrected here.")
+        assistant = self._services.assistants.get()
+        message = labels.corrected(labels.as_heard(heard), correction, assistant)
+        labels.check_readable(message, assistant, before.dialogue)
+        # Under the message's own number, so that a second correction replaces the first.
+        seq = transcript.typed_at(log, heard)
+        lesson = Lesson(conversation.assistant, "tags", before.dialogue, message=_masked(message))
+        self._lessons.add(seq, replace(lesson, trainer=by, dialogue=conversation.id))
+        return message
+
+    def rehear(self, conversation: Conversation, teaching: Teaching, correction: Correction) -> None:
+        """Correct the last message of a teaching dialogue, and start its turn again."""
+        heard = transcript.moment(self._log.events(conversation.id)).heard
         if heard is None or not self.owes_reply(conversation.id):
             raise ConsoleError("Labels can be corrected only before the reply is chosen.")
-        if unknown := {slot for slot, _ in labels} - set(
-            self._services.assistants.get(conversation.model).slots
-        ):
-            raise ConsoleError(f"There is no slot named {min(unknown)!r}.")
-        text, message_id = heard.payload["text"], heard.payload["message_id"]
-        message = Tagged(text, spans_of(text, labels), tuple(heard.payload["acts"]))
+        message = self.correct(conversation, heard.seq, correction, teaching.trainer)
         self._desk.rehear(conversation.id, teaching.trainer, message)
         self._show_earlier_page(conversation.id, conversation.id, heard.seq)
-        # Under the message's own number, so that a second correction replaces the first.
-        seq = next(event.seq for event in log if event.type == "user" and event.payload["id"] == message_id)
-        lesson = Lesson(conversation.assistant, "tags", message=message, trainer=teaching.trainer)
-        self._lessons.add(seq, replace(lesson, dialogue=conversation.id))
         self.advance(conversation.id, teaching)
 
     def finish(self, conversation_id: str) -> None:
@@ -164,22 +172,5 @@ class Classroom:
             edit.set(holder="")
 
 
-def spans_of(text: str, labels: Sequence[tuple[str, str]]) -> tuple[Span, ...]:
-    """Each label takes the first free place where its words stand, as whole words if they can."""
-    spans: list[Span] = []
-    for slot, words in labels:
-        places = [Span(slot, start, start + len(words)) for start in range(len(text))]
-        free = [
-            place
-            for place in places
-            if text[place.start : place.end].lower() == words.lower()
-            and all(place.end <= taken.start or taken.end <= place.start for taken in spans)
-        ]
-        if not free:
-            raise ConsoleError(f"The message has no unlabelled “{words}”.")
-        spans.append(min(free, key=lambda place: _splits_a_word(text, place)))
-    return tuple(sorted(spans, key=lambda span: span.start))
-
-
-def _splits_a_word(text: str, span: Span) -> bool:
-    return text[span.start - 1 : span.start].isalnum() or text[span.end : span.end + 1].isalnum()
+def _masked(message: Tagged) -> Tagged:
+    return replace(message, text=mask_contacts(message.text))

@@ -96,6 +96,7 @@ def lines(log: Sequence[Event]) -> list[Line]:
 def moment(log: Sequence[Event], seq: int | None = None) -> Moment:
     """At the step with this number, or else at the last."""
     steps = [event for event in log if event.type in STEPS]
+    seq = _heard_at(log, seq)
     done = [event for event in steps if seq is None or event.seq <= seq]
     upcoming = steps[len(done)].seq if len(done) < len(steps) else None
     pages = [event for event in log if event.type == "page" and (upcoming is None or event.seq < upcoming)]
@@ -111,4 +112,20 @@ def moment(log: Sequence[Event], seq: int | None = None) -> Moment:
         decision=last if last and last.type == "decision" else None,
         page=pages[-1] if pages else None,
         wishes=last.payload["wishes"] if last else {},
+    )
+
+
+def typed_at(log: Sequence[Event], heard: Event) -> int:
+    """The number of the `user` event that this is a hearing of."""
+    typed = (
+        each for each in log if each.type == "user" and each.payload["id"] == heard.payload["message_id"]
+    )
+    return next(typed, heard).seq
+
+
+def _heard_at(log: Sequence[Event], seq: int | None) -> int | None:
+    """The number of a `user` event stands for the step in which it was heard."""
+    typed = {each.payload["id"] for each in log if (each.seq, each.type) == (seq, "user")}
+    return next(
+        (each.seq for each in log if each.type == "heard" and each.payload["message_id"] in typed), seq
     )

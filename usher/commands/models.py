@@ -1,6 +1,7 @@
 """`usher models`: the versions of the model that the service can give to conversations."""
 
 import json
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -16,6 +17,7 @@ from service.console.jobs import Jobs, Kind
 from service.console.registry import Registry
 from service.settings import Settings
 from service.store import Store
+from usher.commands.rehearsing import is_guarded, rehearse_option
 from usher.commands.stored import shell_user, with_store
 from usher.options import EXISTING_FOLDER, json_option, option
 
@@ -58,18 +60,27 @@ def add(store: Store, settings: Settings, folder: Path, note: str | None) -> Non
 
 @models.command()
 @option("--base", help="The version to start from.  [default: the live one]")
-@option("--rehearse", is_flag=True, help="Mix in earlier data, against forgetting.")
+@rehearse_option
 @option("--bootstrap", is_flag=True, help="Train from scratch on the lessons alone.")
 @with_models
-def train(store: Store, settings: Settings, base: str | None, rehearse: bool, bootstrap: bool) -> None:
+def train(store: Store, settings: Settings, base: str | None, rehearse: bool | None, bootstrap: bool) -> None:
     """Train a new version on the stored lessons, and print its name."""
     registry = Registry(store.database, settings)
     options = {
         "base": registry.require(base or registry.live()),
-        "rehearse": rehearse,
+        "rehearse": is_guarded(rehearse, bootstrap),
         "bootstrap": bootstrap,
     }
-    click.echo(_run(store, settings, "train", options)["model"])
+    job_id, result = _run(store, settings, "train", options)
+    click.echo(f"{result['taken']} of {result['lessons']} lessons took.", err=True)
+    for finding in Jobs(store.database).findings(job_id):
+        if not finding["note"]["taken"]:
+            click.echo(f"Did not take: {_place(finding)}: {finding['note']['why']}.", err=True)
+    click.echo(result["model"])
+
+
+def _place(finding: Json) -> str:
+    return f"{finding['conversation_id']}/{finding['seq']} {finding['note']['said']!r}"
 
 
 @models.command()
@@ -80,7 +91,7 @@ def train(store: Store, settings: Settings, base: str | None, rehearse: bool, bo
 def compare(store: Store, settings: Settings, name: str, episodes: int, as_json: bool) -> None:
     """Compare a version with the live one, on the simulator and on logged conversations."""
     rivals = Registry(store.database, settings).rivals(name)
-    result = _run(store, settings, "compare", rivals | {"episodes": episodes})
+    _, result = _run(store, settings, "compare", rivals | {"episodes": episodes})
     if as_json:
         click.echo(json.dumps(rivals | result))
         return
@@ -93,20 +104,32 @@ def compare(store: Store, settings: Settings, name: str, episodes: int, as_json:
             click.echo(f"  agrees with {label.lower()}: {Estimate(**result['agreement'][group][model])}")
 
 
-def _run(store: Store, settings: Settings, kind: Kind, options: Json) -> Json:
+def _run(store: Store, settings: Settings, kind: Kind, options: Json) -> tuple[int, Json]:
     job_id = Jobs(store.database).create(kind, options, shell_user())
     job = JobRunner(store, settings, on_progress=partial(click.echo, err=True)).run(job_id)
     if job.result is None:
         raise click.ClickException(job.error)
-    return job.result
+    return job_id, job.result
 
 
 @models.command()
 @click.argument("name")
 @with_models
 def promote(store: Store, settings: Settings, name: str) -> None:
-    """Give a version to new conversations, on every instance, with no restart."""
-    Registry(store.database, settings).promote(name, shell_user())
+    """Replay past conversations, show what would change, and give a version to new conversations."""
+    registry = Registry(store.database, settings)
+    live = registry.live()
+    if registry.require(name) != live:
+        tell = partial(click.echo, err=True)
+        replayed = JobRunner(store, settings, on_progress=tell).replay(live, name)
+        for change in replayed.changes:
+            tell(_place(change))
+            for model, side in ((live, "before"), (name, "after")):
+                tell(f"  {model}: {change['note'][side]['heard']} {change['note'][side]['step']!r}")
+        tell(f"{len(replayed.changes)} of {replayed.steps} past steps would change.")
+        if replayed.changes and sys.stdin.isatty() and sys.stderr.isatty():
+            click.confirm(f"Promote {name}?", abort=True, err=True)
+    registry.promote(name, shell_user(), replacing=live)
     click.echo(f"New conversations now get {name}.")
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from policy.dialogue.wishes import Wish
 from policy.language import phrase
 from policy.language.interpret import interpret
-from policy.language.meaning import Meaning
+from policy.language.meaning import Intent, Meaning
 from policy.language.names import NAME_SLOTS
 from policy.language.readings import has_value
 from policy.language.review_values import holds, with_span
@@ -188,7 +188,13 @@ def _before_it_was_known(messages: Sequence[Message], settled: Settled) -> Itera
         unread = any(span.slot == settled.slot and span not in message.read for span in message.heard.spans)
         answers = message.context.asked == settled.slot and not (message.read or message.meaning.asks)
         is_next = known == at + 1 and len(messages[at + 1].read) == 1 and bool(message.unfamiliar)
-        yield message, unread or answers or is_next or (settled.by_operator and known is None)
+        is_tied = unread or answers or is_next or (settled.by_operator and known is None)
+        yield message, is_tied and not _is_explained(message.meaning)
+
+
+def _is_explained(meaning: Meaning) -> bool:
+    """A yes, a choice by number or a call for staff stands for no value, whatever was asked."""
+    return meaning.agrees or meaning.ordinal is not None or Intent.HUMAN in meaning.intents
 
 
 def _phrases(message: Message) -> Iterator[tuple[str, Span]]:

@@ -20,6 +20,7 @@ from service.console.views import (
     site,
     site_lesson,
     studies,
+    suggestions,
     teach,
     watch,
 )
@@ -45,6 +46,7 @@ def install_views(app: Flask, socketio: SocketIO, services: Services) -> None:
         site,
         site_lesson,
         teach,
+        suggestions,
         models,
         evaluate,
         studies,

@@ -2,23 +2,23 @@
 
 import json
 from dataclasses import asdict
+from itertools import zip_longest
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
-from pydantic import TypeAdapter
 from werkzeug.wrappers import Response
 
-from policy.assistant import GoalCard
+from policy.assistant import GoalCard, Json
 from policy.language.tagged import Tagged
 from policy.teaching.lessons import Kind
 from service.console import transcript
 from service.console.context import console
 from service.console.errors import ConsoleError
+from service.console.labels import TAGGED, Correction, Label, as_heard, intents_of, labels_of
 from service.console.teaching import Teaching
 from service.console.views import choosing
 from service.console.views.common import done, number, operator, parsed
-from service.store.records import Conversation
+from service.store.records import Conversation, Event
 
-TAGGED = TypeAdapter(Tagged)
 MAX_QUERY_LENGTH = 200
 ONE = "/teach/<conversation_id>"
 
@@ -84,7 +84,7 @@ def show(conversation_id: str) -> Response | str:
         unrated=unrated,
         screen=choosing.screen(conversation_id, moment),
         options=choosing.options(conversation_id) if owes_reply and teaching.mode == "teach" else None,
-        slots=console().services.assistants.get(conversation.model).slots if owes_reply else (),
+        labelling=labelling(moment.heard) if owes_reply else None,
         messages=_messages(conversation) if teaching.templated and may_write else (),
     )
 
@@ -156,10 +156,34 @@ def correct(conversation_id: str) -> Response:
     conversation, teaching = _mine(conversation_id)
     if teaching.mode != "teach":
         raise ConsoleError("In an evaluation, the tagger's labels stand.")
-    pairs = zip(request.form.getlist("slot"), request.form.getlist("words"), strict=False)
-    labels = [(slot, words.strip()) for slot, words in pairs if slot and words.strip()]
-    console().classroom.correct(conversation, teaching, labels)
+    console().classroom.rehear(conversation, teaching, _correction())
     return done(message="The labels are corrected.")
+
+
+@pages.post("/conversations/<conversation_id>/correct")
+def correct_logged(conversation_id: str) -> Response:
+    console().classroom.correct(
+        console().log.get(conversation_id), number("step", 1), _correction(), operator()
+    )
+    return done(message="Kept as a lesson for the next training. This conversation stays as it was.")
+
+
+def _correction() -> Correction:
+    rows = zip_longest(*map(request.form.getlist, Label._fields), fillvalue="")
+    labels = [Label(slot, words.strip(), means.strip()) for slot, words, means in rows]
+    if unplaced := [each for each in labels if each.means and not (each.slot and each.words)]:
+        raise ConsoleError(f"Say which words mean “{unplaced[0].means}”, and choose their slot.")
+    intents = [each for each in request.form.getlist("intent") if each]
+    return Correction([each for each in labels if each.slot and each.words], intents)
+
+
+def labelling(heard: Event | None, taught: Tagged | None = None) -> Json | None:
+    """What the form for correcting a message shows: its labels as last taught, or else as heard."""
+    if heard is None:
+        return None
+    assistant, message = console().services.assistants.get(), taught or as_heard(heard)
+    known = {"slots": assistant.slots, "intents": intents_of(assistant)}
+    return known | {"labels": labels_of(message), "acts": list(message.acts), "taught": bool(taught)}
 
 
 @pages.post(f"{ONE}/finish")

@@ -1,17 +1,21 @@
 """The inbox: watching a conversation, replaying it, and taking it over."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, abort, jsonify, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from policy.assistant import Json
+from service.assistants import NotReadyError
 from service.console import erasure, inbox, transcript
 from service.console.context import console
 from service.console.errors import ConsoleError
-from service.console.views import choosing
+from service.console.views import choosing, teach
 from service.console.views.common import done, number, operator
 from service.runner.desk import DeskError
+from service.store.records import Conversation, Event
 from service.web.pages import SEQ
 from worker.messages import Picture
 
@@ -41,10 +45,20 @@ def show(conversation_id: str) -> str:
         can_hold=_can_hold(conversation_id),
         goal=None if conversation.hides_goal else conversation.goal,
         ratings=console().lessons.ratings(conversation_id),
+        labelling=_labelling(conversation, log, moment.heard) if step else None,
         screen=choosing.screen(conversation_id, moment),
         options=choosing.options(conversation_id) if mine and step is None else None,
         **_listing(),
     )
+
+
+def _labelling(conversation: Conversation, log: Sequence[Event], heard: Event | None) -> Json | None:
+    if heard is None or conversation.assistant != console().settings.assistant:
+        return None
+    taught = console().lessons.correction(conversation.id, transcript.typed_at(log, heard))
+    with suppress(NotReadyError):  # the log can still be read while the site is down
+        return teach.labelling(heard, taught)
+    return None
 
 
 def _listing() -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """An operator at the console over HTTP, and a browserless scripted assistant for them to work with."""
 
 import json
+from functools import partial
 
 from selectolax.lexbor import LexborHTMLParser
 
 from policy.assistant import Reply, Tools
 from policy.language.tagged import Span, Tagged
+from service.console import job_runner
 from service.console.accounts import Accounts
 from tests.service.local import LocalService
 from tests.service.scripted import ScriptedAssistant, ScriptedDialogue
@@ -132,3 +134,10 @@ def choice(*tokens):
 
 def at(chat):
     return f"/console/conversations/{chat.id}"
+
+
+def run_jobs_here(office, monkeypatch, load=load):
+    """In place of a process of their own, which would load the real assistant."""
+    monkeypatch.setattr(job_runner, "load_model", lambda settings, folder: load("cinema", folder, None))
+    runner = partial(job_runner.JobRunner, office.services.store)
+    monkeypatch.setattr(office.console.jobs, "launch", lambda job, settings: runner(settings).run(job))

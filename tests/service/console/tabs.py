@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.service.console.staff import PASSWORD
+from tests.service.npm import serious_faults
 
 JOB_MS = 600_000
 
@@ -63,9 +64,11 @@ def pick_by_keyboard(tab, key, rating):
     return text
 
 
-def fine_tune(tab):
+def fine_tune(tab, guarded=True):
     go(tab, "Models")
-    tab.get_by_label("Fine-tune on the lessons alone").check()
+    expect(tab.get_by_label("guarded against forgetting")).to_be_checked()
+    if not guarded:
+        tab.get_by_label("Fine-tune on the lessons alone").check()
     press(tab, "Train")
     expect(tab.get_by_role("progressbar", name="Progress")).to_be_visible()
     finish_job(tab)
@@ -75,3 +78,14 @@ def fine_tune(tab):
 def finish_job(tab):
     expect(tab.locator("[data-polls]")).to_be_visible()
     expect(tab.locator("[data-polls]")).to_be_hidden(timeout=JOB_MS)
+
+
+def promote(tab, name):
+    """Returns what the replay showed."""
+    tab.get_by_role("row", name=re.compile(f"^{name}")).get_by_role("button", name="Promote…").click()
+    expect(tab.locator("#result")).to_contain_text("would change", timeout=JOB_MS)
+    shown = tab.locator("#result").inner_text()
+    assert serious_faults(tab) == []
+    press(tab, f"Give {name} to new conversations")
+    expect(tab.get_by_role("row", name=re.compile(f"^{name}"))).to_contain_text("Live")
+    return shown

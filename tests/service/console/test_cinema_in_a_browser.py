@@ -12,10 +12,12 @@ from tests.service.console.staff import PASSWORD
 from tests.service.console.tabs import (
     chat,
     fine_tune,
+    finish_job,
     go,
     open_chat,
     pick_by_keyboard,
     press,
+    promote,
     start_lesson,
     write,
 )
@@ -25,6 +27,8 @@ from tests.support.chat import Chat
 from tests.support.instance import usher
 
 BUY = re.compile("^Click: .*(place|buy|purchase|pay|complete|confirm|reserve)", re.I)
+MISSED_CALL = "bring out the big cheese"
+IN_DIALECT = listings.WISH.replace("tomorrow", "on the morrow")
 
 
 @pytest.fixture(scope="module")
@@ -145,6 +149,34 @@ def test_an_operator_summarises_the_page_they_reached_and_buys_after_a_yes_and_t
     press(operator, "Hand back to the bot")
 
 
+def correct_a_missed_call_for_staff(operator, instance):
+    with Chat(instance.url) as customer:
+        customer.say(MISSED_CALL)
+    operator.goto(f"{instance.url}/console/conversations/{customer.id}")
+    operator.get_by_role("link", name="Correct", exact=True).click()
+    operator.get_by_label("Intent 1").select_option("human")
+    for other in operator.locator("[name=intent], #corrector [name=slot]").all()[1:]:
+        other.select_option("")
+    assert serious_faults(operator) == []
+    press(operator, "Keep as a lesson")
+    expect(operator.locator("#corrector summary")).to_contain_text("Corrected")
+
+
+def accept_a_suggested_wording(operator, instance):
+    with Chat(instance.url) as customer:
+        customer.say(IN_DIALECT)
+        customer.say("tomorrow")
+        assert customer.say("Confirm").act("booked")
+    go(operator, "Suggestions")
+    press(operator, "Look through the logs")
+    finish_job(operator)
+    suggested = operator.locator("#open li.row", has_text="morrow” means tomorrow")
+    expect(suggested).to_contain_text("1 customer")
+    assert serious_faults(operator) == []
+    suggested.get_by_role("button", name="Accept").click()
+    expect(operator.locator("#decided")).to_contain_text("Accepted by ada")
+
+
 def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
     customer, operator = pair
     start_lesson(operator, "Choose each action on the page too")
@@ -174,12 +206,20 @@ def test_a_lesson_fine_tuning_promotion_and_roll_back(pair, instance):
     picked = pick_by_keyboard(operator, "a", 5)
     expect(operator.locator(".message.bot").last).to_contain_text(picked)
 
+    correct_a_missed_call_for_staff(operator, instance)
+    accept_a_suggested_wording(operator, instance)
     fine_tune(operator)
+    operator.get_by_role("link", name="lessons took").click()
+    for words in (MISSED_CALL, "the morrow"):
+        expect(operator.locator("#result li", has_text=words)).to_contain_text("Took")
+    assert serious_faults(operator) == []
+    go(operator, "Models")
     try:
-        press(operator, "Promote")
-        expect(operator.get_by_role("row", name=re.compile("^v1"))).to_contain_text("Live")
+        changes = promote(operator, "v1")
+        assert MISSED_CALL in changes and IN_DIALECT in changes
         with Chat(instance.url) as later:
-            assert later.say(listings.WISH).act("confirm")["order"] == listings.ORDER
+            assert later.say(IN_DIALECT).act("confirm")["order"] == listings.ORDER
+            assert later.say(MISSED_CALL).act("handoff")
         chat(customer, "Toy Story, says Marisol", "Toy Story")
         press(operator, "Roll back")
         expect(operator.get_by_role("row", name=re.compile("^default"))).to_contain_text("Live")

@@ -3,15 +3,15 @@ import json
 from click.testing import CliRunner
 
 from service.console.errors import ConsoleError
-from tests.service.console.staff import PASSWORD, Staff, model_folder
+from tests.service.console.staff import PASSWORD, Staff, model_folder, run_jobs_here
 from usher.cli import main
 
 
-def run(office, *arguments, status=0, **options):
+def run(office, *arguments, status=0, stream="stdout", **options):
     words = [*map(str, arguments), f"--data-dir={office.services.settings.data_dir}"]
     result = CliRunner().invoke(main, words, catch_exceptions=False, **options)
     assert result.exit_code == status, result.output
-    return result.stderr if status else result.stdout
+    return result.stderr if status else getattr(result, stream)
 
 
 def test_operators_are_added_disabled_and_reset(office):
@@ -27,7 +27,8 @@ def test_operators_are_added_disabled_and_reset(office):
     Staff(office).sign_in("ada")
 
 
-def test_models_are_promoted_and_rolled_back_in_a_running_service(office, tmp_path):
+def test_models_are_promoted_and_rolled_back_in_a_running_service(office, tmp_path, monkeypatch):
+    run_jobs_here(office, monkeypatch)
     office.console.registry.add(model_folder(tmp_path / "new", "Noted:"), "A new voice", "ada")
     run(office, "models", "promote", "v1")
     assert office.customer().say("hi").text == "Noted: hi"

@@ -41,7 +41,7 @@ def test_a_hotel_and_a_table_in_one_chat_then_a_lesson(tabs, tmp_path, tmp_path_
         picked = pick_by_keyboard(operator, "b", 5)
         expect(operator.locator(".message.bot").last).to_contain_text(picked)
 
-        fine_tune(operator)
+        fine_tune(operator, guarded=False)
         operator.get_by_label("Simulated dialogues for v1").fill("5")
         press(operator, "Compare")
         finish_job(operator)

@@ -7,19 +7,24 @@ from sqlalchemy import update
 from service.console.comparison import answer, logged_cases
 from service.console.errors import ConsoleError
 from service.console.tables import jobs
-from tests.service.console.staff import model_folder
+from tests.service.console.staff import model_folder, run_jobs_here
 from tests.support.waiting import wait_until
 
 
-def test_a_promotion_reaches_every_instance_and_spares_running_chats(open_office, postgres_url, tmp_path):
+def test_a_promotion_reaches_every_instance_and_spares_running_chats(
+    open_office, postgres_url, tmp_path, monkeypatch
+):
     here, there = (open_office(database_url=postgres_url, data_dir=tmp_path / name) for name in "ab")
     ada, old = here.staff(), there.customer()
     assert here.console.registry.add(model_folder(tmp_path / "new", "Noted:"), "A new voice", "ada") == "v1"
     shutil.rmtree(tmp_path / "new")
-    ada.do("/console/models/promote", model="v1")
+    run_jobs_here(here, monkeypatch)
+    replay = ada.do("/console/models/replay", model="v1").rpartition("/")[2]
+    assert here.console.registry.live() == "default"
+    ada.do("/console/models/promote", replay=replay)
     new = there.customer()
     assert (old.say("hi").text, new.say("hi").text) == ("You said hi", "Noted: hi")
-    assert "already live" in ada.refused("/console/models/promote", model="v1")
+    assert "already live" in ada.refused("/console/models/promote", replay=replay)
     assert "no longer live" in ada.refused("/console/models/rollback", model="default")
     ada.do("/console/models/rollback", model="v1")
     assert (there.customer().say("hi").text, new.say("hi").text) == ("You said hi", "Noted: hi")
@@ -27,11 +32,24 @@ def test_a_promotion_reaches_every_instance_and_spares_running_chats(open_office
     assert "ada rolled it back" in ada.text("/console/models", "#releases")
 
 
+def test_a_promotion_needs_a_finished_replay_against_the_live_model(office, tmp_path):
+    ada, queue, registry = office.staff(), office.console.jobs, office.console.registry
+    for name in ("one", "two"):
+        registry.add(model_folder(tmp_path / name, name), "", "ada")
+    assert "no job 7" in ada.refused("/console/models/promote", replay=7, model="v1")
+    job = queue.create("replay", {"live": "default", "candidate": "v1"}, "ada")
+    assert "finished replay" in ada.refused("/console/models/promote", replay=job)
+    queue.finish(job, {"conversations": 0, "steps": 0, "changed": 0})
+    registry.promote("v2", "bob", replacing="default")
+    assert "v2 is live now" in ada.refused("/console/models/promote", replay=job)
+    assert not ada.page(f"/console/models/jobs/{job}").css("#result button")
+
+
 def test_a_model_that_cannot_load_is_not_promoted(office, tmp_path):
     ada = office.staff()
     office.console.registry.add(model_folder(tmp_path / "mute", None), "", "ada")
-    assert "it has no voice" in ada.refused("/console/models/promote", model="v1")
-    assert "The models are: v1, default" in ada.refused("/console/models/promote", model="v2")
+    assert "it has no voice" in ada.refused("/console/models/replay", model="v1")
+    assert "The models are: v1, default" in ada.refused("/console/models/replay", model="v2")
     assert office.console.registry.live() == "default"
     with pytest.raises(ConsoleError, match="not a model folder"):
         office.console.registry.add(tmp_path, "", "ada")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from policy.language.tagged import Span
 from service.console.errors import ConsoleError
-from service.console.teaching import spans_of
+from service.console.labels import Label, spans_of
 from tests.service.console.staff import at, choice
 
 
@@ -27,6 +27,7 @@ def test_a_trainer_picks_composes_and_rates(any_office):
     ada.do(f"{path}/pick", choice="composed", part='["confirm"]', rating=4, step=ada.step(path))
     taught = [(each.kind, each.state["text"], each.teaches_policy) for each in any_office.console.lessons]
     assert taught == [("picked", "two please", False), ("composed", "no, tickets", True)]
+    assert [each.message.text for each in any_office.console.lessons] == ["two please", "no, tickets"]
     assert "Picked replies 1 0 Composed replies 1 1" in ada.text("/console/models", "#lessons")
     assert "not one of your" in any_office.staff("bob").refused(f"{path}/finish")
     ada.do(f"{path}/finish")
@@ -77,15 +78,17 @@ def test_teaching_starts_from_a_logged_turn_and_is_erased_with_it(office, kind):
 
 
 def test_labels_prefer_whole_words_and_free_places():
-    spans = spans_of("12 or 2 at 2", [("tickets", "2"), ("time", "2")])
-    assert spans == (Span("tickets", 6, 7), Span("time", 11, 12))
+    spans = spans_of("12 or 2 at 2", [Label("tickets", "2"), Label("time", "2")])
+    assert spans == [Span("tickets", 6, 7), Span("time", 11, 12)]
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.text("abİ ", max_size=12), st.lists(st.text("abİ ", min_size=1, max_size=3), max_size=3))
 def test_spans_lie_in_the_text_and_never_overlap(text, phrases):
     try:
-        spans = spans_of(text, [("slot", words) for words in phrases])
+        spans = sorted(
+            spans_of(text, [Label("slot", words) for words in phrases]), key=lambda span: span.start
+        )
     except ConsoleError:
         return
     ends = [0, *(end for span in spans for end in (span.start, span.end)), len(text)]
