@@ -37,7 +37,8 @@ def _asks(meaning: Meaning) -> bool:
 
 def _from_the_offer(state: State, meaning: Meaning, said: set[str]) -> list[Mention]:
     slot, offered = state.talk.asked, state.talk.offered
-    if slot not in WISHES:
+    # What is named for cancelling is not among the things on offer.
+    if slot not in WISHES or (Intent.CANCEL in meaning.intents and said & {"movie", "code"}):
         return []
     if meaning.ordinal is not None and -len(offered) <= meaning.ordinal < len(offered):
         return [_named(slot, offered[meaning.ordinal])]

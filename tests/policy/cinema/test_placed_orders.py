@@ -4,6 +4,7 @@ import pytest
 
 from policy.assistant import Tools
 from policy.env.browser import InProcessBrowser
+from policy.language.tagged import Span, Tagged
 from sitemirror.http import Request
 from tests.support.desk import Visit
 from worker.page import BrowserUnavailableError
@@ -47,6 +48,14 @@ def test_of_two_orders_the_one_that_was_named_goes(booked):
     assert visit.say("I want to cancel an order").names == ["offer(order)"]
     visit.say("the first one", "yes")
     assert live(desk) == [("Alien", "14:00", 1)]
+
+
+def test_an_open_offer_has_no_say_in_which_order_is_cancelled(booked):
+    _, visit, act = booked
+    assert visit.say("what times is Alien on at The Majestic tomorrow?").names == ["offer(time)"]
+    spans = (Span("ordinal", 0, 5), Span("movie", 18, 20))
+    asked = visit.say(Tagged("First off, cancel Up", spans, ("cancel",)))
+    assert (asked.names, asked.order["code"]) == (["confirm_cancel"], act["order"]["code"])
 
 
 def test_a_move_books_the_new_order_before_it_cancels_the_old(booked):
