@@ -48,6 +48,7 @@ def draw_site(
     trouble: bool = True,
     crowded: bool = False,
     checkout: Literal["plain", "random", "unseen"] = "plain",
+    size: Size | None = None,
 ) -> "DrawnSite":
     """With `trouble`, some showings are sold out or nearly so. The site's clock stands still.
 
@@ -59,7 +60,7 @@ def draw_site(
     dice = Random(f"site {seed}")
     hour = dice.randrange(24) if dice.random() < 0.3 else dice.randrange(8, 20)
     now = EPOCH + dt.timedelta(days=dice.randrange(365 * YEARS), hours=hour, minutes=dice.randrange(60))
-    size = _draw_size(dice, layout)
+    size = size or _draw_size(dice, layout)
     if crowded:
         size = Size(dice.randint(3, 6), dice.randint(12, 24), size.days, times=3, widest_run=24)
     programme = Programme(_draw_films(dice, size, unseen_films), _draw_theatres(dice, size.theatres))

@@ -11,7 +11,9 @@ from policy.corpora.files import CorpusError
 from policy.model.storage import ModelError
 from policy.research.paper import evaluation, training
 from policy.research.paper.customer import extract_templates
+from policy.research.paper.network import PaperNetwork
 from policy.research.paper.report import build_report, row_name
+from policy.research.paper.setups import SETUPS
 from usher.options import EXISTING_FOLDER, FOLDER, json_option, option, print_figures
 
 DEFAULTS = training.Settings()
@@ -41,14 +43,28 @@ def _plain_errors() -> Iterator[None]:
 @option("--epochs", type=COUNT, default=DEFAULTS.epochs, help="Epochs of cloning.")
 @option("--steps", type=COUNT, default=DEFAULTS.steps, help="Environment steps of PPO.")
 @option("--clip", type=click.FloatRange(0, 1, min_open=True), default=DEFAULTS.clip, help="PPO's epsilon.")
+@option(
+    "--setup",
+    type=click.Choice(list(SETUPS)),
+    help="full: large pages, three routes and varied demonstrations. small: small pages and one path.  "
+    f"[default: that of the run in --out, or else {DEFAULTS.setup}]",
+)
 def train(
-    corpus: Path, out: Path, seed: int, demonstrations: int, epochs: int, steps: int, clip: float
+    corpus: Path,
+    out: Path,
+    seed: int,
+    demonstrations: int,
+    epochs: int,
+    steps: int,
+    clip: float,
+    setup: str | None,
 ) -> None:
     """Train Gur and Yan's policy, by cloning and then PPO. It runs only in simulation."""
     # A confident policy's gradients underflow, and denormal numbers are slow.
     torch.set_flush_denormal(True)
-    settings = training.Settings(seed, demonstrations, epochs, steps=steps, clip=clip)
     with _plain_errors():
+        setup = setup or training.stored_settings(out).get("setup", DEFAULTS.setup)
+        settings = training.Settings(seed, demonstrations, epochs, steps=steps, clip=clip, setup=setup)
         training.train(extract_templates(corpus), out, settings)
     click.echo(f"Saved the model in {out}")
 
@@ -60,18 +76,28 @@ def train(
 @option(
     "--seed", type=SEED, default=0, help="Draws the first model's test sites; the next takes the next seed."
 )
+@option("--best-only", is_flag=True, help="Test only each stage's best network, with true slots.")
 @option("--report", type=FOLDER, help="Write an HTML report in this folder.")
 @json_option
 def evaluate(
-    models: tuple[Path, ...], corpus: Path, episodes: int, seed: int, report: Path | None, as_json: bool
+    models: tuple[Path, ...],
+    corpus: Path,
+    episodes: int,
+    seed: int,
+    best_only: bool,
+    report: Path | None,
+    as_json: bool,
 ) -> None:
     """Test MODELS from `usher train paper`, such as one for each training seed."""
     with _plain_errors():
         templates = extract_templates(corpus)
+        if len({PaperNetwork.load(model).setup for model in models}) > 1:
+            raise ModelError("these models are of different set-ups, so their dialogues cannot be pooled")
         if report:
             report.mkdir(parents=True, exist_ok=True)
+        conditions = ("best",) if best_only else evaluation.CONDITIONS
         trials = [
-            evaluation.run_trial(model, templates, episodes, number)
+            evaluation.run_trial(model, templates, episodes, number, conditions)
             for number, model in enumerate(models, seed)
         ]
         if report:

@@ -1,6 +1,6 @@
-"""The script that stands in for the paper's wizards.
+"""The script that demonstrates in the small set-up.
 
-It follows their commonest path: search for the film, pick the day, then the showtime, then the count.
+It follows the paper's commonest path: search for the film, pick the day, then the showtime, then the count.
 It asks for a slot on the page that needs it, and uses no value before it has asked.
 """
 

@@ -13,12 +13,12 @@ from policy.language.tagged import Tagged
 from policy.language.tagger import Tagger
 from policy.research.paper.customer import BARE_VALUES, Templates
 from policy.research.paper.goal import draw_goal, field_slot, newly_fixed
+from policy.research.paper.setups import FIRST_SETUP, SETUPS
 from policy.research.paper.task import ACTS, SLOTS, VERBS, Attributes, Choice, Observation, Phase, Response
 from sitemirror.simulation import draw_site
 from worker.page import Action, Page, Permit
 
 MAX_STEPS = 20
-MAX_ELEMENTS = 128
 REMEMBERED = 12  # the paper's T: how many responses an observation holds
 SLOT_REWARD = 0.1
 SUCCESS_REWARD = 0.5
@@ -64,11 +64,18 @@ class PaperEnv(gymnasium.Env[Observation, Any]):
     """
 
     def __init__(
-        self, templates: Templates = BARE_VALUES, tagger: Tagger | None = None, unseen_films: bool = False
+        self,
+        templates: Templates = BARE_VALUES,
+        tagger: Tagger | None = None,
+        unseen_films: bool = False,
+        setup: str = FIRST_SETUP,
     ) -> None:
+        if setup not in SETUPS:
+            raise ValueError(f"there is no set-up called {setup!r}; there are {' and '.join(SETUPS)}")
+        self.setup = SETUPS[setup]
         dialogue, page = _cells(len(Response._fields)), _cells(len(Attributes._fields))
         self.observation_space = spaces.Tuple([spaces.Discrete(len(Phase)), dialogue, page])  # type: ignore[assignment]
-        self.action_space = spaces.MultiDiscrete([2, MAX_ELEMENTS, 2])
+        self.action_space = spaces.MultiDiscrete([2, self.setup.max_elements, 2])
         self._templates = templates
         self._tagger = tagger
         self._unseen_films = unseen_films
@@ -79,7 +86,9 @@ class PaperEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**62)) if seed is None else seed
         self._rng = random.Random(seed)
-        self._site = draw_site(seed, "paper", trouble=False, unseen_films=self._unseen_films)
+        self._site = draw_site(
+            seed, self.setup.layout, trouble=False, unseen_films=self._unseen_films, size=self.setup.size
+        )
         self._browser = InProcessBrowser(self._site)
         self._show(self._browser.observe())
         self.goal = draw_goal(self._site, self._rng)
@@ -119,7 +128,7 @@ class PaperEnv(gymnasium.Env[Observation, Any]):
         self.page = page
         self._attributes = tuple(
             Attributes(each.tag, each.value, each.label, each.id, each.text)
-            for each in page.elements[:MAX_ELEMENTS]
+            for each in page.elements[: self.setup.max_elements]
         )
 
     def _speak(self, act: str, slot: str) -> None:
@@ -147,10 +156,13 @@ class PaperEnv(gymnasium.Env[Observation, Any]):
         fixed = newly_fixed(before.url, self.page.url)
         settles = {slot: key == self.goal.keys[slot] for slot, key in fixed.items()}
         if verb == "type" and (slot := field_slot(before, element)):
+            if (slot, self._requested) == ("movie", "theatre"):  # the search finds theatres too
+                slot = "theatre"
             settles[slot] = typed == self.goal.spoken[slot]
         self.log.append(Move(verb, attributes, typed, settles, self.page.snapshot != before.snapshot))
 
-        gained = max(0, self.goal.progress(self.page.url) - self._progress)
+        reached = max(self.goal.progress(self.page.url, path) for path in self.setup.paths)
+        gained = max(0, reached - self._progress)
         self._progress += gained
         if orders := self._site.orders():
             self.ordered, self.success = True, self.goal.is_met_by(orders[0])
@@ -158,3 +170,4 @@ class PaperEnv(gymnasium.Env[Observation, Any]):
 
 
 gymnasium.register("usher/Paper-v0", f"{__name__}:PaperEnv")
+gymnasium.register("usher/PaperFull-v0", f"{__name__}:PaperEnv", kwargs={"setup": "full"})

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from policy.language.tagger import Tagger
@@ -51,8 +52,13 @@ class Trial:
     """One trained model's results. Every stage and condition met the same sites and goals."""
 
     name: str
+    setup: str
     curves: dict[str, list[dict[str, float]]]  # by stage: the development figures
     outcomes: dict[tuple[str, str], list[Outcome]]  # by stage and condition
+
+    @property
+    def conditions(self) -> list[str]:
+        return [condition for stage, condition in self.outcomes if stage == "ppo"]
 
     @property
     def steps(self) -> int:
@@ -74,7 +80,8 @@ class Behaviour:
 
 def simulated_figures(model: Path, episodes: int, seed: int) -> dict[str, Any]:
     """The model's PPO policy, given the true slots."""
-    outcomes = _outcomes(PaperNetwork.load(model), partial(PaperEnv, unseen_films=True), episodes, seed)
+    network = PaperNetwork.load(model)
+    outcomes = _outcomes(network, partial(PaperEnv, unseen_films=True, setup=network.setup), episodes, seed)
     measured = behaviour(outcomes)
     return {
         "episodes": len(outcomes),
@@ -84,22 +91,24 @@ def simulated_figures(model: Path, episodes: int, seed: int) -> dict[str, Any]:
     }
 
 
-def run_trial(model: Path, templates: Templates, episodes: int, seed: int) -> Trial:
+def run_trial(
+    model: Path, templates: Templates, episodes: int, seed: int, conditions: Sequence[str] = CONDITIONS
+) -> Trial:
     networks = {
         part: PaperNetwork.load(model, part) for part in (BEST["ppo"], BEST["cloning"], *LAST.values())
     }
     curves = load_config(model, HISTORY)
     if not all(curves.get(stage) for stage in STAGES):
         raise ModelError(f"{model / HISTORY}.json has no learning curves")
-    true_slots = partial(PaperEnv, templates, unseen_films=True)
+    setup = networks[BEST["ppo"]].setup
+    true_slots = partial(PaperEnv, templates, unseen_films=True, setup=setup)
     tagged = partial(true_slots, Tagger.load(model))
     outcomes = {}
-    for stage in STAGES:
-        last, best = networks[LAST[stage]], networks[BEST[stage]]
-        outcomes[stage, "last"] = _outcomes(last, true_slots, episodes, seed)
-        outcomes[stage, "best"] = _outcomes(best, true_slots, episodes, seed)
-        outcomes[stage, "tagger"] = _outcomes(best, tagged, episodes, seed)
-    return Trial(model.resolve().name, curves, outcomes)
+    for stage, condition in product(STAGES, conditions):
+        network = networks[(LAST if condition == "last" else BEST)[stage]]
+        make_env = tagged if condition == "tagger" else true_slots
+        outcomes[stage, condition] = _outcomes(network, make_env, episodes, seed)
+    return Trial(model.resolve().name, setup, curves, outcomes)
 
 
 def pooled(trials: Sequence[Trial], stage: str, condition: str) -> list[Outcome]:
@@ -126,15 +135,29 @@ def gain(trials: Sequence[Trial], condition: str) -> Estimate:
     return mean([ppo.success - cloning.success for ppo, cloning in pairs])
 
 
+def across_models(trials: Sequence[Trial], stage: str, condition: str) -> Estimate:
+    """Task success with each model as one sample, so that the interval covers the luck of training too."""
+    return mean([fmean(outcome.success for outcome in trial.outcomes[stage, condition]) for trial in trials])
+
+
 def figures(trials: Sequence[Trial]) -> dict[str, Any]:
     def of(stage: str) -> dict[str, Any]:
-        return {condition: asdict(behaviour(pooled(trials, stage, condition))) for condition in CONDITIONS}
+        return {
+            condition: asdict(behaviour(pooled(trials, stage, condition)))
+            | {"task_success_across_models": asdict(across_models(trials, stage, condition))}
+            for condition in trials[0].conditions
+        }
 
     def of_model(trial: Trial) -> dict[str, Any]:
         successes = {stage: behaviour(trial.outcomes[stage, "best"]).task_success.value for stage in STAGES}
-        return {"name": trial.name, "steps": trial.steps, "best_task_success": successes}
+        return {
+            "name": trial.name,
+            "setup": trial.setup,
+            "steps": trial.steps,
+            "best_task_success": successes,
+        }
 
-    gains = {condition: asdict(gain(trials, condition)) for condition in CONDITIONS}
+    gains = {condition: asdict(gain(trials, condition)) for condition in trials[0].conditions}
     return {"models": list(map(of_model, trials)), **{stage: of(stage) for stage in STAGES}, "gain": gains}
 
 

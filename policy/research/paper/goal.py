@@ -13,6 +13,7 @@ from worker.page import Element, Page
 MOST_TICKETS = 6
 # The order in which the site's main path settles the slots.
 PATH = ("movie", "date", "theatre", "time", "tickets")
+THEATRE_PATH = ("theatre", "date", "movie", "time", "tickets")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +22,11 @@ class Goal:
     keys: Mapping[str, str]  # as the site's addresses have them
     order: Mapping[str, object]  # as the site's order has them
 
-    def progress(self, url: str) -> int:
-        """How far along PATH an address is right."""
+    def progress(self, url: str, path: tuple[str, ...] = PATH) -> int:
+        """How far along a path an address is right."""
         keys = keys_in(url)
         return next(
-            (place for place, slot in enumerate(PATH) if keys.get(slot) != self.keys[slot]), len(PATH)
+            (place for place, slot in enumerate(path) if keys.get(slot) != self.keys[slot]), len(path)
         )
 
     def is_met_by(self, order: Mapping[str, object]) -> bool:
@@ -56,9 +57,10 @@ def field_slot(page: Page, element: Element) -> str:
 
 
 def choosable(page: Page) -> set[str]:
-    """The slots that a page is there to settle. The search box is on every page, so it doesn't count."""
+    """The slots that a page is there to settle. The search box counts only until something is chosen."""
     linked = {slot for element in page.elements for slot in newly_fixed(page.url, element.href)}
-    return linked | ({field_slot(page, element) for element in page.elements} & {"tickets"})
+    typed = {"tickets"} if keys_in(page.url) else {"movie"}
+    return linked | ({field_slot(page, element) for element in page.elements} & typed)
 
 
 def newly_fixed(url: str, next_url: str) -> dict[str, str]:

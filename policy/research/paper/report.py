@@ -8,11 +8,11 @@ from policy.evaluation.report import Cell, Curve, Episode, Report, Step, bar_plo
 from policy.research.paper.env import Exchange
 from policy.research.paper.errors import Error, find_errors
 from policy.research.paper.evaluation import (
-    CONDITIONS,
     STAGES,
     Behaviour,
     Outcome,
     Trial,
+    across_models,
     behaviour,
     gain,
     pooled,
@@ -42,7 +42,7 @@ Results = Mapping[tuple[str, str], Behaviour]
 def build_report(trials: Sequence[Trial]) -> Report:
     results = {key: behaviour(pooled(trials, *key)) for key in trials[0].outcomes}
     report = Report(
-        "The paper preset",
+        f"The paper preset, {trials[0].setup} set-up",
         f"{results['ppo', 'best'].task_success.count:,} test dialogues a row, with a simulated customer. "
         "Our site, demonstrations and reward are not Gur and Yan's: their figures are only a reference.",
     )
@@ -97,14 +97,18 @@ def _add_results(report: Report, trials: Sequence[Trial], results: Results) -> N
     )
     report.table(
         "Task success of each model",
-        ["Policy", *(f"{trial.name} ({trial.steps:,} steps of PPO)" for trial in trials)],
+        ["Policy", *(f"{trial.name} ({trial.steps:,} steps of PPO)" for trial in trials), "Across models"],
         [
-            [row_name(*key), *(behaviour(trial.outcomes[key]).task_success for trial in trials)]
+            [
+                row_name(*key),
+                *(behaviour(trial.outcomes[key]).task_success for trial in trials),
+                across_models(trials, *key),
+            ]
             for key in results
         ],
     )
     gains: list[list[Cell]] = [
-        [CONDITION_NAMES[condition], gain(trials, condition)] for condition in CONDITIONS
+        [CONDITION_NAMES[condition], gain(trials, condition)] for condition in trials[0].conditions
     ]
     report.table("PPO's task success less cloning's, on the same dialogues", ["Networks", "Gain"], gains)
 

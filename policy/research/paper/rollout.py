@@ -1,7 +1,9 @@
-"""Plays the paper's dialogues, with its network or with the demonstrator."""
+"""Plays the paper's dialogues, with its network or with a demonstrator."""
 
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -11,6 +13,7 @@ from policy.research.paper.env import PaperEnv
 from policy.research.paper.features import View
 from policy.research.paper.network import PaperNetwork
 from policy.research.paper.task import Choice, Observation, Phase
+from policy.research.paper.wizard import Wizard
 
 BATCH = 100
 
@@ -43,11 +46,16 @@ class Played:
 
 
 def demonstration(env: PaperEnv, seed: int) -> tuple[list[tuple[Observation, Choice]], list[float]]:
-    """The demonstrator's decisions, and the reward of each time step."""
+    """The decisions of the set-up's demonstrator, and the reward of each time step."""
     observation, _ = env.reset(seed=seed)
+    decide = (
+        Wizard(env, random.Random(f"wizard {seed}")).decide
+        if env.setup.wizards
+        else partial(demonstrate, env)
+    )
     shown, rewards, over = [], [], False
     while not over:
-        choice = demonstrate(env)
+        choice = decide()
         shown.append((observation, choice))
         observation, reward, terminated, truncated, _ = env.step(choice)
         rewards.append(reward)

@@ -19,6 +19,7 @@ from policy.research.paper.env import Exchange, PaperEnv
 from policy.research.paper.features import Memory, View, common_words
 from policy.research.paper.network import PaperNetwork
 from policy.research.paper.rollout import Decision, demonstration, play
+from policy.research.paper.setups import FIRST_SETUP
 from policy.research.paper.task import Choice
 from policy.training.ppo import clipped_surrogate, discounted_returns, explained_variance
 from policy.training.run import Run
@@ -28,6 +29,7 @@ from policy.training.tagger import TaggerSettings, train_tagger
 BEST = {"cloning": "cloning", "ppo": "policy"}
 LAST = {"cloning": "cloning-last", "ppo": "ppo-last"}
 HISTORY = "history"
+SETTINGS = "settings"
 FIRST_TRAINING_SEED = 2**40  # tests use the sites below it
 
 
@@ -54,6 +56,7 @@ class Settings:
     rounds_a_check: int = 25  # 20 dialogues are too few to pick the best network by
     word_dialogues: int = 5  # a word of fewer demonstrations is unknown
     tagger_epochs: int = 20
+    setup: str = "full"
 
 
 class Transition(NamedTuple):
@@ -113,13 +116,13 @@ class Stage:
 def train(templates: Templates, folder: Path, settings: Settings) -> None:
     """Goes on from the checkpoints in the folder, if it has any."""
     _claim(folder, settings)
-    make_env = partial(PaperEnv, templates)
+    make_env = partial(PaperEnv, templates, setup=settings.setup)
     envs = [make_env() for _ in range(settings.demonstrations)]
     first = FIRST_TRAINING_SEED * (settings.seed + 1)
     shown = [demonstration(env, first + number) for number, env in enumerate(envs)]
     torch.manual_seed(settings.seed)
     observations = ([seen for seen, _ in choices] for choices, _ in shown)
-    network = PaperNetwork(common_words(observations, settings.word_dialogues))
+    network = PaperNetwork(common_words(observations, settings.word_dialogues), settings.setup)
     steps = []
     for choices, rewards in shown:
         decisions = [Decision(network.features.view(seen), choice, 0.0) for seen, choice in choices]
@@ -241,14 +244,20 @@ def _unpack(packed: tuple[Any, ...]) -> Transition:
     return Transition(speech, move, packed[2])
 
 
+def stored_settings(folder: Path) -> dict[str, Any]:
+    """Those of the run in a folder, but for `steps`. Empty if there is none."""
+    if not (folder / f"{SETTINGS}.json").exists():
+        return {}
+    return {"setup": FIRST_SETUP, **load_config(folder, SETTINGS)}
+
+
 def _claim(folder: Path, settings: Settings) -> None:
     """Refuse to overwrite another model, or to resume a run with any setting but `steps` changed."""
-    path = folder / "settings.json"
     fixed = {name: value for name, value in asdict(settings).items() if name != "steps"}
     folder.mkdir(parents=True, exist_ok=True)
     if not any(folder.iterdir()):
-        _write(path, fixed)
-    elif not path.exists() or load_config(folder, path.stem) != fixed:
+        _write(folder / f"{SETTINGS}.json", fixed)
+    elif stored_settings(folder) != fixed:
         raise ModelError(f"{folder} holds other files, or a run with other settings; name an empty folder")
 
 

@@ -40,6 +40,16 @@ def test_a_view_gets_the_same_outputs_alone_and_padded_in_a_batch(network):
     torch.testing.assert_close(alone.value[0], together.value[0])
 
 
+def test_pages_of_unlike_lengths_keep_their_rows_when_read_in_groups(network):
+    views = [network.features.view(Observation(0, DIALOGUE, PAGE * times)) for times in (1, 90, 2, 30, 1)]
+    together = network(views)
+    for row, view in enumerate(views):
+        alone, shown = network([view]), slice(len(view.page.cells))
+        torch.testing.assert_close(alone.navigation.target[0], together.navigation.target[row, shown])
+        torch.testing.assert_close(alone.navigation.kind[0], together.navigation.kind[row, shown])
+        torch.testing.assert_close(alone.value[0], together.value[row])
+
+
 def test_the_choices_of_a_sub_policy_sum_to_one(network):
     outputs = network([network.features.view(LARGE)])
     for policy, targets in ((outputs.dialogue, 5), (outputs.navigation, len(PAGE))):
@@ -52,7 +62,11 @@ def test_the_choices_of_a_sub_policy_sum_to_one(network):
 
 @pytest.mark.parametrize(
     ("config", "cause"),
-    [({"preset": "cinema"}, "not a model of the paper"), ({"preset": "paper"}, "do not fit")],
+    [
+        ({"preset": "cinema"}, "not a model of the paper"),
+        ({"preset": "paper"}, "do not fit"),
+        ({"preset": "paper", "setup": "vast"}, "set-up called 'vast'"),
+    ],
 )
 def test_other_models_are_refused(tmp_path, config, cause):
     save_part(tmp_path, "policy", config, {"weight": torch.zeros(1)})

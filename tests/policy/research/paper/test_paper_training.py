@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from selectolax.lexbor import LexborHTMLParser
 
 from policy.model.storage import ModelError, load_config, load_weights
+from policy.research.paper import training
 from policy.research.paper.env import PaperEnv
 from policy.research.paper.evaluation import simulated_figures
 from policy.research.paper.network import PaperNetwork
@@ -27,6 +29,7 @@ TINY = Settings(
     rounds_a_check=1,
     word_dialogues=2,
     tagger_epochs=1,
+    setup="small",
 )
 
 
@@ -112,6 +115,32 @@ def test_evaluation_prints_its_figures_and_writes_the_report(model, corpus, tmp_
     page = LexborHTMLParser((tmp_path / "index.html").read_text(encoding="utf-8"))
     assert len(page.css("svg")) == 6
     assert "evening , we fancy a film" in page.css_first("details").text()
+
+
+def test_a_new_run_faces_the_full_task_and_is_not_pooled_with_a_small_one(model, corpus, tmp_path):
+    sizes = ("--demonstrations", 2, "--epochs", 1, "--steps", 1)
+    with pytest.MonkeyPatch.context() as patch:
+        few = partial(Settings, dialogues_a_check=1, dialogues_a_round=1, batches_a_round=1, tagger_epochs=1)
+        patch.setattr(training, "Settings", few)
+        assert usher("train", "paper", "--corpus", corpus, "--out", tmp_path, *sizes).exit_code == 0
+    result = usher(
+        "evaluate", "paper", tmp_path, "--corpus", corpus, "--episodes", 1, "--best-only", "--json"
+    )
+    figures = json.loads(result.stdout)
+    assert (figures["models"][0]["setup"], list(figures["gain"])) == ("full", ["best"])
+    assert "different set-ups" in usher("evaluate", "paper", model, tmp_path, "--corpus", corpus).stderr
+
+
+def test_a_folder_that_names_no_setup_is_of_the_small_one(model, templates, tmp_path):
+    shutil.copytree(model, tmp_path, dirs_exist_ok=True)
+    for path in tmp_path.glob("*.json"):
+        stored = json.loads(path.read_text())
+        path.write_text(json.dumps({name: value for name, value in stored.items() if name != "setup"}))
+    assert PaperNetwork.load(tmp_path).setup == "small"
+    with pytest.raises(ModelError, match="other settings"):
+        train(templates, tmp_path, replace(TINY, setup="full"))
+    train(templates, tmp_path, TINY)
+    torch.testing.assert_close(load_weights(tmp_path, "ppo-last"), load_weights(model, "ppo-last"))
 
 
 def test_commands_name_the_cause_of_bad_input(corpus, tmp_path):
