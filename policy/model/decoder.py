@@ -17,6 +17,13 @@ MAX_LENGTH = 50
 HOPELESS = 25.0
 
 
+class Offsets(NamedTuple):
+    """What each example adds to the output layer. Row 0 is the end of the sequence; then come the tokens."""
+
+    weight: Tensor  # [B, V, H]
+    bias: Tensor  # [B, V]
+
+
 class _Source(NamedTuple):
     """What stays the same while a sequence is decoded."""
 
@@ -24,6 +31,7 @@ class _Source(NamedTuple):
     keys: Tensor  # [B, T, H]
     values: Tensor  # [B, T, H]
     hidden: Tensor  # [B, 1, T], true where attention must not look
+    offsets: Offsets | None
 
 
 class ActDecoder(nn.Module):
@@ -48,14 +56,19 @@ class ActDecoder(nn.Module):
         self.output = nn.Linear(hidden_size, len(self.tokens) + 1)
 
     def log_probs(
-        self, context: Tensor, memory: Tensor, mask: Tensor, sequences: Sequence[Sequence[str]]
+        self,
+        context: Tensor,
+        memory: Tensor,
+        mask: Tensor,
+        sequences: Sequence[Sequence[str]],
+        offsets: Offsets | None = None,
     ) -> Tensor:
         """The log-probability [B] of each whole sequence, by teacher forcing."""
         lengths = torch.tensor([len(sequence) for sequence in sequences], device=context.device)
         longest = int(lengths.max())
         rows = [[BOUNDARY, *self._indices(row)] + [BOUNDARY] * (longest + 1 - len(row)) for row in sequences]
         padded = torch.tensor(rows, device=context.device)
-        source, (hidden, cell) = self._begin(context, memory, mask)
+        source, (hidden, cell) = self._begin(context, memory, mask, offsets)
         states, _ = self.lstm(
             self.embedding(padded[:, :-1]), (hidden[None].contiguous(), cell[None].contiguous())
         )
@@ -63,8 +76,10 @@ class ActDecoder(nn.Module):
         counted = torch.arange(longest + 1, device=context.device) <= lengths[:, None]
         return (chosen * counted).sum(1)
 
-    def greedy(self, context: Tensor, memory: Tensor, mask: Tensor) -> list[Tokens]:
-        return self._unroll(context, memory, mask, lambda scores: scores.argmax(1))
+    def greedy(
+        self, context: Tensor, memory: Tensor, mask: Tensor, offsets: Offsets | None = None
+    ) -> list[Tokens]:
+        return self._unroll(context, memory, mask, lambda scores: scores.argmax(1), offsets)
 
     def sample(self, context: Tensor, memory: Tensor, mask: Tensor) -> list[Tokens]:
         return self._unroll(context, memory, mask, lambda scores: torch.multinomial(scores.exp(), 1)[:, 0])
@@ -79,13 +94,14 @@ class ActDecoder(nn.Module):
         count: int = 5,
         valid: Check = bool,
         allowed: Check | None = None,
+        offsets: Offsets | None = None,
     ) -> list[tuple[Tokens, float]]:
         """Up to `count` valid sequences with their probabilities, best first, for a batch of one.
 
         `allowed` sees each prefix before it takes a place in the beam. It is only asked about a prefix
         whose own prefixes it allowed, so it may look at the last token alone.
         """
-        source, state = self._begin(context, memory, mask)
+        source, state = self._begin(context, memory, mask, offsets)
         prefixes: list[Tokens] = [()]
         last = torch.full((1,), BOUNDARY, device=context.device)
         totals = context.new_zeros(1)
@@ -127,9 +143,14 @@ class ActDecoder(nn.Module):
 
     @torch.no_grad()
     def _unroll(
-        self, context: Tensor, memory: Tensor, mask: Tensor, choose: Callable[[Tensor], Tensor]
+        self,
+        context: Tensor,
+        memory: Tensor,
+        mask: Tensor,
+        choose: Callable[[Tensor], Tensor],
+        offsets: Offsets | None = None,
     ) -> list[Tokens]:
-        source, state = self._begin(context, memory, mask)
+        source, state = self._begin(context, memory, mask, offsets)
         last = torch.full((len(context),), BOUNDARY, device=context.device)
         running = torch.ones_like(last, dtype=torch.bool)
         columns: list[Tensor] = []
@@ -147,10 +168,13 @@ class ActDecoder(nn.Module):
         except KeyError as error:
             raise ValueError(f"this model has no act token {error}") from error
 
-    def _begin(self, context: Tensor, memory: Tensor, mask: Tensor) -> tuple[_Source, tuple[Tensor, Tensor]]:
+    def _begin(
+        self, context: Tensor, memory: Tensor, mask: Tensor, offsets: Offsets | None
+    ) -> tuple[_Source, tuple[Tensor, Tensor]]:
         hidden, cell, constant = self.start(context).chunk(3, dim=1)
         keys, values = self.remember(memory).chunk(2, dim=2)
-        source = _Source(constant[:, None], keys / math.sqrt(keys.shape[2]), values, ~mask.bool()[:, None])
+        keys = keys / math.sqrt(keys.shape[2])
+        source = _Source(constant[:, None], keys, values, ~mask.bool()[:, None], offsets)
         return source, (hidden.tanh(), cell)
 
     def _advance(self, last: Tensor, state: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
@@ -162,6 +186,8 @@ class ActDecoder(nn.Module):
     def _predict(self, states: Tensor, source: _Source) -> Tensor:
         """The next token's log-probabilities [B, L, V] after each of the LSTM's states [B, L, H]."""
         attention = (states @ source.keys.transpose(1, 2)).masked_fill(source.hidden, -1e9).softmax(2)
-        mixed = self.mix(torch.cat([states, attention @ source.values], 2)) + source.context
-        scores: Tensor = self.output(mixed.tanh())
+        mixed = (self.mix(torch.cat([states, attention @ source.values], 2)) + source.context).tanh()
+        scores: Tensor = self.output(mixed)
+        if source.offsets:
+            scores = scores + mixed @ source.offsets.weight.mT + source.offsets.bias[:, None]
         return scores.log_softmax(2)

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from policy.assistant import Choice
 from policy.language.tagged import Span, Tagged
 from policy.research.multiwoz import evaluation as experiments
-from policy.research.multiwoz import training as training
+from policy.research.multiwoz import training, transfer
 from policy.research.multiwoz.assistant import load
 from policy.teaching.lessons import Lesson, write_lessons
 from tests.policy.research.multiwoz.small_corpus import BOOKS_BOTH, small_model
@@ -126,3 +126,24 @@ def test_one_command_makes_every_table(folders, pretrained, tmp_path, monkeypatc
     assert {cells["both"]["task_success"]["count"] for cells in list(tables[0].values())[:4]} == {2}
     assert scores["acts, pre-trained"]["low"] > scores["acts, most frequent response"]["high"]
     assert "Task success, tagged slots" in (tmp_path / "index.html").read_text()
+
+
+def test_the_transfer_experiment_pools_its_seeds(folders, monkeypatch):
+    monkeypatch.setattr("policy.training.lessons.MOST_EPOCHS", 1)
+    monkeypatch.setattr(transfer, "pretrain_policy", lambda *_: load(folders[1], folders[0]).policy)
+    command = (
+        "evaluate",
+        "multiwoz",
+        "--corpus",
+        folders[0],
+        "--teaching",
+        2,
+        "--dialogues",
+        2,
+        "--seeds",
+        2,
+    )
+    assert "--seeds needs --transfer" in usher(*command).stderr
+    *tables, by_seed = json.loads(usher(*command, "--transfer", "--json").stdout).values()
+    assert [table["gain"]["hotel"]["count"] for table in tables] == [4, 4]
+    assert by_seed["with earlier data, hotel, seed 1"]["count"] == 2

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from policy.evaluation.teaching import Findings
 from policy.research.multiwoz import evaluation as experiments
-from policy.research.multiwoz import training
+from policy.research.multiwoz import training, transfer
 from policy.research.multiwoz.corpus import Corpus
+from policy.research.multiwoz.model import NETWORKS
 from usher.commands.teaching import experiment_options, explained, run_experiment, seed_option
 from usher.options import FOLDER, option
 
@@ -34,14 +36,39 @@ def train(corpus: Path, out: Path, teaching: int, seed: int) -> None:
 @corpus_option
 @option("--teaching", type=click.IntRange(1), default=300, help="Teaching dialogues a cell.")
 @option("--dialogues", type=click.IntRange(1), default=500, help="Evaluation dialogues a cell.")
+@option(
+    "--transfer", "transfer_only", is_flag=True, help="Only teach restaurants, and measure every setting."
+)
+@option("--seeds", type=click.IntRange(1), default=1, help="With --transfer: pool so many, from --seed on.")
+@option(
+    "--network",
+    type=click.Choice(list(NETWORKS)),
+    default="shared",
+    help="Whether the domains share their inputs and acts, or keep them apart as published.",
+)
 @experiment_options
 def evaluate(
-    corpus: Path, teaching: int, dialogues: int, seed: int, report: Path | None, as_json: bool
+    corpus: Path,
+    teaching: int,
+    dialogues: int,
+    transfer_only: bool,
+    seeds: int,
+    network: str,
+    seed: int,
+    report: Path | None,
+    as_json: bool,
 ) -> None:
     """Repeat the teaching experiments on MultiWOZ with a simulated customer and trainer."""
-    run_experiment(
-        lambda work: experiments.evaluate(corpus, work, teaching, dialogues, seed), report, as_json
-    )
+    if seeds > 1 and not transfer_only:
+        raise click.UsageError("--seeds needs --transfer: the whole set of experiments runs one seed")
+
+    def experiment(work: Path) -> Findings:
+        if transfer_only:
+            each = range(seed, seed + seeds)
+            return transfer.evaluate(corpus, work, teaching, dialogues, each, NETWORKS[network])
+        return experiments.evaluate(corpus, work, teaching, dialogues, seed, NETWORKS[network])
+
+    run_experiment(experiment, report, as_json)
 
 
 def ensure_model(corpus: Path, data_dir: Path) -> Path:

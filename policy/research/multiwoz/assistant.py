@@ -11,12 +11,13 @@ from rapidfuzz import fuzz, process, utils
 from policy.assistant import Candidate, Choice, GoalCard, InvalidChoiceError, Json, Reply, Step, Tools
 from policy.language.tagged import Tagged
 from policy.language.tagger import Tagger
+from policy.model.storage import ModelError
 from policy.research.multiwoz.acts import Options, decode, encode
 from policy.research.multiwoz.corpus import Corpus
 from policy.research.multiwoz.database import Database
 from policy.research.multiwoz.goals import SETTINGS, card_of, draw_tasks, tasks_of
 from policy.research.multiwoz.model import NAME, Policy
-from policy.research.multiwoz.network import observe
+from policy.research.multiwoz.observation import observe
 from policy.research.multiwoz.ontology import DOMAINS, HOTEL, RESTAURANT, SLOTS
 from policy.research.multiwoz.replies import REMEMBERED_REPLIES, Draft, compose
 from policy.research.multiwoz.state import State
@@ -41,7 +42,7 @@ def load(model: Path, corpus: Path) -> "MultiwozAssistant":
 @dataclass
 class MultiwozAssistant:
     policy: Policy
-    tagger: Tagger
+    tagger: Tagger | None  # without one, it hears only messages that come with their labels
     database: Database
     name: str = NAME
     uses_browser: bool = False
@@ -49,8 +50,14 @@ class MultiwozAssistant:
     stages: tuple[str, ...] = ("greeting", "searching", "choosing", "booking", "booked")
 
     def save(self, folder: Path) -> None:
-        self.tagger.save(folder)
+        if self.tagger:
+            self.tagger.save(folder)
         self.policy.save(folder)
+
+    def tag(self, text: str) -> Tagged:
+        if not self.tagger:
+            raise ModelError("this model has no tagger")
+        return self.tagger.tag(text)
 
     def survey(self, browser: Browser) -> None:
         """There is no site: the names come from the databases."""
@@ -100,7 +107,7 @@ class MultiwozDialogue:
         return self.state.dump()
 
     def hear(self, message: str | Tagged, replies_seen: int | None = None) -> Tagged:
-        tagged = self._assistant.tagger.tag(message) if isinstance(message, str) else message
+        tagged = self._assistant.tag(message) if isinstance(message, str) else message
         track(self.state, tagged, self._database)
         # The greeting is one more reply than the state counts.
         if replies_seen is not None and replies_seen <= self.state.replies and not tagged.spans:

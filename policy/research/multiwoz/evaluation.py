@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from policy.assistant import Json
 from policy.evaluation.teaching import (
@@ -26,24 +25,29 @@ from policy.research.multiwoz.assistant import load
 from policy.research.multiwoz.corpus import Corpus
 from policy.research.multiwoz.goals import SETTINGS
 from policy.research.multiwoz.model import NAME, Policy
-from policy.research.multiwoz.network import Example
+from policy.research.multiwoz.network import Dasp
+from policy.research.multiwoz.observation import Example
 from policy.research.multiwoz.ontology import RESTAURANT
+from policy.research.multiwoz.sharing import SharedDasp
 from policy.research.multiwoz.trainer import MultiwozSession
 from policy.research.multiwoz.training import examples_of, load_learner, pretrain, training_exchanges
 from policy.research.multiwoz.turns import exchanges
 from policy.statistics import Estimate
 from policy.teaching.simulated import MODES, play
+from policy.training.lessons import Recipe
 
 TRANSFER = "transfer (true slots, taught on restaurants only)"
 RESAMPLES = 1000
 BATCH = 256
 
 
-def evaluate(folder: Path, work: Path, teaching: int, dialogues: int, seed: int) -> Findings:
+def evaluate(
+    folder: Path, work: Path, teaching: int, dialogues: int, seed: int, network: type[Dasp] = SharedDasp
+) -> Findings:
     """As in the paper, one model for each input mode learns from the lessons of all three settings."""
     corpus, base = Corpus(folder), work / PRE_TRAINED
     test = exchanges(corpus.conversations("test"), corpus.database)
-    assistant = pretrain(corpus, base, seed)
+    assistant = pretrain(corpus, base, seed, network)
     assistant.save(base)
     experiment = Experiment(
         NAME,
@@ -54,6 +58,7 @@ def evaluate(folder: Path, work: Path, teaching: int, dialogues: int, seed: int)
         tuple(SETTINGS),
         dialogues,
         seed,
+        Recipe(rehearse=False),
     )
     tables: dict[str, Table] = {}
     for mode in MODES:
@@ -74,7 +79,7 @@ def evaluate(folder: Path, work: Path, teaching: int, dialogues: int, seed: int)
         f"acts, {PRE_TRAINED}": act_f1(examples, _predict(base, examples)),
         f"acts, {FINE_TUNED}": act_f1(examples, _predict(work / f"{FINE_TUNED}-true", examples)),
         "slot spans, tagger": _f1(
-            [(set(row.message.spans), set(assistant.tagger.tag(row.message.text).spans)) for row in test]
+            [(set(row.message.spans), set(assistant.tag(row.message.text).spans)) for row in test]
         ),
     }
     return Findings("Teaching on MultiWOZ", tables, "F1 on the test split", scores)
@@ -124,9 +129,7 @@ def _f1(pairs: Sequence[tuple[Set[object], Set[object]]]) -> Estimate:
     return Estimate(float(counts[:, 0].sum() / counts[:, 1].sum()), float(low), float(high), len(counts))
 
 
-@torch.inference_mode()
 def _predict(model: Path, examples: Sequence[Example]) -> list[Tokens]:
     """Greedy and unfiltered, because the clerks' replies do not always fit the tracked state."""
     network, seen = Policy.load(model).network, [example.observation for example in examples]
-    batches = (network.encode(seen[start : start + BATCH]) for start in range(0, len(seen), BATCH))
-    return [tokens for batch in batches for tokens in network.decoder.greedy(*batch)]
+    return [tokens for at in range(0, len(seen), BATCH) for tokens in network.greedy(seen[at : at + BATCH])]

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from torch import Tensor
@@ -15,7 +16,9 @@ from policy.research.multiwoz.assistant import MultiwozAssistant
 from policy.research.multiwoz.corpus import Corpus, CorpusError
 from policy.research.multiwoz.goals import SETTINGS
 from policy.research.multiwoz.model import NAME, Policy
-from policy.research.multiwoz.network import LEARNING_RATE, Dasp, Example, observe
+from policy.research.multiwoz.network import LEARNING_RATE, Dasp
+from policy.research.multiwoz.observation import Example, observe
+from policy.research.multiwoz.sharing import SharedDasp
 from policy.research.multiwoz.state import State
 from policy.research.multiwoz.templates import Templates, written_messages
 from policy.research.multiwoz.tracker import delexicalise
@@ -64,11 +67,12 @@ def load_learner(model: Path, corpus: Path | None, fresh: bool) -> MultiwozLearn
         raise CorpusError("a MultiWOZ model needs its corpus: name the folder with --corpus")
     policy = Policy.load(model)
     if fresh:
-        policy = replace(policy, network=Dasp(policy.network.words))
+        policy = replace(policy, network=type(policy.network)(policy.network.words))
     return MultiwozLearner(policy, Corpus(corpus))
 
 
-def training_exchanges(corpus: Corpus) -> list[Exchange]:
+@lru_cache(maxsize=1)
+def training_exchanges(corpus: Corpus) -> Sequence[Exchange]:
     rows = exchanges(corpus.conversations(corpus.training_split), corpus.database)
     if not examples_of(rows):
         raise CorpusError(f"the dialogues in {corpus.folder} have no restaurant or hotel turns")
@@ -79,23 +83,26 @@ def examples_of(rows: Iterable[Exchange]) -> list[Example]:
     return [row.example for row in rows if row.example]
 
 
-def pretrain(corpus: Corpus, out: Path, seed: int) -> MultiwozAssistant:
+def pretrain(corpus: Corpus, out: Path, seed: int, network: type[Dasp] = SharedDasp) -> MultiwozAssistant:
     """The tagger and DASP, from the corpus. Only the logs and checkpoints go to `out`."""
-    rows, database = training_exchanges(corpus), corpus.database
-    messages = [row.message for row in rows]
-    templates = Templates.extract(messages)
-    run = Run(out, "tagger", seed)
-    labelled = [*messages, *varied(templates.extracted, database, run.rng)]
-    tagger = train_tagger(labelled, run, TaggerSettings(layers=1, span_dropout=0.1))
+    policy, run = pretrain_policy(corpus, out, seed, network), Run(out, "tagger", seed)
+    messages = [row.message for row in training_exchanges(corpus)]
+    messages += varied(policy.templates.extracted, corpus.database, run.rng)
+    tagger = train_tagger(messages, run, TaggerSettings(layers=1, span_dropout=0.1))
+    return MultiwozAssistant(policy, tagger, corpus.database)
 
-    run = Run(out, "pre-training", seed)
+
+def pretrain_policy(corpus: Corpus, out: Path, seed: int, network: type[Dasp]) -> Policy:
+    rows, run = training_exchanges(corpus), Run(out, "pre-training", seed)
+    messages = [row.message for row in rows]
     counts = Counter(word for message in messages for word in delexicalise(message))
     words = {word for message in written_messages() for word in delexicalise(message)}
-    policy = Policy(Dasp(sorted(words | {word for word, count in counts.items() if count > 1})), templates)
+    words |= {word for word, count in counts.items() if count > 1}
+    policy = Policy(network(sorted(words)), Templates.extract(messages))
     examples = examples_of(rows)
     examples *= max(1, FEWEST_UPDATES * BATCH // (EPOCHS * len(examples)))
     fit(MultiwozLearner(policy, corpus), lambda: examples, EPOCHS, LEARNING_RATE, run)
-    return MultiwozAssistant(policy, tagger, database)
+    return policy
 
 
 def train(corpus: Corpus, out: Path, seed: int, dialogues: int) -> None:
@@ -112,7 +119,7 @@ def train(corpus: Corpus, out: Path, seed: int, dialogues: int) -> None:
             session = MultiwozSession(speaker, setting, f"train {seed} {stage} {done}")
             lessons += play(session, "true", teaching=NAME, among=CANDIDATES_IN_TRAINING).lessons
             run.report(done, count)
-        teach_policy(learner, lessons, Recipe(), Run(out, f"fine-tuning-{stage}", seed))
+        teach_policy(learner, lessons, Recipe(rehearse=False), Run(out, f"fine-tuning-{stage}", seed))
     assistant.save(out)
 
 

@@ -10,7 +10,7 @@ from policy.research.multiwoz.corpus import Conversation, Utterance
 from policy.research.multiwoz.cues import OTHER_DOMAINS
 from policy.research.multiwoz.database import Database
 from policy.research.multiwoz.labelling import Labeller, clerk_acts, groups, parts
-from policy.research.multiwoz.network import Example, observe
+from policy.research.multiwoz.observation import Example, observe
 from policy.research.multiwoz.ontology import DOMAINS
 from policy.research.multiwoz.state import Booking, State
 from policy.research.multiwoz.tracker import track

@@ -65,7 +65,7 @@ class CellEncoder(nn.Module):
         strings, cells = (distinct[:, :, 0].T != PADDING).nonzero().unbind(1)
         counts = strings.bincount(minlength=distinct.shape[1]).tolist()
         means = self.dropout(words(distinct[cells, strings])).split(counts)
-        weights = self.embeddings.weight.split(EMBEDDING, 1)
+        weights = torch.split(self.embeddings.weight, EMBEDDING, 1)
         return table.index_add(0, cells, torch.cat(list(map(functional.linear, means, weights))))
 
     def forward(self, table: Tensor, cells: Tensor, flags: Tensor) -> Tensor:

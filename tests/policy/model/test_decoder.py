@@ -3,7 +3,7 @@ import itertools
 import pytest
 import torch
 
-from policy.model.decoder import ActDecoder
+from policy.model.decoder import ActDecoder, Offsets
 
 TARGETS = [("offer", "time"), ("bye",), ("request", "date", "offer", "time")]
 
@@ -66,3 +66,13 @@ def test_masked_memory_and_padding_change_nothing(decoder, inputs):
 def test_an_unknown_token_is_named(decoder, inputs):
     with pytest.raises(ValueError, match="popcorn"):
         decoder.log_probs(*first(inputs), [("popcorn",)])
+
+
+def test_offsets_steer_one_example_and_leave_the_others(decoder, inputs):
+    rows = len(decoder.tokens) + 1
+    offsets = Offsets(torch.zeros(3, rows, 16), torch.zeros(3, rows))
+    assert torch.equal(decoder.log_probs(*inputs, TARGETS, offsets), decoder.log_probs(*inputs, TARGETS))
+    offsets.bias[0, decoder.tokens.index("offer") + 1] = -100
+    steered, *others = decoder.greedy(*inputs, offsets)
+    assert "offer" not in steered
+    assert others == TARGETS[1:]
