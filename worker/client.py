@@ -98,13 +98,11 @@ class BrowserPool:
         browser.secrets.update(secrets)
         return browser
 
-    def release(self, conversation: str) -> None:
+    def release(self, conversation: str, worker: str = "") -> None:
         """Give its context back now. An idle one is taken back in time anyway, so this never raises."""
         with suppress(*_BROKER_ERRORS):
-            for beat in self._beats():
-                self._celery.send_task(
-                    messages.RELEASE_TASK, [conversation], queue=messages.queue_name(beat.worker)
-                )
+            for each in [worker] if worker else [beat.worker for beat in self._beats()]:
+                self._celery.send_task(messages.RELEASE_TASK, [conversation], queue=messages.queue_name(each))
 
     def readiness(self) -> Readiness:
         try:
@@ -275,6 +273,10 @@ class RemoteBrowser:
 
     def robots(self) -> str:
         return self._pool.robots()
+
+    def release(self) -> None:
+        """A later call takes up the session in another tab."""
+        self._pool.release(self._conversation, self._session.worker)
 
     def _step(self, action: Action | None = None, permit: Permit | None = None, url: str = "") -> Page:
         self.before_step()

@@ -14,7 +14,8 @@ from worker.site import Site
 
 logger = logging.getLogger(__name__)
 
-_WARM_TABS = 4
+_WARM_TABS = 2
+_SPARES_KEPT_S = 20  # more than those are kept while newcomers keep coming
 _LULL_S = 0.3  # without a step, before a tab is warmed: doing so in mid-turn would slow the turn
 # A tab may be in the middle of a turn for this long after a step, and is not taken for a newcomer.
 _TURN_PAUSE_S = 3
@@ -46,6 +47,8 @@ class Tabs:
         self._instances: list[Chromium] = []  # new tabs open in the last; the others are emptying
         self._warm: list[tuple[Chromium, Tab]] = []
         self._unwanted: list[Tab] = []
+        self._returned: list[tuple[Chromium, Tab]] = []
+        self._taken_at = 0.0
         self._launching = asyncio.Lock()
 
     def slot(self, conversation: str) -> TabSlot:
@@ -59,7 +62,9 @@ class Tabs:
 
     def release(self, conversation: str) -> None:
         if (slot := self.slots.get(conversation)) and not slot.steps_under_way:
-            self.discard_tab(self.slots.pop(conversation))
+            del self.slots[conversation]
+            if slot.chromium and slot.tab:
+                self._returned.append((slot.chromium, slot.tab))
 
     def discard_tab(self, slot: TabSlot) -> None:
         if slot.tab:
@@ -68,6 +73,8 @@ class Tabs:
 
     async def fresh_tab(self, slot: TabSlot) -> Tab:
         self.discard_tab(slot)
+        self._taken_at = time.monotonic()
+        await self._take_back()
         while self._warm:
             chromium, tab = self._warm.pop()
             if not tab.lost:
@@ -91,6 +98,10 @@ class Tabs:
             name for name, slot in self.slots.items() if slot.idle_for(self._settings.context_idle_seconds)
         ]:
             self.release(conversation)
+        await self._take_back()
+        if time.monotonic() - self._taken_at > _SPARES_KEPT_S:
+            self._unwanted += [tab for _, tab in self._warm[_WARM_TABS:]]
+            del self._warm[_WARM_TABS:]
         while self._unwanted:
             await self._unwanted.pop().close()
         await self._recycle()
@@ -104,6 +115,15 @@ class Tabs:
 
     async def close(self) -> None:
         await asyncio.gather(*(chromium.close() for chromium in self._instances))
+
+    async def _take_back(self) -> None:
+        while self._returned:
+            chromium, tab = self._returned.pop()
+            if chromium is self._instances[-1] and await tab.wipe():
+                chromium.uses += 1
+                self._warm.append((chromium, tab))
+            else:
+                self._unwanted.append(tab)
 
     async def _launch(self) -> None:
         self._instances.append(await Chromium.launch(self._playwright, self.site))

@@ -174,6 +174,8 @@ class LeasedConversation:
                 if reply:
                     edit.set(replies_seen=self.snapshot.replies, operator_spoke_last=False)
                     self._say(edit, reply, turn)
+        if reply and tab and tab.scene and not operator and self.conversation.stage == "booked":
+            tab.release()
         _count(step)
         return step
 

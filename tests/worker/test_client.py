@@ -92,6 +92,24 @@ def test_a_released_conversation_resumes_with_its_cookies_and_its_way_back(fleet
     assert browser.act(Action("back")).fault == "failed"
 
 
+@pytest.mark.parametrize(("extra", "style_loads"), [("", 1), ("<script>name = 'mine'</script>", 2)])
+def test_a_tab_is_handed_on_without_cookies_and_only_if_it_holds_nothing_else(fleet, extra, style_loads):
+    style, headers = f"/{style_loads}.css", {"Cache-Control": "no-store", "Set-Cookie": "basket=7"}
+    fleet.site.pages[style] = lambda: ("", {"Content-Type": "text/css", "Cache-Control": "max-age=600"})
+    fleet.site.pages["/till"] = lambda: (
+        f"<link rel=stylesheet href={style}>{extra}basket {flask.request.cookies.get('basket')}",
+        headers,
+    )
+    first, second = (fleet.pool.browser(f"{name} {style}", 1) for name in ("first", "second"))
+    first.open("/till")
+    assert first.open("/till").text == "basket 7"
+    first.release()
+    assert second.open("/till").text == "basket None"
+    assert second.act(Action("back")).fault == "failed"
+    assert [path for _, path, _ in fleet.site.requests].count(style) == style_loads
+    assert first.observe().text == "basket 7"
+
+
 def test_pictures_highlight_the_element_used_and_say_where_elements_lie(fleet, shopper):
     browser, page = shopper
     shop, who = browser.scene, index_of(page, "Who")

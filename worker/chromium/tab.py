@@ -1,6 +1,7 @@
 """One conversation's tab: the Browser protocol, asynchronously."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,6 +28,8 @@ from worker.ticking import only_ticked
 
 _SCRIPT = f"(() => {{{script('window', 'waiting', 'elements', 'reading', 'acting')}}})()"
 _MAX_RELOADS = 2  # in one step, of a page that the site refused with 429
+_ACTS_ALONE = re.compile(r"<script|http-equiv|\son[a-z]+=")
+_SAME_FOR_ALL = ("stylesheet", "font", "image")
 
 
 class Tab:
@@ -34,13 +37,18 @@ class Tab:
         self._page, self._session, self._gate, self._home = page, session, gate, gate.site.home
         self._activity = Activity(page, session, frame)
         self._documents = Documents(page, self._activity)
-        self.visitor = gate.visitors[frame] = Visitor(frame)
+        self._only_cookies = True  # no script has run, and no page was cached
+        self._start_afresh(frame)
+
+    def _start_afresh(self, frame: str) -> None:
+        self.visitor = self._gate.visitors[frame] = Visitor(frame)
         self.secrets: set[str] = set()  # masked in scenes
         self.used_scene = ""
         self._trail = Trail()
         self._storage: dict[str, Stored] = {}  # by origin
         self._snapshot: Snapshot | None = None
         self._arrivals = 0  # when the step began
+        self._inherited = self._activity.arrivals  # until it moves, the document is not this visitor's
 
     async def prepare(self) -> None:
         self._page.on("dialog", _accept_dialog)
@@ -52,6 +60,16 @@ class Tab:
         with suppress(Error):
             await self._page.context.close()
         self._gate.forget(self.visitor)
+
+    async def wipe(self) -> bool:
+        """Ready it for another conversation, at half the cost of a new tab. False where that is not safe."""
+        if self._only_cookies and self._snapshot and not (self.lost or self._storage):
+            with suppress(Error):
+                await self._page.context.clear_cookies()
+                self._gate.forget(self.visitor)
+                self._start_afresh(self.visitor.frame)
+                return True
+        return False
 
     @property
     def lost(self) -> bool:
@@ -229,7 +247,10 @@ class Tab:
             documents = await self._documents.read(
                 patient=bool(traffic.permit) or self.visitor.lesson is not None
             )
+            if self._activity.arrivals == self._inherited:
+                raise BrowserUnavailableError(traffic.failure or "the site does not answer")
             top = documents[0]
+            self._only_cookies &= not (top.frames or _ACTS_ALONE.search(top.html))
             posted = traffic.posted if self._arrived else self._trail.posted
             throttled = (traffic.throttled or top.status == 429) and not traffic.sent
             if not throttled or posted or traffic.prepared or traffic.failure or reloads == _MAX_RELOADS:
@@ -246,6 +267,8 @@ class Tab:
         return self._snapshot
 
     def _note_response(self, response: Response) -> None:
+        is_stored = "no-store" not in response.headers.get("cache-control", "")
+        self._only_cookies &= not is_stored or response.request.resource_type in _SAME_FOR_ALL
         if response.status in (429, 503) and self._is_on_site(response.url):
             self._gate.site.pace.refused(response.status, response.headers.get("retry-after", ""))
             self._traffic.throttled |= response.status == 429 and response.request.resource_type != "other"
