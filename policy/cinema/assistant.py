@@ -49,6 +49,7 @@ from policy.schema.slots import DETAILS, SLOT, WISHES
 from worker.page import Browser
 
 LOGGED_CANDIDATES = 3
+LEAST_LOGGED = 0.001  # searching for less likely replies would cost more than the step itself
 
 
 class CinemaAssistant:
@@ -203,8 +204,11 @@ class CinemaDialogue:
             return step
         output = self._weigh()
         decision = policy.decide([conversation], output)[0]
-        weigh = policy.replies if decision.choice.action is None else policy.actions
-        candidates = tuple(weigh(conversation, output, LOGGED_CANDIDATES))
+        if decision.choice.action:
+            candidates = tuple(policy.actions(conversation, output, LOGGED_CANDIDATES))
+        else:
+            least = 0 if decision.overridden else LEAST_LOGGED
+            candidates = tuple(policy.replies(conversation, output, LOGGED_CANDIDATES, least=least))
         return replace(
             conversation.do(decision.choice, tools), candidates=candidates, overridden=decision.overridden
         )

@@ -93,7 +93,7 @@ class Policy:
         return decisions
 
     def replies(
-        self, conversation: Conversation, output: Output, count: int, row: int = 0
+        self, conversation: Conversation, output: Output, count: int, row: int = 0, least: float = 0.0
     ) -> list[Candidate]:
         """The best valid replies. Far down the ranks the order is noise, so what is not apt is left out.
 
@@ -111,7 +111,7 @@ class Policy:
                 tokens == own or not asks_again(conversation.state, tokens)
             )
 
-        found = self.decider.acts.beam(*source, width=BEAM_WIDTH, count=count, valid=valid, allowed=allowed)
+        found = self.decider.acts.beam(*source, BEAM_WIDTH, count, valid, allowed, least=least)
         return [
             Candidate(Choice(tokens), composer.reply(tokens).text, probability)
             for tokens, probability in found

@@ -95,8 +95,9 @@ class ActDecoder(nn.Module):
         valid: Check = bool,
         allowed: Check | None = None,
         offsets: Offsets | None = None,
+        least: float = 0.0,
     ) -> list[tuple[Tokens, float]]:
-        """Up to `count` valid sequences with their probabilities, best first, for a batch of one.
+        """Up to `count` valid sequences with their probabilities (over `least`), best first. For one row.
 
         `allowed` sees each prefix before it takes a place in the beam. It is only asked about a prefix
         whose own prefixes it allowed, so it may look at the last token alone.
@@ -106,7 +107,7 @@ class ActDecoder(nn.Module):
         last = torch.full((1,), BOUNDARY, device=context.device)
         totals = context.new_zeros(1)
         found: list[tuple[float, Tokens]] = []
-        floor = -math.inf
+        floor = math.log(least) if least else -math.inf
         for _ in range(MAX_LENGTH + 1):
             state = self._advance(last, state)
             # The beam lies along the time axis, so that all of it attends over the one memory.
@@ -115,7 +116,7 @@ class ActDecoder(nn.Module):
             found += [(score, prefix) for score, prefix in ends if score > floor and valid(prefix)]
             found = sorted(found, reverse=True)[:count]
             if found:
-                floor = found[-1][0] if len(found) == count else found[0][0] - HOPELESS
+                floor = max(floor, found[-1][0] if len(found) == count else found[0][0] - HOPELESS)
             kept = self._extend(prefixes, scores[:, 1:], width, floor, allowed)
             if not kept:
                 break
