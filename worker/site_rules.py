@@ -1,4 +1,4 @@
-"""What a site's requests do, as its operator or the site itself has said. docs/browser.md has the format."""
+"""What a site's requests do, as its operator or the site has said. docs/architecture.md has the format."""
 
 import json
 import re
