@@ -22,6 +22,8 @@ _NOTABLE_TAGS = _REGIONS | _CONTROLS | {*HEADINGS, "form", "label", "table", "tr
 _NOTABLE_ATTRIBUTES = frozenset(("hidden", "inert", "onclick", "role"))
 _BUTTON_TEXTS = {"submit": "Submit", "reset": "Reset", "button": "", "image": ""}
 _has_word = re.compile(r"[^\W_]").search
+_SIGNS = frozenset("$£€¥₹")
+_is_a_figure = re.compile(r"\d[\d.,]*").fullmatch
 _is_meridiem = re.compile(r"(?i)[ap]\.?m\.?").fullmatch
 _is_a_day = re.compile(
     r"(?i)(?=.{3,30}$).*\b(to(day|morrow)|mon|tue|wed|thu|fri|sat|sun|\d\d?[ /.]+\w)"
@@ -81,6 +83,7 @@ class _Reader:
         self.count = 0
         self.boxes: dict[int, tuple[str, Attributes]] = {}
         self.moment = ""
+        self.sign: tuple[str, tuple[int, ...], int] = "", (), -1
         self.day_tabs: dict[str, str] = {}  # their texts, by the id of the box that each opens
         self.labels: dict[str, str] = {}  # by the id that they are for
         self.labellable: list[int] = []
@@ -139,7 +142,17 @@ class _Reader:
             elif _has_word(text := child.text_content or ""):
                 for line in filter(_has_word, text.splitlines()) if tag == "pre" else (text,):
                     self.add_text(node, tag, attributes, " ".join(line.split()), path, scope)
+            elif text.strip() in _SIGNS:
+                self.note_sign(text.strip(), path[:-1])
         self.moment = moment
+
+    def note_sign(self, sign: str, box: tuple[int, ...]) -> None:
+        """A currency's sign that is styled apart belongs to the figure beside it in this box."""
+        last = self.elements[-1] if self.elements else None
+        if sign == "€" and last and last.path[: len(box)] == box and _is_a_figure(last.text):
+            self.elements[-1] = last._replace(text=f"{last.text} {sign}")
+        else:
+            self.sign = sign, box, len(self.elements)
 
     def visit(self, node: Node, tag: str, path: tuple[int, ...], scope: _Scope) -> None:
         if tag in UNREAD or len(path) > MAX_DEPTH or len(self.elements) > MAX_ELEMENTS:
@@ -251,6 +264,9 @@ class _Reader:
         if len(text) < 5 and self.elements and self.elements[-1].text[-1:].isdigit() and _is_meridiem(text):
             self.elements[-1] = self.elements[-1]._replace(text=f"{self.elements[-1].text} {text}")
             return
+        sign, box, place_of_figure = self.sign
+        if place_of_figure == len(self.elements) and text[0].isdigit() and path[: len(box)] == box:
+            text = sign + text
         name, classes = attributes.get("id") or "", attributes.get("class") or ""
         if card := scope.card:
             fields = (tag, card.kind, text, path, *card[4:7], name, classes, *card[9:16])

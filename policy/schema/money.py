@@ -24,7 +24,10 @@ _WORDS_TOO = {
     "TOP",
     "TRY",
 }
+# Signs that are letters. Several countries' crowns share "kr", so it marks an amount of no known currency.
+_LETTER_SIGNS = {"zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "kr": ""}
 _CURRENCY_OF = {
+    **_LETTER_SIGNS,
     **{code: code for code in list_currencies() - _WORDS_TOO},
     **{
         sign: code
@@ -34,7 +37,8 @@ _CURRENCY_OF = {
     **{code.lower(): code for code in ("USD", "GBP", "EUR")},
     "US$": "USD",
 }
-_UNIT = r"(?<![A-Za-z])(?:[A-Z]{3}|usd|gbp|eur)(?![A-Za-z])|" + "|".join(
+_LETTERS = "|".join(("[A-Z]{3}", "usd", "gbp", "eur", *_LETTER_SIGNS))
+_UNIT = rf"(?<![A-Za-z])(?:{_LETTERS})(?![^\W\d])|" + "|".join(
     re.escape(sign) for sign in sorted(_CURRENCY_OF, key=len, reverse=True) if not sign.isalpha()
 )
 _NUMBER = r"\d{1,3}(?:[,.]\d{3}){1,3}(?:[.,]\d\d)?(?!\d)|\d{1,9}(?:[.,]\d\d)?(?!\d)"

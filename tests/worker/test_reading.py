@@ -170,3 +170,10 @@ def test_a_bare_radio_takes_the_words_after_it_and_a_cell_of_many_rows_stands_ou
 )
 def test_a_name_in_a_link_is_set_off_from_its_small_print(inner, text):
     assert visit(f'<a href="/x">{inner}</a>')[1].elements[0].text == text
+
+
+def test_a_currency_sign_that_is_styled_apart_stays_with_its_figure():
+    _, page = visit(
+        """<p>2<p><sup>$</sup><b>9.50</b><p>7,00 <i>€</i><p>£<!-- -->6<div><p><i>$</i></div><p>4"""
+    )
+    assert page.text.split("\n") == ["2", "$9.50", "7,00 €", "£6", "4"]

@@ -73,3 +73,8 @@ def test_a_page_past_the_limit_is_refused(show):
     with pytest.raises(PageTooLargeError, match="150,000 tags"):
         show("<br>" * 150_001)
     assert show("Small").text == "Small"
+
+
+def test_a_line_that_a_script_wrote_in_pieces_is_one_text(show):
+    page = show("<p id=p></p><script>p.append('Total:', ' ', '$', '24', '.00')</script>")
+    assert page.text == "Total: $24.00"

@@ -90,7 +90,15 @@ def test_money_reads_back_as_it_is_written(units, currency):
 
 
 @pytest.mark.parametrize(
-    ("text", "found"), [("1.234,50 €", ["€1,234.50"]), ("TOP 10 at 19.30pm", []), ("2 x 7.75 USD", ["$7.75"])]
+    ("text", "found"),
+    [
+        ("1.234,50 €", ["€1,234.50"]),
+        ("TOP 10 at 19.30pm", []),
+        ("2 x 7.75 USD", ["$7.75"]),
+        ("48,00 zł", ["PLN48.00"]),
+        ("Adults (95 kr):", ["95.00"]),
+        ("3 kroner, 12 leis", []),
+    ],
 )
 def test_amounts_as_pages_write_them(text, found):
     assert list(map(str, Money.find(text))) == found

@@ -91,8 +91,11 @@ function tree(first, frames) {
     const isNative = element.matches(NATIVE);
     const cursor = scripted && style?.cursor;
     for (const child of depth < MAX_DEPTH ? shownChildren(element) : []) {
-      if (child.nodeType === Node.TEXT_NODE) children.push(child.data);
-      else if (child.nodeType === Node.ELEMENT_NODE && !UNREAD.has(child.localName)) {
+      if (child.nodeType === Node.TEXT_NODE) {
+        // A script may write one line as several nodes, which markup could not tell apart.
+        const goesOn = child.previousSibling?.nodeType === Node.TEXT_NODE && typeof children.at(-1) === "string";
+        children.push((goesOn ? children.pop() : "") + child.data);
+      } else if (child.nodeType === Node.ELEMENT_NODE && !UNREAD.has(child.localName)) {
         children.push(branch(child, depth + 1, inControl || (isNative && tag), cursor));
       }
     }
