@@ -190,9 +190,11 @@ class Examples:
                 default=None,
             )
             seen = as_shown(page)
-            for label, at in own.items():
-                for i in range(len(elements)) if at is not None else ():
-                    if at is not None and (slots[i], seen[i].nth) == (slots[at], seen[at].nth):
+            for label, at in ((label, at) for label, at in own.items() if at is not None):
+                # A text that lies in the row's own box is counted among the rows, not within one.
+                is_the_row = elements[at].kind == "text" and len(elements[at].path) == depth
+                for i in range(len(elements)):
+                    if slots[i] == slots[at] and (is_the_row or seen[i].nth == seen[at].nth):
                         step.labels[i].add(label)
 
     def _label_release(self, step: Step) -> None:

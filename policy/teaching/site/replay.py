@@ -66,6 +66,9 @@ class _Player:
         deadline = time.monotonic() + PATIENCE_S
         while True:
             found = self._find(step)
+            if found and found.element < 0:  # a script may have drawn it since the page was read
+                self.look_again()
+                found = self._find(step)
             is_late = time.monotonic() > deadline
             if found is None and is_late:
                 raise LessonError(f"nothing on {self._page.url} matches {step.selectors[0][-1]!r:.100}")

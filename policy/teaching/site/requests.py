@@ -69,7 +69,16 @@ class Requests:
             and at.number <= (cancellation or purchase)[0].number
             and self._is_on_site(each)
         )
-        return list(dict.fromkeys((*rules, *reads)))
+        return list(dict.fromkeys((*rules, *reads, *self._routes(move))))
+
+    def _routes(self, purchase: Move) -> Iterator[RequestRule]:
+        """The pages that a link opened before the purchase. A single-page app fetches none of them."""
+        for move in self._shown.moves:
+            url = move.after.url
+            is_followed = move.element and move.element.href == url != move.before.url
+            is_on_site = origin_of(url) in (origin_of(self._shown.home), *self.origins)
+            if is_followed and is_on_site and move.number < purchase.number:
+                yield RequestRule("GET", self._patterns.of(url), "read")
 
     def _tells_the_code(self, sent: Sent) -> bool:
         receipt = self._receipt

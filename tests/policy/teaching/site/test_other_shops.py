@@ -9,16 +9,21 @@ from policy.checkout.details import PrivateBrowser
 from policy.checkout.guard import purchase_controls
 from policy.checkout.receipt import order_code
 from policy.checkout.review import values_missing
+from policy.checkout.tickets import ticket_rows
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.rules import mended
+from policy.pages.saved import parse_page
 from policy.pages.shown import ShownCheckout, ShownElement, ShownStep
 from policy.pages.values import time_in
 from policy.schema.money import Money
 from policy.schema.order import Order
 from policy.schema.showing import Showing
+from policy.teaching.site.demonstration import Booked, Demonstration, Move
+from policy.teaching.site.learning import learn
 from worker.admission import issued_in
+from worker.lesson import Sent
 from worker.page import Action, Element, Form, Page
 from worker.site_rules import RequestRule, SiteRules
 
@@ -110,3 +115,27 @@ def test_a_list_of_dialling_codes_takes_the_first_part_of_an_international_numbe
     )
     assert [each.value for each in shop.page.elements] == ["Denmark +45", "32123456"]
     assert seen.elements[1].value == "{phone}"
+
+
+def test_a_route_that_was_never_fetched_is_a_read_and_each_labelled_field_is_a_type():
+    def counting(full):
+        rows = {"Full (9 zł)": full, "Pupil (6 zł)": 0, "Infant (2 zł)": 0}
+        fields = "".join(f"<label>{name}<input type=number value={n}></label>" for name, n in rows.items())
+        return parse_page(f"<div>{fields}<h3>Total {9 * full} zł</h3><button>Take</button></div>", f"{URL}/7")
+
+    home = parse_page('<a href="/book/7">19:30</a>', "https://shop.example/")
+    receipt = parse_page("<p>Booking number: KQ72XW</p>", "https://shop.example/thanks")
+    sent = Sent("POST", "https://shop.example/api", "data", status=200)
+    moves = (
+        Move(1, home, Action("click", element=0), counting(0)),
+        Move(2, counting(0), Action("type", element=1, text="2"), counting(2)),
+        Move(3, counting(2), Action("click", element=7), receipt, (sent,)),
+    )
+    learned = learn(Demonstration(home.url, Booked(movie="Heat", types={"Full": 2}), moves))
+    rules, page = SiteRules(requests=learned.requests), counting(1)
+    assert (rules.effect_of("GET", f"{URL}/8"), rules.effect_of("GET", receipt.url)) == ("read", None)
+    rows = ticket_rows(Reading(page, learned.checkout.steps[0].labels_of(page), Directory(), date.min))
+    assert [(row.type.name, row.type.price, row.count) for row in rows] == [
+        (name, Money.parse(f"PLN {price}"), count)
+        for name, price, count in (("Full", 9, 1), ("Pupil", 6, 0), ("Infant", 2, 0))
+    ]
