@@ -167,7 +167,7 @@ def _may_act(reading: Reading, action: Action, rules: SiteRules) -> bool:
     )
     is_stepper = element.text in ("+", "-", "−", "–")
     return (
-        looks_like_buying(element, rules, address)
+        looks_like_buying(element, rules, address, reading.directory.films)
         or not reading.labels[action.element].isdisjoint((Label.PURCHASE, Label.CANCEL))
         or (is_last_step and not is_stepper)
     )

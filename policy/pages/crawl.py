@@ -164,6 +164,11 @@ class _Crawl:
         if reading.stage != "browse":
             raise NotVisitedError("looked like a step of buying")
         listing = read_listing(reading, visit)
+        if visit.purpose == "name" and listing.showings and not self._known.films:
+            listed = self.names()
+            if all(each.movie in listed.theatres for each in listing.showings):  # the lists know better
+                reading = Reading(reading.page, self._label(reading.page, listed), listed, reading.today)
+                listing = read_listing(reading, visit)
         if visit.purpose == "guess" and listing.is_blank:
             return None
         if visit.purpose == "guess" and route == "lists" and self.findings.is_another_view(listing):

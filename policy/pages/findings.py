@@ -69,7 +69,9 @@ class Findings:
         votes: dict[Slot, Counter[str]] = {slot: Counter() for slot in SLOTS}
         facts: dict[Slot, dict[str, Facts]] = {slot: {} for slot in SLOTS}
         for slot in SLOTS:
-            sure, disproved = set(), set()
+            sure: set[str] = set()
+            disproved: dict[str, Hashable] = {}  # with its link's slot, where the page leaves room for doubt
+            proved_slots = set()
             for page in self.listings:
                 shown = {getattr(each, slot) for each in page.showings}
                 described = {name for name, known in page.facts[slot].items() if known.keys() - {"synopsis"}}
@@ -80,10 +82,16 @@ class Findings:
                 if page.visit.purpose == "name" and page.visit.place == Place(
                     **{slot: page.visit.place.get(slot)}
                 ):
-                    disproved |= {page.visit.place.get(slot)} - {page.subject.get(slot)}
+                    if (name := page.visit.place.get(slot)) == page.subject.get(slot):
+                        proved_slots.add(page.visit.slot)
+                    else:
+                        may_have_times = bool(page.rest) or page.is_schedule or not page.understood
+                        disproved[name] = may_have_times and not page.subject.get(slot) and page.visit.slot
                 for name, known in page.facts[slot].items():
                     facts[slot][name] = known | facts[slot].get(name, {})
-            for name in {"", *disproved - sure}:
+            # Where links like its own led to their names, it is more likely that its page was misread.
+            sure.update(name for name, link in disproved.items() if link and link in proved_slots)
+            for name in {"", *disproved.keys() - sure}:
                 del votes[slot][name]
         for name in votes["movie"].keys() & votes["theatre"].keys():
             del votes["movie" if votes["movie"][name] < votes["theatre"][name] else "theatre"][name]

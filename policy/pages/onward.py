@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from urllib.parse import unquote_plus
 
 from policy.pages.coverage import SLOTS
 from policy.pages.labels import Label
@@ -26,6 +27,7 @@ class Onward:
         way = listing.visit.way
         self._here = way if way.moves and self._page.url == way.url else Way(self._page.url)
         self._booking = [each.url for each in listing.showings if each.url]
+        self._titles = {*reading.directory.films, *listing.offers["movie"]}
 
     def within_subject(self) -> Iterator[Visit]:
         """Its other days and further pages, which are also noted on the listing."""
@@ -63,10 +65,10 @@ class Onward:
                 yield from ((index, option) for option in options.values())
         if self._visit.purpose == "name" and not (listing.is_schedule or listing.leads_to):
             # Its showtimes may be one more click away, at an address that repeats this one's last part.
-            own = re.split(r"[/=]", listing.url.rstrip("/"))[-1]
+            own = unquote_plus(re.split(r"[/=]", listing.url.rstrip("/"))[-1])
             for index, element in enumerate(self._page.elements):
                 if is_address(element.href, listing.url) and element.href != listing.url:
-                    parts = re.split(r"[/=&?#]", element.href)
+                    parts = map(unquote_plus, re.split(r"[/=&?#]", element.href))
                     if own in parts and self._tab.is_page_of_site(element.href):
                         yield index, ""
 
@@ -129,7 +131,7 @@ class Onward:
                 moves += [Move.on(page, button) for button in used[1:]]
             way = Way(self._here.url, (*self._here.moves, *moves))
             key = key or ((place, option) if option else moves[0] if purpose == "list" else way)
-        refusal = next(filter(None, (self._tab.refusal(page, each) for each in used)), "")
+        refusal = next(filter(None, (self._tab.refusal(page, each, self._titles) for each in used)), "")
         slot = markup_of(element) if purpose in ("guess", "name") else None
         return Visit(purpose, way, key, place, after, depth, slot, refusal)
 

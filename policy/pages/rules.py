@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.pages.names import SITE_WORDS, VENUE_WORD
+from policy.pages.names import NO_NAME, SITE_WORDS, VENUE_WORD
 from policy.pages.pickers import asks_how_many, is_radio, offers_counts, offers_days, offers_times
 from policy.pages.reading import Labels
 from policy.pages.template import template_slots
@@ -114,11 +114,20 @@ def _a_form_of_times_is_a_picker(draft: _Draft) -> None:
             is_caption = element.kind == "text" and not element.heading and element.text in captions
             if index in picks:
                 draft.set(index, Label.BOOK, *[Label.TIME] * bool(offering))
-            elif index in others or offers_counts(element) or is_caption:
+            elif index in others or index in radios or offers_counts(element) or is_caption:
                 draft.set(index)
             else:
                 draft.remove(index, Label.BOOK, Label.APPLY, *_BUYING)
         draft.set(buttons[-1], Label.APPLY)
+        _label_groups(draft, [index - 1 for index in picks if elements[index - 1].tag == "legend"])
+
+
+def _label_groups(draft: _Draft, legends: list[int]) -> None:
+    """Groups of times are by theatre if half of their legends sound like places."""
+    names = [draft.elements[index].text for index in legends]
+    sounding = sum(bool(_PLACE_WORD.search(name)) and not NO_NAME.fullmatch(name) for name in names)
+    for index in legends if sounding * 2 >= len(names) > 1 else ():
+        draft.labels[index] = draft.labels[index] or frozenset({Label.THEATRE})
 
 
 def _the_last_sum_called_a_total_is_it(draft: _Draft) -> None:

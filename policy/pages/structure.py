@@ -22,6 +22,7 @@ MARGIN = 2.0  # how much less likely than a list of names another may be, and st
 PICTURE_HANDICAP = 4.0  # a poster names its film, but other pictures name a certificate or a facility
 LONGEST_TAG = 30  # characters
 MOST_PRICES = 6
+FEWEST_HOUR_MARKS = 5
 _PLAIN_TIME = re.compile(r"(?i)\d[:h]\d\d|\d ?[ap]\.?m\b")
 NEARBY = 6  # elements
 # Structure alone can't tell a film's theatres from a theatre's films. The labeller knows words, so it votes.
@@ -60,13 +61,32 @@ def _has_only_pickers(page: Page, guesses: Labels) -> bool:
 class _Listing:
     def __init__(self, slots: Slots, guesses: Labels, directory: Directory, logits: np.ndarray) -> None:
         self.slots, self.guesses, self.directory, self.logits = slots, guesses, directory, logits
-        self.elements, clocks = slots.page.elements, set(slots.clocks)
-        self._time_slots = [[i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, 0)]
+        self.elements = slots.page.elements
+        clocks = set(slots.clocks).difference(*filter(self._is_a_ruler, slots.members))
+        likely = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, 0))
+        self._time_slots = list(filter(None, likely))
         if not self._time_slots:  # a list of times on a cinema's page is more likely showtimes than not
             lists = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, LAST_RESORT))
-            self._time_slots = [own for own in lists if len(own) > 2][:1]
+            self._time_slots = [own for own in lists if len(own) > 2 or self._are_on_sale(own)][:1]
         self.times = sorted(index for own in self._time_slots for index in own)
         self.anchors = Anchors(self.elements, self.times)
+
+    def _is_a_ruler(self, slot: list[int]) -> bool:
+        """The hours along the edge of a timetable: plain texts, side by side, in short and equal steps."""
+        if len(slot) < FEWEST_HOUR_MARKS or any(self.elements[i].kind != "text" for i in slot):
+            return False
+        times = [time_in(self.elements[index].text) for index in slot]
+        if not all(time.endswith((":00", ":30")) for time in times):
+            return False
+        minutes = [int(time[:2]) * 60 + int(time[3:]) for time in times]
+        neighbours = [at for at in range(1, len(slot)) if slot[at] == slot[at - 1] + 1]
+        steps = {(minutes[at] - minutes[at - 1]) % (24 * 60) for at in neighbours}
+        return steps in ({30}, {60}) and len(slot) >= FEWEST_HOUR_MARKS * (len(slot) - len(neighbours))
+
+    def _are_on_sale(self, times: list[int]) -> bool:
+        """Too few to be a list, but each has a day and a way to book beside it."""
+        near = (self.guesses[max(index - NEARBY, 0) : index + NEARBY] for index in times)
+        return bool(times) and all({Label.DATE, Label.BOOK} <= frozenset().union(*each) for each in near)
 
     def _ranked(self, label: Label, least: float) -> list[tuple[float, list[int]]]:
         """The slots above this logit, best first. An operator's word on a slot is certain."""
@@ -158,6 +178,8 @@ class _Listing:
         text, films, theatres = self.slots.texts[index], self.directory.films, self.directory.theatres
         if label is Label.DATE:
             return bool(date_in(text, ANY_DAY)) and (text not in films or len(text.split()) > 1)
+        if label is Label.THEATRE and index in self.times and not name_like_pieces(without_date(text)):
+            return False  # the line names at most a screen
         own, others = (films, theatres) if label is Label.MOVIE else (theatres, films)
         return text in own or not (
             text in others or SITE_WORDS.fullmatch(text) or LISTING_WORDS.fullmatch(text)

@@ -35,8 +35,8 @@ _SPELLED_DATE = re.compile(
     rf"(?:{_ISO.pattern}|{_DAY_FIRST.pattern}|{_MONTH_FIRST.pattern}|\b\d\d?/\d\d?(?:/\d{{2,4}})?\b)"
 )
 _RELATIVE = re.compile(r"\b(today|tonight|tomorrow)\b")
-_MERIDIEM_TIME = re.compile(r"(?<![\d:.$£€])(\d\d?)(?:[:.](\d\d))?\s?([ap])(?:\.?m\b\.?|\b)")
-_COLON_TIME = re.compile(r"(?<![\d:])(\d\d?)[:h](\d\d)(?!\d|\s?m\b|\s?min)")
+_MERIDIEM_TIME = re.compile(r"(?<![\d:.$£€])(\d\d?)(?:[:.](\d\d)(?::00)?)?\s?([ap])(?:\.?m\b\.?|\b)")
+_COLON_TIME = re.compile(r"(?<![\d:])(\d\d?)[:h](\d\d)(?::00)?(?!\d|\s?m\b|\s?min)")
 _DOTTED_TIME = re.compile(r"(?<![\d.$£€])(\d\d?)\.(\d\d)(?![\d.])")
 _CLOCK = re.compile(
     r"(?<![\d$£€+])(?<!\d[:.])(?P<hour>[0-9][0-9]?)(?:(?P<mark>[:.h])(?P<minute>[0-9][0-9])(?::00)?)?"

@@ -1,7 +1,7 @@
 """The pages that a crawl means to visit, and how a browser gets to each."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -96,11 +96,11 @@ class Tab:
         origins = map(origin_of, (self.home.url, *self.rules.origins))
         return origin_of(url) in origins and not _FILE.search(urlsplit(url).path)
 
-    def refusal(self, page: Page, index: int) -> str:
+    def refusal(self, page: Page, index: int, titles: Collection[str] = ()) -> str:
         """Why this control must be left alone, if so."""
         element = page.elements[index]
         action = page.forms[element.form].action if element.form >= 0 else ""
-        if looks_like_buying(element, self.rules, action):
+        if looks_like_buying(element, self.rules, action, titles):
             return "has a link or button that looks as if it buys, so it was left alone"
         return self._refusal_of(element.href if is_address(element.href, page.url) else action or page.url)
 

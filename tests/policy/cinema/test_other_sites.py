@@ -13,11 +13,10 @@ from policy.env.episode import MemoryLedger
 from policy.language.meaning import Intent, Meaning, Mention
 from policy.pages.crawl import crawl
 from tests.support.cinemas import film_first, forms, house_first, schedules
-from tests.support.cinemas.base import NOW, WsgiCinema
+from tests.support.cinemas.base import FILMS, NOW, WsgiCinema
 from tests.support.plain_cinema import PlainCinema
 
 SITES = [*schedules.SITES, *film_first.SITES, *house_first.SITES, *forms.SITES]
-UNREAD = [film_first.ListedCinema, forms.PartyCinema]  # the reader misses their theatres or their times
 YES = Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True)
 
 
@@ -51,7 +50,7 @@ def book(shipped):
     return book
 
 
-@pytest.mark.parametrize("cinema", [each for each in SITES if each not in UNREAD])
+@pytest.mark.parametrize("cinema", SITES)
 def test_it_books_the_wished_showing_or_links_to_it(cinema, book):
     site = cinema()
     acts = book(site, **WISHES)
@@ -71,9 +70,18 @@ def test_it_books_the_wished_showing_or_links_to_it(cinema, book):
         assert InProcessBrowser(site).open(acts["link"]["url"]).status == 200
 
 
-@pytest.mark.parametrize("cinema", UNREAD)
-def test_on_a_site_that_it_cannot_read_it_denies_nothing_and_asks_for_staff(cinema, book):
-    site = cinema()
+@pytest.mark.parametrize("cinema", film_first.SITES)
+def test_the_crawl_finds_every_film_of_a_list(cinema, shipped):
+    programme = crawl(InProcessBrowser(cinema()), shipped[0].reader.label, NOW)
+    assert {each.movie for each in programme.showings} == set(programme.directory.films) == set(FILMS)
+
+
+def test_on_a_site_that_it_cannot_read_it_denies_nothing_and_asks_for_staff(book):
+    class Pictured(film_first.SingleScreenCinema):
+        def times(self, q):
+            return f'<h1>{q["film"]}</h1><img src="/times.png">'
+
+    site = Pictured()
     acts = book(site, **WISHES)
     assert ("unavailable" in acts, "handoff" in acts, site.orders) == (False, True, [])
 

@@ -283,3 +283,18 @@ def test_a_films_lone_unread_time_is_no_proof_that_it_is_not_showing():
     up = marked("Up", "movie", "h1") + marked("19:30")
     programme = crawled(Pages({"/": film_list("Heat", "Up"), "/Heat": film_page("Heat"), "/Up": up}))
     assert programme.covers(Place("Heat")) and not programme.covers(Place("Up"))
+
+
+def test_a_film_whose_own_page_was_misread_is_not_denied():
+    further = marked("Up", tag="h1") + marked("Times", href="/times/Up")
+    programme = crawled(Pages({"/": film_list("Heat", "Up"), "/Heat": film_page("Heat"), "/Up": further}))
+    assert "Up" in programme.directory.films and not programme.covers(Place("Up"))
+
+
+def test_a_title_with_a_word_of_buying_is_opened_but_a_button_taken_for_a_title_is_not():
+    links = {"Green Book": "/film/green-book", "Place your order": "/go/1", "Buy Green Book": "/go/2"}
+    home = "".join(marked(words, "movie", href=path) for words, path in links.items())
+    home += marked("Green Book", "movie", href="/order/green-book")
+    site = Pages({"/": home, "/film/green-book": film_page("Green Book")})
+    assert [each.movie for each in crawled(site).showings] == ["Green Book"]
+    assert not [path for _, path in site.requests if path.startswith(("/go", "/order"))]

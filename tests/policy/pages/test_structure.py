@@ -231,3 +231,30 @@ def test_a_slot_model_learns_a_design_from_its_true_showings_alone(reader, tmp_p
         "link_accuracy_en": 1,
     }
     assert figures([replace(real, showings=real.showings[:4])], lambda _: by_rule)["a"] == 0.667
+
+
+def test_a_films_only_showing_is_read(reader):
+    cells = "".join(f'<td class="cell">{each}' for each in ("2027-06-09", "16:30", "Room 4", "9 x 11"))
+    table = f"<table><tr><th>Date<th>Time<th>Room<th>Seats<th><tr>{cells}<td><a href=/s/1>Select</a></table>"
+    page = parse_page(f"<h1>Marguerite</h1><p>Duration: 1h 50m</p><h2>Screenings</h2>{table}", URL)
+    reading = Reading(page, reader.label(page, Directory()), Directory(), TODAY)
+    assert listed(reading) == {("Marguerite", "2027-06-09", "16:30")}
+
+
+def test_the_hours_along_a_timetable_are_no_showings(reader):
+    hours = "".join(f'<li><span class="time">{hour}:00</span></li>' for hour in range(12, 23))
+    days = (f"<section><h2>{day:%A %d %B}</h2><ul>{hours}</ul>{day_of_films(day)}</section>" for day in DAYS)
+    reading = read(reader, "".join(days))
+    assert (listed(reading), len(reading.rows)) == (EXPECTED, len(SHOWINGS))
+
+
+def test_seconds_and_a_numbered_screen_name_no_theatre(reader):
+    lines = (
+        f"<li><span>{day:%m/%d/%Y} — {hour}:15:00 PM | Theater {hour - 5}</span><a href=/s/{hour}>Book</a>"
+        for day in DAYS
+        for hour in (6, 8)
+    )
+    reading = read(reader, f"<h2>Marguerite</h2><ul>{''.join(lines)}</ul>", Directory({"Marguerite": {}}))
+    assert {(row.movie, row.theatre, row.time) for row, _ in reading.rows} == {
+        ("Marguerite", "", time) for time in ("18:15", "20:15")
+    }
