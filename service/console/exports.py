@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Table, select
 
 from policy.assistant import Json
 from policy.teaching.lessons import Lesson
+from service.console.differences import differences
 from service.console.digests import SPOKEN, read_log
 from service.console.figures import Selection
 from service.console.masking import mask_contacts, mask_json, masked_log, spreadsheet_cell
@@ -80,13 +81,18 @@ def json_lines(database: Database, ids: Iterable[str]) -> Iterator[str]:
         head, part, size = mask_json(head, secrets), 0, 0
         written: list[str] = []
         state: Link | None = None
+        last: Json | None = None
         for row in rows:
-            if row.before:
-                state = deltas.opened(row.before, state, primers.text(row.primer))
             if size > PART_LENGTH:
                 yield _line(head | {"part": part, "continued": True}, written)
                 part, size, written = part + 1, 0, []
-            written.append(json.dumps(mask_json(_entry(row, state), secrets)))
+            entry = mask_json(_entry(row), secrets)
+            if row.before:
+                state = deltas.opened(row.before, state, primers.text(row.primer))
+                before = Snapshot.from_text(state.text)
+                entry["before"] = _state(before, last if part else None, secrets)
+                last = before.dialogue
+            written.append(json.dumps(entry))
             size += len(written[-1])
         yield _line(head | {"part": part} if part else head, written)
 
@@ -121,11 +127,19 @@ def _head(connection: Connection, conversation_id: str) -> Json | None:
     return head | {"teaching": teaching and {name: teaching[name] for name in TeachingRecord.model_fields}}
 
 
-def _entry(row: Any, state: Link | None) -> Json:
+def _state(state: Snapshot, last: Json | None, secrets: Sequence[str]) -> Json:
+    def masked(path: tuple[str, ...], value: Any) -> Any:
+        key = ("dialogue", *path)[-1]  # masking goes by the nearest key
+        return mask_json({key: value}, secrets)[key]
+
+    if last is None:
+        return {"dialogue": masked((), state.dialogue), "replies": state.replies}
+    found = [(path, masked(path, value), span) for path, value, span in differences(last, state.dialogue)]
+    return {"differences": found, "replies": state.replies}
+
+
+def _entry(row: Any) -> Json:
     entry = {"seq": row.seq, "type": row.type, "at": row.at, "payload": row.payload}
-    if row.before and state:
-        before = Snapshot.from_text(state.text)
-        entry["before"] = {"dialogue": before.dialogue, "replies": before.replies}
     if row.lesson:
         entry["lesson"] = unpack(row.lesson)
     if row.rating:

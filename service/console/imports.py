@@ -12,10 +12,18 @@ from sqlalchemy import Connection, insert, select
 
 from policy.assistant import Json
 from policy.teaching.lessons import Lesson
+from service.console.differences import applied
 from service.console.digests import BATCH, Digester
 from service.console.errors import ConsoleError
 from service.console.lessons import lesson_row
-from service.console.records import FORMAT, VERSION_IN_PARTS, WHOLE_VERSION, ConversationRecord, first_fault
+from service.console.records import (
+    FORMAT,
+    VERSION_IN_PARTS,
+    WHOLE_VERSION,
+    ConversationRecord,
+    StateRecord,
+    first_fault,
+)
 from service.console.tables import erasures, lessons, teachings, turn_ratings
 from service.redaction import mask_cards
 from service.store.database import Database
@@ -57,6 +65,7 @@ class _Rows:
     lessons: list[Json] = field(default_factory=list)
     ratings: list[Json] = field(default_factory=list)
     state: Link | None = None  # the last one
+    dialogue: Json | None = None  # of that state
 
     def take(self, part: ConversationRecord) -> None:
         if self.events and part.events and part.events[0].seq <= self.events[-1]["seq"]:
@@ -66,9 +75,7 @@ class _Rows:
             own, payload = {"conversation_id": part.id, "seq": event.seq}, event.payload
             if event.type in ("user", "heard", "operator"):
                 payload = {**payload, "text": mask_cards(payload["text"])}
-            before = event.before and self._packed(
-                Snapshot(event.before.dialogue, replies=event.before.replies)
-            )
+            before = event.before and self._packed(event.before)
             self.events.append(
                 own | {"type": event.type, "at": event.at, "payload": payload, "before": before}
             )
@@ -77,8 +84,11 @@ class _Rows:
             if event.turn_rating:
                 self.ratings.append(own | {"rating": event.turn_rating})
 
-    def _packed(self, state: Snapshot) -> bytes:
-        self.state = self.state.followed_by(state.text()) if self.state else Link.first(state.text())
+    def _packed(self, before: StateRecord) -> bytes:
+        whole = before.differences is None
+        self.dialogue = applied(before.dialogue if whole else self.dialogue, before.differences or ())
+        text = Snapshot(self.dialogue, replies=before.replies).text()
+        self.state = self.state.followed_by(text) if self.state else Link.first(text)
         return self.state.packed
 
 

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from policy.assistant import Candidate, Choice, GoalCard, Json
 from policy.language.tagged import Span
+from service.console.differences import Difference
 from service.store.records import Source
 
 FORMAT = "usher-conversation"
@@ -93,8 +94,15 @@ class _Part(BaseModel):
 
 
 class StateRecord(_Part):
-    dialogue: Json
+    dialogue: Json | None = None
+    differences: list[Difference] | None = None  # in its place, after a conversation's first part
     replies: Count
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if (self.dialogue is None) == (self.differences is None):
+            raise ValueError("a state has either a dialogue or differences")
+        return self
 
 
 class EventRecord(_Part):

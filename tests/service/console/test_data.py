@@ -6,10 +6,16 @@ import time
 import zlib
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sqlalchemy import select, update
 
 from service.console import erasure, exports, imports
+from service.console.differences import applied
+from service.console.masking import mask_json
+from service.console.records import StateRecord
 from service.store import primers
+from service.store.records import Snapshot
 from service.store.schema import conversations, metadata
 from tests.service.console.staff import at
 from tests.support.waiting import wait_until
@@ -77,6 +83,7 @@ def test_a_faulty_line_is_named_with_its_cause_and_the_rest_is_imported(office, 
     good = ada.http.get(EXPORT).text
     record = json.loads(good)
     message = {"seq": 1, "type": "user", "at": 1, "payload": {"id": "a", "text": "b"}}
+    unfitting = {"differences": [[["page", "url"], "", None]], "replies": 0}
     faults = {
         "format version 3": json.dumps(record | {"format_version": 3}),
         "longer than 1 MB": "x" * 3 * 2**20,
@@ -88,6 +95,7 @@ def test_a_faulty_line_is_named_with_its_cause_and_the_rest_is_imported(office, 
         "NaN": json.dumps(record | {"created_at": float("nan")}),
         "user event, text": json.dumps(record | {"events": [message | {"payload": {"id": "a"}}]}),
         "seq must rise": json.dumps(record | {"events": [message, message]}),
+        "do not fit": json.dumps(record | {"events": [message | {"before": unfitting}]}),
         "not a lesson": json.dumps(record | {"events": [message | {"lesson": {"kind": "picked"}}]}),
     }
     for number, (cause, line) in enumerate(faults.items()):
@@ -105,15 +113,34 @@ def test_a_faulty_line_is_named_with_its_cause_and_the_rest_is_imported(office, 
 def test_a_long_chat_goes_out_in_parts_and_comes_back_whole(office, open_office, tmp_path, monkeypatch):
     monkeypatch.setattr(exports, "PART_LENGTH", 1000)
     monkeypatch.setattr(imports, "MAX_LINE_LENGTH", 3000)
-    ada, _ = office.staff(), office.customer(*(f"message {number}" for number in range(12)))
+    ada, _ = office.staff(), office.customer(*(f"Heat {n} 415-555-0199" for n in range(12)))
     exported = ada.http.get(EXPORT).data
     parts = exported.splitlines(keepends=True)
-    assert len(parts) > 5
+    assert len(parts) > 5 and b'"differences"' in parts[-2] and b"555-0199" not in exported
     bob = open_office(data_dir=tmp_path / "elsewhere").staff("bob")
     for damaged in (parts[:-1], parts[1:], parts[:2] + parts[3:], [*parts[:2], b"{\n", *parts[3:]]):
         assert "missing" in upload(bob, b"".join(damaged)).text and not bob.listed()
     assert upload(bob, exported).text == "Imported 1 conversations; 0 were already here."
-    assert bob.http.get(EXPORT).data == exported
+    monkeypatch.setattr(exports, "PART_LENGTH", 10**6)
+    assert bob.http.get(EXPORT).data == ada.http.get(EXPORT).data
+
+
+VALUES = st.recursive(
+    st.sampled_from([None, 0, False, 1, 1.0, "", "a", "jo@example.org", "4155550199"]),
+    lambda inner: (
+        st.lists(inner) | st.dictionaries(st.sampled_from(["a", "id", "text", "4155550199"]), inner)
+    ),
+    max_leaves=8,
+)
+
+
+@settings(deadline=None, max_examples=200)
+@given(VALUES, VALUES)
+def test_masked_differences_lead_to_the_masked_state(old, new):
+    old, new = {"text": old, "page": {"id": old}}, {"text": new, "page": {"id": new}}
+    written = json.dumps(exports._state(Snapshot(new), old, []))
+    rebuilt = applied(mask_json(old, []), StateRecord.model_validate_json(written).differences)
+    assert json.dumps(rebuilt) == json.dumps(mask_json(new, []))
 
 
 def test_erased_words_are_in_none_of_sqlites_files(office):
