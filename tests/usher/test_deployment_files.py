@@ -16,7 +16,7 @@ COMPOSE = (ROOT / "docker/compose.yaml").read_text()
 SERVICES = yaml.safe_load(COMPOSE)["services"]
 DOCKERFILE = (ROOT / "docker/Dockerfile").read_text().replace("\\\n", "")
 OURS = {name: service for name, service in SERVICES.items() if "build" in service}
-READ_BY_THE_SITE = {"USHER_SITE_DATABASE_URL", "USHER_STAFF_PASSWORD", "USHER_TIMEZONE"}
+READ_BY_THE_SITE = set(re.findall(r"USHER_[A-Z_]+", (ROOT / "sitemirror/settings.py").read_text()))
 
 
 def parsed(words):
