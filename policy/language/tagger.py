@@ -167,7 +167,7 @@ class Tagger:
         return Tagged(text, tuple(spans), acts, unsure=self._unsure(tag_scores, act_scores))
 
     def _unsure(self, tag_scores: Tensor, act_scores: Tensor) -> tuple[str, ...]:
-        in_slot = tag_scores.softmax(1)[:, 1:].unflatten(1, (len(self.config.slots), 2)).sum(2)
+        in_slot = torch.unflatten(tag_scores.softmax(1)[:, 1:], 1, (len(self.config.slots), 2)).sum(2)
         slots, acts = ((each > 1 - _SURE) & (each < _SURE) for each in (in_slot, act_scores.sigmoid()))
         return tuple(compress((*self.config.slots, "acts"), (*slots.any(0).tolist(), acts.any())))
 

@@ -31,6 +31,15 @@ def test_status_lists_each_role(instance):
     assert "Casablanca" in requests.get(found["site_url"], timeout=60).text
 
 
+def test_site_check_lists_the_programme_and_says_that_it_can_book(instance):
+    flags = ("--data-dir", instance.data_dir, "--json")
+    found = json.loads(usher("site", "check", *flags, USHER_NOW=listings.NOW).stdout)
+    assert (found["can"], found["covers_everything"], found["problems"]) == ("book", True, [])
+    assert {(each["movie"], each["time"]) for each in found["showings"] if each["date"] == "2027-04-07"} == {
+        (film, time) for film in listings.FILMS for time in listings.TIMES
+    }
+
+
 def test_status_of_a_new_or_damaged_folder_is_empty(tmp_path):
     assert status(tmp_path / "new")["processes"] == []
     (tmp_path / "processes.json").write_bytes(b"\xff{")

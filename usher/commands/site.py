@@ -1,7 +1,6 @@
 """`usher site check` and `usher site profile`."""
 
 import json
-import sys
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
@@ -143,7 +142,8 @@ def show(profiles: Profiles, settings: Settings, as_json: bool) -> None:
 @with_site
 def export(profiles: Profiles, settings: Settings, version: int | None) -> None:
     """Print the profile as JSON."""
-    sys.stdout.write((profiles.current() if version is None else profiles.get(version)).profile.dumps())
+    chosen = profiles.current() if version is None else profiles.get(version)
+    click.echo(chosen.profile.dumps().encode(), nl=False)
 
 
 @profile.command("import")
