@@ -60,7 +60,10 @@ def take_in(
         state.position = Position(page.url, order=order)
         _note_order_page(state, reading, order)
         return reading
-    if aim or previous.order or page.url != previous.url or not before or reading.stage != before.stage:
+    has_moved = not before or page.url != previous.url or reading.stage != before.stage
+    # A script may lay a film's times over the list, and take them away again, at one address.
+    switches = action and (Label.MOVIE in labelled or action.verb == "home")
+    if aim or previous.order or has_moved or (switches and before and before.rows != reading.rows):
         state.position = _locate(state, before, action, reading, aim)
     elif action and action.verb == "back":
         state.trail = []
@@ -158,6 +161,10 @@ def _place_shown(reading: Reading, expected: Place) -> Place:
         titles = [
             name for i, name in stated.items() if elements[i].heading == 1 or elements[i].kind == "select"
         ]
+        cards = {stated[i] for i in reading.usable(label) if i in stated and elements[i].heading == 1}
+        if len(cards) > 1:  # a list's titles; a dialog over them may show the times of one
+            named = {getattr(row, label) for row, _ in reading.rows}
+            return named.pop() if len(named) == 1 else ""
         plain = {name for i, name in stated.items() if elements[i].kind == "text"} or set(stated.values())
         return titles[0] if titles else expected.get(label) if plain == {expected.get(label)} else ""
 

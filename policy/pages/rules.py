@@ -39,7 +39,9 @@ _WARNINGS = {
     Label.SOLD_OUT: re.compile(
         r"(?i)sold|full|unavailable|gone|taken|booked|closed|wait|\b(no|none|not|0)\b"
     ),
-    Label.SEATS: re.compile(r"(?i)left|remain|availab|free|only|\d (seat|ticket|place|space)|^\d+\b"),
+    Label.SEATS: re.compile(
+        r"(?i)left|remain|availab|free|only|\d (seat|ticket|place|space)|^\d+\b(?! ?[x×])"
+    ),
     Label.LIMIT: re.compile(r"(?i)up to|max|limit|most|more than|\bper\b|order|booking|at a time|^\d+ $"),
 }
 _PLACE_WORD = re.compile(rf"{VENUE_WORD.pattern}|\b(road|street|square|lane|avenue|mall|cent(re|er))\b")

@@ -23,6 +23,7 @@ PICTURE_HANDICAP = 4.0  # a poster names its film, but other pictures name a cer
 LONGEST_TAG = 30  # characters
 MOST_PRICES = 6
 FEWEST_HOUR_MARKS = 5
+FEWEST_IN_A_LIST = 3
 _PLAIN_TIME = re.compile(r"(?i)\d[:h]\d\d|\d ?[ap]\.?m\b")
 NEARBY = 6  # elements
 # Structure alone can't tell a film's theatres from a theatre's films. The labeller knows words, so it votes.
@@ -67,7 +68,9 @@ class _Listing:
         self._time_slots = list(filter(None, likely))
         if not self._time_slots:  # a list of times on a cinema's page is more likely showtimes than not
             lists = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, LAST_RESORT))
-            self._time_slots = [own for own in lists if len(own) > 2 or self._are_on_sale(own)][:1]
+            self._time_slots = [
+                own for own in lists if len(own) >= FEWEST_IN_A_LIST or self._are_on_sale(own)
+            ][:1]
         self.times = sorted(index for own in self._time_slots for index in own)
         self.anchors = Anchors(self.elements, self.times)
 
@@ -163,6 +166,9 @@ class _Listing:
         guessed = {
             i for i, own in enumerate(self.guesses) if label in own and self._may_be(label, i)
         } - chosen
+        if label is Label.DATE and not depths and len(self.times) < FEWEST_IN_A_LIST:
+            # So few showtimes give the model no pattern, and with no day they would be taken for today's.
+            chosen |= {i for i in guessed if any(abs(i - time) <= NEARBY for time in self.times)}
         guessed = {i for i in guessed if self.elements[i].kind != "text" and self.slots.texts[i]}
         if label is Label.DATE:  # tabs, which the reading tells from headings
             return chosen | {index for index in guessed if len(self.slots.texts[index]) <= LONGEST_TAG}

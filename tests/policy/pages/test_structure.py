@@ -13,7 +13,10 @@ from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reader import Reader
 from policy.pages.reading import Reading
+from policy.pages.rules import mended
 from policy.pages.saved import parse_page
+from policy.pages.slot_model import HOLDS
+from policy.pages.structure import by_structure
 from policy.pages.template import template_slot
 from policy.training.real_pages import load_real_pages
 from policy.training.slots import SlotSettings, real_examples, train_slot_model
@@ -233,12 +236,22 @@ def test_a_slot_model_learns_a_design_from_its_true_showings_alone(reader, tmp_p
     assert figures([replace(real, showings=real.showings[:4])], lambda _: by_rule)["a"] == 0.667
 
 
-def test_a_films_only_showing_is_read(reader):
+@pytest.mark.parametrize("date_logit", [5, -5])
+def test_a_films_only_showing_is_read_though_the_slot_model_doubts_it(reader, date_logit):
+    def score(features):
+        logits = reader.slots.score(features)
+        logits[:, HOLDS.index(Label.TIME)] = -1
+        logits[:, HOLDS.index(Label.DATE)] = date_logit
+        return logits
+
     cells = "".join(f'<td class="cell">{each}' for each in ("2027-06-09", "16:30", "Room 4", "9 x 11"))
     table = f"<table><tr><th>Date<th>Time<th>Room<th>Seats<th><tr>{cells}<td><a href=/s/1>Select</a></table>"
     page = parse_page(f"<h1>Marguerite</h1><p>Duration: 1h 50m</p><h2>Screenings</h2>{table}", URL)
-    reading = Reading(page, reader.label(page, Directory()), Directory(), TODAY)
-    assert listed(reading) == {("Marguerite", "2027-06-09", "16:30")}
+    guesses = mended(page, reader.elements.predict(page, Directory()), Directory())
+    reading = Reading(page, by_structure(page, guesses, Directory(), score), Directory(), TODAY)
+    assert [(row.movie, row.date, row.time, row.seats) for row, _ in reading.rows] == [
+        ("Marguerite", "2027-06-09", "16:30", None)
+    ]
 
 
 def test_the_hours_along_a_timetable_are_no_showings(reader):
