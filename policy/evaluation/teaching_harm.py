@@ -1,11 +1,12 @@
 """Teaches one hand-off, and counts the replies to other messages that change with it."""
 
 import random
+import sys
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from policy.assistant import Choice, Json
+from policy.assistant import Choice, InvalidChoiceError, Json
 from policy.cinema.assistant import CinemaAssistant
 from policy.env.digressions import draw_digression
 from policy.evaluation.dialect import WORDINGS, Visit, cinemas, drawn, played
@@ -13,6 +14,7 @@ from policy.evaluation.teaching_trials import Samples, customers, load, trained
 from policy.language.grammar import template
 from policy.language.meaning import Intent
 from policy.language.speak import speak
+from policy.language.tagged import Tagged
 from policy.teaching.lessons import Lesson, LessonError
 from policy.teaching.replay import as_it_was, context_of, respond
 
@@ -44,6 +46,7 @@ def evaluate(model: Path, work: Path, seed: int, messages: int, unguarded: bool)
 
     lesson = _lesson(base, visits[0].states[0], seed, rng)
     assert lesson.message
+    print(f"Seed {seed} teaches {lesson.message.text!r} in a {lesson.kind} lesson", file=sys.stderr)
     again = [(state, lesson.message.text) for state in rng.choices(states, k=REPEATS)]
     samples = {"hands off, before": _hand_offs(base, again)}
     for name, guarded in {"guarded": True, "unguarded": False}.items():
@@ -72,12 +75,16 @@ def _aside(visit: Visit, state: Json, rng: random.Random) -> Case:
 
 
 def _lesson(base: CinemaAssistant, opening: Json, seed: int, rng: random.Random) -> Lesson:
-    """As the console stores it when a trainer composes a hand-off, after a call that the model missed."""
+    """A hand-off composed after a missed call or, where the console refuses that, the corrected message."""
     missed = [text for each in CALLS if not _hand_offs(base, [(opening, text := drawn([each], rng))])[0]]
     if not missed:
         raise LessonError("the model already hands off after each of the trial's wordings")
     dialogue = as_it_was(base, opening).open(opening)
     heard = dialogue.hear(missed[seed % len(missed)])
+    try:
+        dialogue.preview(HAND_OFF.tokens)
+    except InvalidChoiceError:
+        return Lesson(base.name, "tags", opening, message=Tagged(heard.text, acts=(Intent.HUMAN.value,)))
     return Lesson(base.name, "composed", dialogue.dump(), HAND_OFF, 5, heard)
 
 
