@@ -12,7 +12,15 @@ from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest, shared_depth
-from policy.pages.values import amounts_in, date_in, numbers_in, tickets_in, time_in
+from policy.pages.values import (
+    amounts_in,
+    date_in,
+    numbers_in,
+    tickets_in,
+    time_in,
+    without_clock,
+    without_date,
+)
 from policy.schema.money import Money
 from policy.schema.order import Line, Order
 from policy.schema.showing import Showing
@@ -37,8 +45,7 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
     is_the_only_one = bool(directory.checkout.steps) and list(directory.theatres) == [showing.theatre]
     found = {
         "movie": _names(lines, showing.movie, directory.films),
-        "theatre": is_the_only_one
-        or _names([*lines, reading.page.title], showing.theatre, directory.theatres),
+        "theatre": is_the_only_one or _names_the_theatre(reading, lines, showing),
         "city": not cities or _names(lines, showing.city, ()),
         "date": any(date_in(line, reading.today) == showing.date for line in (*plain, *lines)),
         "time": any(time_in(line) == showing.time for line in plain),
@@ -60,6 +67,15 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
         "total": _is_the_price_of_one(plain, order),
     }
     return [name for name, present in found.items() if not present or states_another.get(name)]
+
+
+def _names_the_theatre(reading: Reading, lines: list[str], showing: Showing) -> bool:
+    """In words of its own: a title or a date that was misread as the theatre is on the page too."""
+    name = showing.theatre
+    if name and not fold(without_clock(without_date(name))):
+        return False
+    own = [line for line in lines if name not in showing.movie or showing.movie not in line]
+    return _names([*own, reading.page.title], name, reading.directory.theatres)
 
 
 def _states_another(reading: Reading, label: Label, showing: Showing, value_in: Callable[[str], str]) -> bool:

@@ -61,3 +61,13 @@ def test_a_count_that_was_typed_but_not_sent_is_not_on_the_checkout():
     page = browser.observe()
     assert missing(page, 1) == []
     assert missing(browser.act(Action("type", page.snapshot, 2, "4")), 4) == ["tickets"]
+
+
+def test_a_title_or_a_date_that_was_misread_as_the_theatre_is_not_on_the_checkout():
+    review = read(f"{HEAT}<p>Roxy</p><p>2027-06-09</p><p>19:00, 1 ticket</p>{marked('Total $9.00', 'total')}")
+
+    def missing(theatre):
+        showing = Showing("Heat", theatre, "", "2027-06-09", "19:00")
+        return values_missing(review, Order(showing, 1, Money.parse("$9.00")))
+
+    assert [missing(each) for each in ("Roxy", "Heat", "2027-06-09")] == [[], ["theatre"], ["theatre"]]
