@@ -1,6 +1,5 @@
 """The site as a worker knows it between steps: whether it answers, and the rules that it publishes."""
 
-import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from redis.asyncio import Redis
 from worker import http
 from worker.addresses import origin_of, resolve
 from worker.http import Answer, NoAnswerError
+from worker.loop import background_loop
 from worker.pace import Pace
 from worker.site_rules import MAX_BYTES, NO_RULES, WELL_KNOWN, SiteRules, published_rules
 
@@ -79,5 +79,6 @@ class Site:
 
 def site_answers(url: str) -> bool:
     site = Site(url)
-    asyncio.run(site.refresh())
+    with background_loop() as loop:
+        loop.run(site.refresh())
     return site.up

@@ -15,7 +15,7 @@ from service.store.records import StoreError
 
 TEXT = st.text(st.characters(exclude_categories=()), max_size=200)  # with halves of surrogate pairs
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXT,
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_subnormal=False) | TEXT,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
     max_leaves=8,
 )

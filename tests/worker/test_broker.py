@@ -1,6 +1,5 @@
 """What the client, Celery and the workers' shared pace need of a real Redis."""
 
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -16,6 +15,7 @@ from tests.support.waiting import wait_until
 from usher.launcher.network import free_port
 from worker import broker, messages
 from worker.client import BrowserPool
+from worker.loop import background_loop
 from worker.pace import Pace, TooSoonError
 from worker.programs import find_program
 from worker.site import site_answers
@@ -95,7 +95,8 @@ def test_workers_share_a_sites_rate_and_its_retry_after(server):
             with pytest.raises(TooSoonError, match=r"for 1[12]\d s"):
                 await other.wait()
 
-    asyncio.run(visit())
+    with background_loop() as loop:  # Playwright may be running one on this thread
+        loop.run(visit())
 
 
 def test_a_site_address_need_not_be_ascii(site):

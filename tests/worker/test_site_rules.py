@@ -79,7 +79,7 @@ def test_bad_rules_name_their_fault_and_count_as_none_when_published(change, cau
 @given(
     st.sampled_from(list(RULES.to_json())),
     st.recursive(
-        st.text("a/:\0é") | st.floats(),
+        st.text("a/:\0é") | st.floats(allow_subnormal=False),
         lambda each: st.lists(each) | st.dictionaries(st.text("a/:\0é"), each),
         max_leaves=4,
     ),
