@@ -1,5 +1,6 @@
 """How gunicorn runs the service: `gunicorn -c python:service.gunicorn_config --bind HOST:PORT`."""
 
+import gc
 import os
 import resource
 import signal
@@ -51,6 +52,8 @@ def post_worker_init(worker: Any) -> None:
     """On SIGTERM: fail readiness, finish the turns under way, then send the clients elsewhere."""
 
     services = worker.wsgi.extensions["usher"]
+    gc.freeze()  # or each full collection walks all that was imported, in the middle of a turn
+    gc.set_threshold(20_000, 20, 20)
 
     def leave(**patience: float) -> None:
         services.stop(**patience)
