@@ -10,7 +10,7 @@ from policy.language.acts import AGREE, ANY
 from policy.language.age_ratings import RATINGS
 from policy.language.details import details_in
 from policy.language.glosses import respelled
-from policy.language.meaning import FACTS, Context, Intent, Meaning, Mention
+from policy.language.meaning import FACTS, Context, Intent, Meaning, Mention, outranked
 from policy.language.names import NAME_SLOTS, fold, nearest, resolve
 from policy.language.tagged import Span, Tagged
 from policy.language.words import Words, overlap, phrase
@@ -97,7 +97,7 @@ def _one_order(tagged: Tagged, context: Context) -> Meaning:
     mentions = _past_midnight(Words(tagged.text, names).text, mentions, context)
     mentions += _unnamed(tagged.acts, mentions, context) + [each for each, _ in details_in(tagged.text)]
     places = [counts.read_place(words, len(context.offered)) for words, _ in _matches(tagged, "ordinal")]
-    intents = frozenset(intent for intent in Intent if intent in tagged.acts)
+    intents = frozenset(intent for intent in Intent if intent in tagged.acts) - outranked(tagged.acts)
     meaning = Meaning(
         tuple(mentions),
         intents | ({Intent.AFFIRM} if AGREE in tagged.acts else set()),

@@ -1,6 +1,6 @@
 """What a cinema customer's message means, in canonical values."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -64,6 +64,11 @@ class Intent(StrEnum):
     # asks how it stands. With CANCEL the mentions say which order; with CHANGE, what it should become.
     # A customer may leave it unsaid ("cancel it", "make that Sunday"), or say it of an order under way.
     MY_ORDER = "my_order"
+
+
+def outranked(acts: Collection[str]) -> frozenset[Intent]:
+    """The intents that say nothing more beside these: staff can take what Usher cannot help with."""
+    return frozenset({Intent.OUT_OF_SCOPE, Intent.SMALL_TALK} if Intent.HUMAN in acts else ())
 
 
 @dataclass(frozen=True, slots=True)

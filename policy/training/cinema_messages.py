@@ -10,7 +10,7 @@ from policy.language.acts import AGREE
 from policy.language.cues import cues_for
 from policy.language.glossary import Entry, Glossary
 from policy.language.glosses import respelled
-from policy.language.meaning import Context, Intent, Meaning, Mention
+from policy.language.meaning import Context, Intent, Meaning, Mention, outranked
 from policy.language.names import fold
 from policy.language.speak import speak
 from policy.language.stock_messages import tag_stock
@@ -115,7 +115,8 @@ def _taught_glossary(known: Glossary, corrections: Sequence[_Correction]) -> Glo
 def _variants(correction: _Correction, rng: random.Random) -> Iterator[Example]:
     """The message as others might type it. One that names no value means the same whatever was asked."""
     message, context = respelled(correction.message), correction.context
-    yield Example(message, cues_for(message.text, context))
+    left_alone = outranked(message.acts)  # to take them away would move other messages too
+    yield Example(message, cues_for(message.text, context), left_alone)
     end = max([len(message.text.rstrip(" .?!")), *(span.end for span in message.spans)])
     for (before, after), asked in zip((*_FRAMES, *_FRAMES_WITH_COURTESIES), _ASKED, strict=True):
         if AGREE in message.acts and "?" in after:
@@ -126,7 +127,7 @@ def _variants(correction: _Correction, rng: random.Random) -> Iterator[Example]:
             Span(each.slot, each.start + len(before), each.end + len(before)) for each in message.spans
         )
         elsewhere = context if spans else replace(random_context(rng), asked=asked)
-        yield Example(Tagged(text, spans, message.acts), cues_for(text, elsewhere), _COURTESIES)
+        yield Example(Tagged(text, spans, message.acts), cues_for(text, elsewhere), _COURTESIES | left_alone)
 
 
 def _earlier_messages(mistaken: set[str], taught: Sequence[_Correction], rng: random.Random) -> list[Example]:
@@ -164,6 +165,7 @@ def _difference(understander: Understander, correction: _Correction) -> str:
     if correction.is_wording:
         return "" if heard.glosses == message.glosses else "its words are heard otherwise"
     extra, lacking = set(heard.acts) - set(message.acts), set(message.acts) - set(heard.acts)
+    extra -= outranked(message.acts)
     if AGREE in message.acts:  # it implies this one
         extra.discard(Intent.AFFIRM)
     faults = [f"it is still heard as {act}" for act in sorted(extra)]

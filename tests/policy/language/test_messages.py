@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from policy.language.tagged import Tagged
 from policy.language.tagger import Tagger
 from policy.language.understand import BASELINE, Understander, interpret
 from policy.model.storage import SHIPPED
@@ -98,3 +99,8 @@ def test_the_baseline_takes_nothing_but_a_yes_for_consent(baseline, context):
     context = replace(context, asked="confirm")
     others = [text for asked, _, text, expected in cases() if asked == "confirm" and "agrees" not in expected]
     assert [text for text in others if interpret(baseline.tag(text, context), context).agrees] == []
+
+
+def test_a_call_for_staff_outranks_only_being_out_of_scope(context):
+    heard = interpret(Tagged("hello, fetch the boss", acts=("greet", "human", "out_of_scope")), context)
+    assert heard.intents == {"greet", "human"}
