@@ -62,6 +62,7 @@ _POSTER = re.compile(
 SOLD_OUT = re.compile(
     r"(?i)\bsold.?out\b|^\W*full\W*$|\bfully booked\b|\bhouse full\b|\bagotad|\bausverkauft"
 )
+_A_VIEW = re.compile(r"(?i)(?:by |this )?(?:day|week|month|year|list|grid|map|calendar)(?: view)?")
 _FILLER = re.compile(r"(?i)\W*(?:at|on|from|to|[A-Z]{1,2}[SD]T|GMT)?\W*")
 RATING = re.compile(r"(?<![\w-])(PG-13|NC-17|Not Rated|Unrated|PG|NR|12A|G|R|U)(?![\w-])", re.IGNORECASE)
 RUNTIME = re.compile(
@@ -204,7 +205,7 @@ def city_in(text: str, labels: Collection[Label], known: Collection[str]) -> str
     """The city in "Salem", "Roxy (Salem)" or "12 Main St, Salem, OR 97301"; "" for "All cities"."""
     text = _LOOSE_ENDS.sub("", _CAPTION.sub("", text).strip())
     text = text[1:-1] if text[:1] + text[-1:] == "()" else text
-    if text in known or text.endswith(" in") or _NOT_A_CITY.match(text):
+    if text in known or text.endswith(" in") or _NOT_A_CITY.match(text) or _A_VIEW.fullmatch(text):
         return text if text in known else ""
     if len(labels) == 1 and "," not in text and " in " not in text and len(_PROSE_WORD.findall(text)) > 1:
         return ""

@@ -1,7 +1,7 @@
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.schema.showing import Showing
-from tests.support.marked import marked, read
+from tests.support.marked import marked, read, showtime
 
 
 def test_showings_take_their_values_from_the_headings_above_them():
@@ -70,3 +70,13 @@ def test_an_error_with_other_labels_is_read_whole():
     assert (
         read(marked("Sorry, it is sold out", "error sold_out")).first(Label.ERROR) == "Sorry, it is sold out"
     )
+
+
+def test_a_bare_number_in_a_listing_is_no_count_of_seats_and_a_view_is_no_city():
+    def showing(note):
+        head = marked("Week view", "city") + marked("Heat", "movie", "h1") + marked("9 June", "date")
+        (only,) = read(f"{head}<div>{showtime('19:00')}{marked(note, 'seats')}</div>").showings("", "", "")
+        return only
+
+    assert [showing(note).seats for note in ("4", "4 left")] == [None, 4]
+    assert showing("4").city == ""
