@@ -51,10 +51,11 @@ def _listed(reading: "Reading") -> list[Row]:
 
     books = _booking_controls(reading)
     sold_out = {owner_of(elements, index, times) for index in reading.having(Label.SOLD_OUT)}
+    # A bare number in a listing may be anything, and too few seats would turn a customer away.
     seats = {
         owner_of(elements, i, times): int(left)
         for i, left in reading.values(Label.SEATS).items()
-        if _says_of_what(elements[i]) and Label.DATE not in reading.labels[i]
+        if not elements[i].text.isdecimal() and Label.DATE not in reading.labels[i]
     }
     access = {
         name: {
@@ -98,11 +99,6 @@ def _listed(reading: "Reading") -> list[Row]:
         else:
             rows.append((row, None if row.sold_out else book))
     return rows
-
-
-def _says_of_what(count: Element) -> bool:
-    """A bare number in a listing may be anything, and too few seats would turn a customer away."""
-    return not count.text.isdecimal() or bool(count.label or count.column)
 
 
 def _booking_controls(reading: "Reading") -> dict[int, int]:
