@@ -158,9 +158,9 @@ def _shows_lines(reading: Reading, order: Order) -> bool:
         i: type_name(each.text) for i, each in enumerate(elements) if each.text and each.form not in editable
     }
     wanted = Counter({line.type.name: line.count for line in order.lines})
-    named = [i for i in reading.having(Label.TICKET_TYPE) if i in names] or [
-        i for i in names if names[i] in wanted
-    ]
+    labelled = [i for i in reading.having(Label.TICKET_TYPE) if i in names]
+    unlabelled = wanted.keys() - {names[i] for i in labelled}
+    named = sorted([*labelled, *(i for i in names if names[i] in unlabelled)])
     shown: Counter[str] = Counter()
     for index in named:
         shown[names[index]] += _count_beside(elements, index, names[index], named)

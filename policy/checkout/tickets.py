@@ -13,7 +13,7 @@ from policy.schema.order import TicketType
 OLDEST = 120
 COUNTING = (Label.COUNT, Label.PLUS, Label.MINUS)
 _AROUND_A_NAME = re.compile(
-    r"(?i)^\d+\s*[x×](?![a-z])|^\d\d? (?=[a-z])(?!and|or|to)|(?<![a-z])[x×@]\s*\d+$|\s(?:at|for|[x×])$"
+    r"(?i)^\d+\s*(?:[x×]|of)(?![a-z])|^\d\d? (?=[a-z])(?!and|or|to)|(?<![a-z])[x×@]\s*\d+$|\s(?:at|for|[x×])$"
 )
 _AGES = (
     r"(?<![\d.:])(?P<low>\d\d?) ?(?:-|–|to) ?(?P<high>\d\d?)(?![\d:])",

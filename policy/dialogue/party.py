@@ -13,16 +13,19 @@ from policy.schema.order import Line, Order, TicketType
 _CONCESSION = r"concession|reduced|discount"
 _TYPE_WORDS = {
     "adult": (r"adult|standard|general|full|regular|normal|ordinary",),
-    "child": (r"child|kid|junior|youth|young|under|infant|toddler|teen",),
-    "senior": (r"senior|pension|oap|retire|silver|over.?[56]|[56]\d.?\+", _CONCESSION),
-    "student": (r"student|college|univers", _CONCESSION),
+    "child": (r"child|kid|junior|youth|young|under(?![a-z])|infant|toddler|teen|minor",),
+    "senior": (r"senior|older|elder|pension|oap|retire|silver|over.?[56]|[56]\d.?\+", _CONCESSION),
+    "student": (r"stud(?:ent|y)|graduate|college|univers", _CONCESSION),
 }
 # Where the site gives no limits.
 _USUAL_AGES = {"child": (0, 12), "senior": (65, 200)}
 
 
 def ordinary_type(types: Sequence[TicketType]) -> TicketType:
-    return next(iter(_called("adult", types)), types[0])
+    """An "older adult" or a "young adult" is none."""
+    special = [each for kind in _TYPE_WORDS.keys() - {"adult"} for each in _called(kind, types)]
+    plain = [each for each in types if each not in special] or types
+    return next(iter(_called("adult", plain)), plain[0])
 
 
 def _called(kind: str, types: Sequence[TicketType]) -> list[TicketType]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from policy.checkout.seats import are_together, pick_seats, seats_named
 from policy.checkout.tickets import ages_in, type_name
-from policy.dialogue.party import lines_for
+from policy.dialogue.party import lines_for, ordinary_type
 from policy.language.meaning import Guest
 from policy.schema.money import Money
 from policy.schema.order import Seat, TicketType
@@ -29,6 +29,7 @@ TYPES = (
         ("Under 16s - £5", "Under 16s", (0, 15)),
         ("Seniors (60+): 7.50 EUR", "Seniors", (60, 120)),
         ("Teen, ages 13-17", "Teen", (13, 17)),
+        ("4 of Matinee pass, £6 each", "Matinee pass", None),
         ("Full price x 3", "Full price", None),
     ],
 )
@@ -102,3 +103,8 @@ def test_money_reads_back_as_it_is_written(units, currency):
 )
 def test_amounts_as_pages_write_them(text, found):
     assert list(map(str, Money.find(text))) == found
+
+
+def test_a_concession_that_is_called_adult_is_not_the_ordinary_type():
+    types = [TicketType(name) for name in ("Young adult", "Seat", "Elderly adult")]
+    assert ordinary_type(types).name == "Seat"
