@@ -13,7 +13,7 @@ BEST_DEPTH = 0.65  # of the way from the screen to the back wall
 _DEPTHS = {"front": 0.0, "middle": 0.5, "back": 1.0}
 _ROW = re.compile(r"(?i)\brow\s*([a-z]{1,2}|\d\d?)\b")
 _NUMBER = re.compile(r"(?i)\b(?:seat|place|space|no\.?|number)\s*(\d{1,3})\b")
-_SHORT = re.compile(r"\b([A-Z]{1,2})[- ]?(\d{1,3})\b")
+_SHORT = re.compile(r"\b([A-Z]{1,2})[-/ ]?(\d{1,3})\b")
 _KINDS = {
     "companion": re.compile("(?i)companion|carer"),
     "wheelchair": re.compile("(?i)wheel.?chair|accessible|♿"),
@@ -40,11 +40,12 @@ def is_picked(element: Element) -> bool:
 
 def seat_map(reading: Reading) -> dict[int, Seat]:
     """By element. Seats that name no row take their box's place in the alphabet."""
-    elements, seats = reading.page.elements, {}
+    elements = reading.page.elements
+    seats: dict[int, Seat] = {}
     boxes: dict[tuple[int, ...], str] = {}
     indexes = reading.having(Label.SEAT)
     depth = _depth_of_rows([elements[index].path for index in indexes])
-    for position, index in enumerate(indexes, 1):
+    for index in indexes:
         element = elements[index]
         words = f"{element.label} {element.text} {element.value}"
         row, number, short = _ROW.search(words), _NUMBER.search(words), _SHORT.search(words)
@@ -54,10 +55,10 @@ def seat_map(reading: Reading) -> dict[int, Seat]:
             place = short[1], int(short[2])
         else:
             letter = boxes.setdefault(element.path[:depth], chr(ord("A") + len(boxes) % 26))
-            place = (
-                row[1].upper() if row else letter,
-                int(next(iter(re.findall(r"\d+", element.text)), position)),
-            )
+            letter = row[1].upper() if row else letter
+            in_row = 1 + sum(seat.row == letter for seat in seats.values())
+            figures = re.findall(r"\d+", element.text or _ROW.sub("", element.label))
+            place = letter, int(next(iter(figures), in_row))
         marks = f"{element.label} {element.classes}"
         free = is_picked(element) or not (element.disabled or element.kind == "text" or _TAKEN.search(marks))
         seats[index] = Seat(

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from policy.checkout.seats import are_together, pick_seats, seats_named
+from policy.checkout.seats import are_together, pick_seats, seat_map, seats_named
 from policy.checkout.tickets import ages_in, type_name
 from policy.dialogue.party import lines_for, ordinary_type
 from policy.language.meaning import Guest
 from policy.schema.money import Money
 from policy.schema.order import Seat, TicketType
+from tests.support.marked import read
 
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 TYPES = (
@@ -108,3 +109,12 @@ def test_amounts_as_pages_write_them(text, found):
 def test_a_concession_that_is_called_adult_is_not_the_ordinary_type():
     types = [TicketType(name) for name in ("Young adult", "Seat", "Elderly adult")]
     assert ordinary_type(types).name == "Seat"
+
+
+@pytest.mark.parametrize("label", ["{row}/{number}", "chair {number}", "chair"])
+def test_seats_are_numbered_within_their_rows(label):
+    def seat(row, number):
+        return f'<input type=checkbox data-role=seat aria-label="{label.format(row=row, number=number)}">'
+
+    rows = "".join(f"<div>{seat(row, 1)}{seat(row, 2)}</div>" for row in "AB")
+    assert [each.name for each in seat_map(read(rows)).values()] == ["A1", "A2", "B1", "B2"]
