@@ -36,10 +36,12 @@ def test_a_booking_by_keyboard_survives_a_reload(service, page):
     expect(page.locator("#announcer")).to_contain_text("Booked")
     page.get_by_role("button", name="4 out of 5").click()
     expect(page.get_by_text("Thanks for your rating")).to_be_visible()
+    expect(page.get_by_text("Add to calendar")).to_be_visible()
     before = page.locator("#transcript").inner_text()
 
     page.reload()
     expect(page.get_by_text("Thanks for your rating")).to_be_visible()
+    expect(page.get_by_text("Add to calendar")).to_be_visible()
     assert page.locator("#transcript").inner_text() == before
     expect(page.locator("#announcer")).to_be_empty()
     expect(page.locator(".ticket .code")).to_have_text("K7Q2MX")
