@@ -48,7 +48,7 @@ def main(rounds: int, as_json: bool) -> None:
                 page.goto(home)
                 for move in moves:
                     started = time.perf_counter()
-                    scripted.perform(page, move, home)
+                    scripted.perform(page, move)
                     scripted.snapshot(page)
                     if move.action.verb == "click":
                         seconds["plain_step"].append(time.perf_counter() - started)
@@ -63,7 +63,7 @@ def main(rounds: int, as_json: bool) -> None:
                 started = time.perf_counter()
                 page.goto(home)
                 for move in moves:
-                    scripted.perform(page, move, home)
+                    scripted.perform(page, move)
                 seconds["plain_sentence"].append(time.perf_counter() - started)
 
     figures: dict[str, float] = {f"{name}_ms": median(values) * 1000 for name, values in seconds.items()}

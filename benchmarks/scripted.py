@@ -28,6 +28,7 @@ class Move:
     action: ours.Action
     element: ours.Element | None
     seconds: float  # deciding included
+    url: str  # where it led
 
 
 def policy_moves(assistant: Assistant, browser: ours.Browser, sentence: str) -> list[Move]:
@@ -44,9 +45,8 @@ def policy_moves(assistant: Assistant, browser: ours.Browser, sentence: str) -> 
                 raise RuntimeError(f"{sentence!r} led to no summary: {step.reply.text}")
             return moves
         if (action := step.choice.action) and step.page:
-            moves.append(
-                Move(action, page.elements[action.element] if action.element >= 0 else None, seconds)
-            )
+            element = page.elements[action.element] if action.element >= 0 else None
+            moves.append(Move(action, element, seconds, step.page.url))
         page = step.page or page
 
 
@@ -62,9 +62,9 @@ def new_page(browser: Browser) -> Page:
     return browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
 
 
-def perform(page: Page, move: Move, home: str) -> None:
+def perform(page: Page, move: Move) -> None:
     if move.element is None:
-        page.go_back() if move.action.verb == "back" else page.goto(home)
+        page.go_back() if move.action.verb == "back" else page.goto(move.url)
     elif move.action.verb == "type":
         _locate(page, move.element).fill(move.action.text)
         page.wait_for_function("!document.querySelector('[aria-busy=true]')")
