@@ -28,6 +28,7 @@ class Changes:
         self._outbox = Mailbox("publish", self._publish, stopped)
         self._polled: dict[str, float] = {}
         self._polled_at = time.time()
+        self._is_listening, self._alone_until = False, 0.0
         log.on_change = self.announce
 
     def start(self) -> None:
@@ -40,7 +41,8 @@ class Changes:
 
     def announce(self, conversation_id: str) -> None:
         self._tell(conversation_id)
-        self._outbox.put(conversation_id)
+        if time.monotonic() > self._alone_until:
+            self._outbox.put(conversation_id)
 
     def _tell(self, conversation_id: str) -> None:
         for listener in self._listeners:
@@ -48,16 +50,19 @@ class Changes:
 
     def _publish(self, conversation_id: str) -> None:
         with suppress(RedisError):
-            self._redis.publish(CHANNEL, f"{self._sender} {conversation_id}")
+            if self._redis.publish(CHANNEL, f"{self._sender} {conversation_id}") == 1 and self._is_listening:
+                self._alone_until = time.monotonic() + POLL_SECONDS  # a newcomer polls meanwhile
 
     def _listen(self) -> None:
         with suppress(RedisError), self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
             subscription.subscribe(CHANNEL)
+            self._is_listening = True
             while not self._stopped.is_set():
                 if message := subscription.get_message(timeout=POLL_SECONDS):
                     sender, _, conversation_id = message["data"].decode().partition(" ")
                     if sender != self._sender:
                         self._tell(conversation_id)
+        self._is_listening = False
 
     def _poll(self) -> None:
         now = time.time()

@@ -28,6 +28,7 @@ RETRY_SECONDS = 30.0
 OVERDUE_SECONDS = 3600.0  # a programme that could not be refreshed for so long claims nothing
 REST_TO_CRAWL = 5  # a long crawl is followed by a rest at least this many times as long
 CHAT_QUIET_SECONDS = 1.0
+LONGEST_PAUSE_SECONDS = 5.0  # between two pages, in a rush
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +76,7 @@ class Surveyor:
         self._lock = redis.lock(f"{self._key}:lock", LOCK_SECONDS, blocking=False, thread_local=False)
         self._edition, self._swapping = _Edition(), threading.Lock()
         self._crawling = False
-        self._retry_at = self._chatted_at = 0.0
+        self._retry_at = self._chatted_at = self._rushed_at = 0.0
 
     @property
     def programme(self) -> Programme | None:
@@ -95,6 +96,9 @@ class Surveyor:
 
     def note_chat(self) -> None:
         self._chatted_at = time.monotonic()
+
+    def note_rush(self) -> None:
+        self._rushed_at = time.monotonic()
 
     def ask_again(self) -> None:
         """Have this instance crawl now."""
@@ -163,10 +167,7 @@ class Surveyor:
 
         def between_pages() -> None:
             nonlocal last_page
-            if time.monotonic() - self._chatted_at < CHAT_QUIET_SECONDS:
-                self._stopped.wait(
-                    min(time.monotonic() - last_page, 1)
-                )  # chats get at least half of the time
+            self._give_way(time.monotonic() - last_page)
             last_page = time.monotonic()
             changed = version != self._browsers.published_rules().listings_version
             if changed or profile.version != self.profile.version or self._stopped.is_set():
@@ -205,6 +206,15 @@ class Surveyor:
             programme.summary,
             extra={"fields": figures},
         )
+
+    def _give_way(self, page_seconds: float) -> None:
+        """Chats get at least half of the time, and in a rush nearly all of it."""
+        began = time.monotonic()
+        if began - self._chatted_at < CHAT_QUIET_SECONDS:
+            self._stopped.wait(min(page_seconds, 1))
+        while time.monotonic() < min(self._rushed_at + CHAT_QUIET_SECONDS, began + LONGEST_PAUSE_SECONDS):
+            if self._stopped.wait(0.1):
+                return
 
     def _publish(self, edition: _Edition) -> None:
         with self._swapping:

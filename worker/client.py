@@ -78,6 +78,7 @@ class BrowserPool:
         self._celery = messages.celery_app(redis_url)
         self._published = "", NO_RULES  # with their digest
         self._beats_read_at = 0.0
+        self._live: list[Beat] = []
 
     def browser(
         self,
@@ -115,9 +116,8 @@ class BrowserPool:
 
     def published_rules(self) -> SiteRules:
         """The site's own, as the workers last saw them."""
-        if time.monotonic() - self._beats_read_at > messages.BEAT_EVERY_S:
-            with suppress(RedisError):
-                self._beats()
+        with suppress(RedisError):
+            self._recent_beats()
         return self._published[1]
 
     def robots(self) -> str:
@@ -160,7 +160,7 @@ class BrowserPool:
                 if workers:
                     return self._offer(step, workers)
             except (_WorkerLostError, *_BROKER_ERRORS) as error:
-                why = str(error)
+                why, self._live = str(error), []
                 untouched = self._withdraw(step)
                 if step.permit or (step.action and (step.lesson or not untouched)):
                     raise BrowserUnavailableError(why) from error
@@ -172,7 +172,7 @@ class BrowserPool:
         """Claim the conversation for this step, and list the workers to try: its own, then the emptiest."""
         if not self._claim([messages.claim_key(step.conversation)], [epoch, step.id, _CLAIM_KEPT_S]):
             raise SupersededError(f"epoch {epoch} no longer owns this conversation")
-        beats = self._beats()
+        beats = list(self._recent_beats())
         # Beats lag behind a burst of new conversations, so loads that are close count as equal.
         beats.sort(
             key=lambda beat: (
@@ -212,6 +212,10 @@ class BrowserPool:
                 raise _WorkerLostError("the worker stopped")
         raise _WorkerLostError(f"the worker did not answer within {limit_s:g} s")
 
+    def _recent_beats(self) -> list[Beat]:
+        is_recent = self._live and time.monotonic() - self._beats_read_at < messages.BEAT_EVERY_S
+        return self._live if is_recent else self._beats()
+
     def _beats(self) -> list[Beat]:
         workers = [name.decode() for name in cast(set[bytes], self._redis.smembers(messages.WORKERS_KEY))]
         beats = cast(list[bytes | None], self._redis.mget(map(messages.beat_key, workers))) if workers else []
@@ -219,7 +223,7 @@ class BrowserPool:
             if beat is None:  # one that was only slow signs in again with its next beat
                 self._redis.srem(messages.WORKERS_KEY, worker)
                 self._redis.expire(messages.queue_name(worker), _CLAIM_KEPT_S)
-        live = [Beat.model_validate_json(beat) for beat in beats if beat]
+        live = self._live = [Beat.model_validate_json(beat) for beat in beats if beat]
         self._note_rules({beat.rules for beat in live if beat.site_up})
         return live
 

@@ -49,7 +49,7 @@ class Tabs:
         self._unwanted: list[Tab] = []
         self._returned: list[tuple[Chromium, Tab]] = []
         self._taken_at = 0.0
-        self._launching = asyncio.Lock()
+        self._launching, self._wiping = asyncio.Lock(), asyncio.Lock()
 
     def slot(self, conversation: str) -> TabSlot:
         """Its slot, at the cost of the longest idle conversation's if need be."""
@@ -117,13 +117,14 @@ class Tabs:
         await asyncio.gather(*(chromium.close() for chromium in self._instances))
 
     async def _take_back(self) -> None:
-        while self._returned:
-            chromium, tab = self._returned.pop()
-            if chromium is self._instances[-1] and await tab.wipe():
-                chromium.uses += 1
-                self._warm.append((chromium, tab))
-            else:
-                self._unwanted.append(tab)
+        async with self._wiping:  # a newcomer waits for the tab that is being wiped
+            while self._returned:
+                chromium, tab = self._returned.pop()
+                if chromium is self._instances[-1] and await tab.wipe():
+                    chromium.uses += 1
+                    self._warm.append((chromium, tab))
+                else:
+                    self._unwanted.append(tab)
 
     async def _launch(self) -> None:
         self._instances.append(await Chromium.launch(self._playwright, self.site))

@@ -1,6 +1,7 @@
 """What a worker does between steps: beat, watch the site, and tidy its tabs."""
 
 import asyncio
+import gc
 import logging
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -83,6 +84,8 @@ async def serving(name: str, settings: WorkerSettings) -> AsyncIterator[Steps]:
             (tabs.tidy, 0.2),
         ]
         tasks = [asyncio.create_task(_repeat(*chore)) for chore in chores]
+        gc.freeze()  # or each full collection walks all that was imported
+        gc.set_threshold(5_000, 20, 20)
         screenshots = Screenshots(playwright, site, settings.recycle_after)
         yield Steps(name, redis, tabs, screenshots)
         with suppress(TimeoutError):

@@ -15,14 +15,15 @@ COUNTING = (Label.COUNT, Label.PLUS, Label.MINUS)
 _AROUND_A_NAME = re.compile(
     r"(?i)^\d+\s*(?:[x×]|of)(?![a-z])|^\d\d? (?=[a-z])(?!and|or|to)|(?<![a-z])[x×@]\s*\d+$|\s(?:at|for|[x×])$"
 )
-_AGES = (
-    r"(?<![\d.:])(?P<low>\d\d?) ?(?:-|–|to) ?(?P<high>\d\d?)(?![\d:])",
-    r"up to (?:age )?(?P<high>\d\d?)",
-    r"(?P<high>\d\d?)(?: years)? (?:and|or|&) (?:under|younger)",
-    r"(?:under|below)[ -](?:age )?(?P<under>\d\d?)",
-    r"over[ -](?P<low>\d\d)",
-    r"(?<![\d.])(?P<low>\d\d)(?: ?\+|(?: years)? (?:and|or|&) (?:over|older|up|above))",
+_NUMBER = (
+    r"(?<![\w.,:$£€¥₹])(\d\d?)(?![\d:%]|[.,]\d|[a-rt-z]|\s?(?:[$£€¥₹]|tickets?|seats?|people|left|per\b))"
 )
+_SPAN_OF_AGES = re.compile(rf"(?i){_NUMBER} ?(?:-|–|to) ?(\d\d?)(?![\d:])")
+_UPWARD = re.compile(r"(?i)\d\d ?\+|(?<!no )(?<!not )\b(?:over|older|above|from|least|more|up(?! to))\b")
+_DOWNWARD = re.compile(r"(?i)\b(?:under|younger|below|up to)\b")
+_EXCLUSIVE = re.compile(r"(?i)(?:under|below|younger than|less than)[ -](?:age )?\d")
+CHILDHOOD_ENDS = range(10, 20)
+OLD_AGE_BEGINS = range(50, 76)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +41,15 @@ def type_name(text: str) -> str:
 
 
 def ages_in(text: str) -> tuple[int, int] | None:
-    for pattern in _AGES:
-        if found := re.search(pattern, text, re.IGNORECASE):
-            ages = {name: int(age) for name, age in found.groupdict().items()}
-            return ages.get("low", 0), ages.get("high", ages.get("under", OLDEST + 1) - 1)
-    return None
+    """Whatever the words, a 13 beside a type is where childhood ends, and a 65 where old age begins."""
+    if span := _SPAN_OF_AGES.search(text):
+        return int(span[1]), int(span[2])
+    if not (found := re.search(_NUMBER, text, re.IGNORECASE)):
+        return None
+    age, is_downward = int(found[1]), _DOWNWARD.search(text)
+    if not is_downward and (age in OLD_AGE_BEGINS or (age in CHILDHOOD_ENDS and _UPWARD.search(text))):
+        return age, OLDEST
+    return (0, age - bool(_EXCLUSIVE.search(text))) if is_downward or age in CHILDHOOD_ENDS else None
 
 
 def counting_forms(reading: Reading) -> set[int]:

@@ -207,8 +207,8 @@ class CinemaDialogue:
         if decision.choice.action:
             candidates = tuple(policy.actions(conversation, output, LOGGED_CANDIDATES))
         else:
-            least = 0 if decision.overridden else LEAST_LOGGED
-            candidates = tuple(policy.replies(conversation, output, LOGGED_CANDIDATES, least=least))
+            least, own = (0.0, ()) if decision.overridden else (LEAST_LOGGED, decision.choice.tokens)
+            candidates = tuple(policy.replies(conversation, output, LOGGED_CANDIDATES, least=least, own=own))
         return replace(
             conversation.do(decision.choice, tools), candidates=candidates, overridden=decision.overridden
         )

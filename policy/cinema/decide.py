@@ -93,14 +93,20 @@ class Policy:
         return decisions
 
     def replies(
-        self, conversation: Conversation, output: Output, count: int, row: int = 0, least: float = 0.0
+        self,
+        conversation: Conversation,
+        output: Output,
+        count: int,
+        row: int = 0,
+        least: float = 0.0,
+        own: Tokens = (),
     ) -> list[Candidate]:
         """The best valid replies. Far down the ranks the order is noise, so what is not apt is left out.
 
-        The network's own first choice is exempt from that, or nobody could teach it to volunteer something.
+        The network's `own` first choice is exempt from that, or nobody could teach it to volunteer something.
         """
         composer, source = conversation.composer, output.for_decoder([row])
-        own = self.decider.acts.greedy(*source)[0]
+        own = own or self.decider.acts.greedy(*source)[0]
 
         def allowed(prefix: Tokens) -> bool:
             apt = prefix[-1] in own or not is_unprompted(conversation.state, prefix[-1])

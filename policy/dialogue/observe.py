@@ -60,7 +60,7 @@ def take_in(
         state.position = Position(page.url, order=order)
         _note_order_page(state, reading, order)
         return reading
-    has_moved = not before or page.url != previous.url or reading.stage != before.stage
+    has_moved = not before or page.url != previous.url or reading.stage != before.stage or _is_a_wall(before)
     # A script may lay a film's times over the list, and take them away again, at one address.
     switches = action and (Label.MOVIE in labelled or action.verb == "home")
     if aim or previous.order or has_moved or (switches and before and before.rows != reading.rows):
@@ -69,7 +69,7 @@ def take_in(
         state.trail = []
     if state.position.showing and reading.stage != "browse":
         _note_purchase_page(state, reading, state.position.showing)
-    elif reading.stage == "browse" and not state.position.showing:
+    elif reading.stage == "browse" and not (state.position.showing or _is_a_wall(reading)):
         _note_listings(state, reading)
     if action and (action.element < 0 or not state.position.showing):
         state.leave_cart()
@@ -105,7 +105,7 @@ def _locate(
     else:
         state.trail = [*state.trail, previous][-LONGEST_TRAIL:] if previous.url else []
         expected, showing = (aim.place, aim.showing) if aim else _expected(previous, before, action)
-    if reading.stage != "browse" or (showing and _only_offers_extras(reading)):
+    if reading.stage != "browse" or _is_a_wall(reading) or (showing and _only_offers_extras(reading)):
         return Position(url, expected, showing)
     if showing and (showing != previous.showing or reading.having(Label.ERROR)):
         # It was on sale a moment ago, and now leads nowhere. On a site that the bot has not been shown,
@@ -120,6 +120,11 @@ def _locate(
     if before and action and action.element in before.having(Label.NEXT):
         after = before.last_date if action.element in before.later_dates else previous.after
     return Position(url, _place_shown(reading, expected), None, bool(reading.having(Label.TIME)), after)
+
+
+def _is_a_wall(reading: Reading) -> bool:
+    """A notice that hides the whole page, and so says nothing of what is on it."""
+    return frozenset().union(*reading.labels) == {Label.DISMISS}
 
 
 def _only_offers_extras(reading: Reading) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from policy.checkout.tickets import CHILDHOOD_ENDS, OLD_AGE_BEGINS
 from policy.language.meaning import Guest
 from policy.language.names import fold
 from policy.schema.order import Line, Order, TicketType
@@ -29,10 +30,31 @@ def ordinary_type(types: Sequence[TicketType]) -> TicketType:
 
 
 def _called(kind: str, types: Sequence[TicketType]) -> list[TicketType]:
+    """An age limit outranks the words in a name, but for a student's."""
+    aged = {each: _kind_by_ages(each) for each in types if kind != "student"}
     fitting = (
-        [each for each in types if re.search(words, each.name, re.IGNORECASE)] for words in _TYPE_WORDS[kind]
+        [each for each in types if aged.get(each) == kind or (not aged.get(each) and _says(words, each))]
+        for words in _TYPE_WORDS[kind]
     )
     return next(filter(None, fitting), [])
+
+
+def _says(words: str, type: TicketType) -> bool:
+    return bool(re.search(words, type.name, re.IGNORECASE))
+
+
+def _kind_by_ages(type: TicketType) -> str:
+    if not type.ages or _says(_TYPE_WORDS["student"][0], type):
+        return ""
+    return "child" if type.ages[1] <= CHILDHOOD_ENDS[-1] else "senior" * (type.ages[0] in OLD_AGE_BEGINS)
+
+
+def _without_a_concession(types: Sequence[TicketType]) -> list[TicketType]:
+    """The ordinary type, and beside it any cheaper one whose name does not say whom it is for."""
+    ordinary, known = ordinary_type(types), {each for kind in _TYPE_WORDS for each in _called(kind, types)}
+    unexplained = (each for each in types if each not in known and not each.ages)
+    full = ordinary.price
+    return [ordinary, *(each for each in unexplained if full and each.price and each.price < full)]
 
 
 def types_for(guest: Guest, types: Sequence[TicketType]) -> list[TicketType]:
@@ -55,7 +77,7 @@ def types_for(guest: Guest, types: Sequence[TicketType]) -> list[TicketType]:
     if guest.kind in ("", "adult"):
         return [ordinary_type(types)]
     if guest.kind in _TYPE_WORDS:
-        return _called(guest.kind, types) or [ordinary_type(types)]
+        return _called(guest.kind, types) or _without_a_concession(types)
     return [each for each in types if fold(guest.kind).removesuffix("s") in fold(each.name)]
 
 

@@ -8,7 +8,7 @@ from policy.cached import cached_property
 from policy.dialogue.films import meets, runtime_of
 from policy.dialogue.notebook import Browsed
 from policy.dialogue.state import State
-from policy.dialogue.wishes import Wishes, minutes
+from policy.dialogue.wishes import NO_WISH, Wishes, minutes
 from policy.language.times import DAWN
 from policy.pages.labels import Label
 from policy.schema.showing import Place, Showing
@@ -93,13 +93,18 @@ class Query:
         slots = (slot, "ends", "access") if slot == "time" else (slot,)
         return any(self.wishes[each].stated or self.wishes[each].excluded for each in slots)
 
+    @cached_property
+    def _narrowing(self) -> list[str]:
+        return [
+            each for each in SHOWING_SLOTS[1:] if self.wishes[each] != NO_WISH and each not in self.impossible
+        ]
+
     def misses(self, showing: Showing) -> frozenset[str]:
         wishes = self.wishes
         missed = {
             slot
-            for slot in SHOWING_SLOTS[1:]
+            for slot in self._narrowing
             if (value := self.day_of(showing) if slot == "date" else getattr(showing, slot))
-            and slot not in self.impossible
             and not wishes[slot].allows(value)
         }
         if not (self._ends_in_time(showing) and set(wishes["access"].values) <= set(showing.access)):

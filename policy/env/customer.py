@@ -10,7 +10,7 @@ from policy.env.digressions import Digression, about_a_fact, draw_digression, sa
 from policy.env.goals import NEEDS_A_SHOWING, ORDER_SLOTS, SITUATIONS, Detour, Wants, draw_goal, mention_of
 from policy.env.party import DETAILS, Party
 from policy.env.placed_orders import SecondThought, draw_second_thought
-from policy.language.meaning import Intent, Meaning, Mention
+from policy.language.meaning import Guest, Intent, Meaning, Mention
 from policy.schema.slots import SLOT
 from sitemirror.selling import Selling
 from sitemirror.simulation import DrawnSite
@@ -91,6 +91,9 @@ class Customer:
     def respond(self, acts: Sequence[Json]) -> Meaning | None:
         """The next message after a reply with these acts, or None when they leave."""
         meaning = self._respond(acts)
+        if meaning and any(act["act"] == "offer" and act["slot"] == "types" for act in acts):
+            party = (Guest(count, name) for name, count in self.party.types(self.site, self._wants).items())
+            return replace(saying(mentions=(self._exactly("tickets"),)), party=tuple(party))
         counts = (
             [each for each in meaning.mentions if each.slot == "tickets" and each.values] if meaning else []
         )

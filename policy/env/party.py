@@ -38,15 +38,25 @@ class Party:
         return (*[Guest(adults, "adult")] * (adults > 0), *self.guests) if adults >= 0 and self.guests else ()
 
     def has_its_types(self, site: Site, goal: Wants, order: Json) -> bool:
-        offer = _offer(site, goal)
-        names = {each.kind: each.name for each in offer.prices} if offer else {}
+        wanted = self.types(site, goal)
+        ordinary = _names(site, goal).get("adult", "")
+        return wanted == Counter(order.get("types", {ordinary: order["tickets"]}))
+
+    def types(self, site: Site, goal: Wants) -> Counter[str]:
+        """By the site's own names."""
+        names = _names(site, goal)
         wanted: Counter[str] = Counter()
         for guest in self.of(int(goal["tickets"])) or (Guest(int(goal["tickets"]), "adult"),):
             kind = guest.kind or next(kind for kind, age in _AGES.items() if age == guest.age)
             wanted[next((name for each, name in names.items() if each == kind), names.get("adult", ""))] += (
                 guest.count
             )
-        return wanted == Counter(order.get("types", {names.get("adult", ""): order["tickets"]}))
+        return wanted
+
+
+def _names(site: Site, goal: Wants) -> dict[str, str]:
+    offer = _offer(site, goal)
+    return {each.kind: each.name for each in offer.prices} if offer else {}
 
 
 def _offer(site: Site, goal: Wants) -> Offer | None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from html import escape, unescape
 from random import Random
 
-from policy.env.phrases import fill, name, phrases, settle
+from policy.env.phrases import fill, made_up, name, phrases, settle
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.values import code_in, tickets_in
@@ -30,6 +30,10 @@ _DAY_AND_TIME = re.compile(
 _ROLES = re.compile(r'data-role="([^"]*)"')
 _AMOUNT = re.compile(r"[$£€]\s?[\d,]*\d(?:\.\d\d)?")
 _LABELS = frozenset(Label)
+_OF_A_CHECKOUT = frozenset(
+    {"ticket_type", "seat", "seat_list", "fee", "proceed", "release", "cancel", "terms", "terms_link"}
+)
+_WORD_OR_SIGN = re.compile(r"&#?\w+;|[A-Za-z][a-z]{2,}|(?<= )[×x@](?= )|[:,](?= )")
 
 
 class VariedSite:
@@ -151,6 +155,8 @@ class VariedSite:
             tag, attributes = (tag, attributes) if in_a_cell and tag != "a" else ("span", "")
         if len(roles) == 1:
             text, roles = self._reworded(roles[0], text, tag)
+        if not _OF_A_CHECKOUT.isdisjoint(roles) and self._does("has odd words", 0.4):
+            text = _WORD_OR_SIGN.sub(self._odd, text)
         if "book" in roles and tag == "a" and self._adds("sells elsewhere", 0.3):
             tag, attributes, roles = "span", "", [role for role in roles if role != "book"]
             text *= bool(roles)
@@ -168,6 +174,20 @@ class VariedSite:
             text, after = text + after, ""
         own = f'<{tag}{attributes} data-role="{" ".join(roles)}">{text}</{tag}>'
         return f"{before}{opening}{own}{closing}{after}"
+
+    def _odd(self, found: re.Match[str]) -> str:
+        """Half of a site's words and signs are made up, so that only a text's shape and place are left."""
+        word = found[0]
+        if word.startswith("&") or not self._does(f"replaces {word}", 0.5):
+            return word
+        rng = Random(f"{word} {self._seed}")
+        other = made_up(rng).title() if word.istitle() else made_up(rng)
+        if word[1:]:
+            return rng.choice(
+                (other, other, f"{other} {rng.choice(phrases('names', 'link_word'))} {made_up(rng)}")
+            )
+        sign = rng.choice((other, *phrases("names", "dash"), *phrases("names", "link_word")))
+        return f" {sign}" if word in ":," else sign
 
     def _reworded(self, role: str, text: str, tag: str) -> tuple[str, list[str]]:
         if not phrases("roles", role) or not self._does(f"rewords {role}", 0.45):

@@ -20,6 +20,8 @@ Labelled = tuple[Page, Labels, Directory]
 STEPS_A_WALK = 12
 FEW_STEPS = 4  # enough to reach showtimes
 TEMPLATED = tuple(name for name in TRAINED_LAYOUTS if layout_named(name).own_templates)
+_PARTIES = (1, 2, 2, 3, 4, 5)
+_STEP_OF_AN_ENTRY = 0.4
 _DETAILS = {Label.NAME: "Ada Byron", Label.EMAIL: "ada@example.org", Label.PHONE: "+44 20 7946 0018"}
 # How strongly a walk is drawn to each kind of control, so that the rare last pages are reached.
 _PULL = {
@@ -39,7 +41,7 @@ def walk(
     unseen_films: bool = False,
     checkout: Literal["plain", "random", "unseen"] = "plain",
     varied: bool = False,
-    steps: int = STEPS_A_WALK,
+    steps: float = STEPS_A_WALK,
 ) -> Iterator[Labelled]:
     """Distinct pages of one site, each with the site's names."""
     site, rng = draw_site(seed, layout, unseen_films=unseen_films, checkout=checkout), random.Random(seed)
@@ -50,14 +52,15 @@ def walk(
     )
     browser, seen = InProcessBrowser(variation or site), set()
     page = browser.observe()
-    for _ in range(steps):
+    tickets = 1 if checkout == "plain" else rng.choice(_PARTIES)
+    while steps > 0:
         labels = true_labels(browser, page)
         if page.snapshot not in seen:
             seen.add(page.snapshot)
             yield page, labels, directory
-        action = _fill_in(page, labels, rng) or _wander(
-            page, labels, [*directory.films, *directory.theatres], rng
-        )
+        entry = _fill_in(page, labels, tickets, rng)
+        action = entry or _wander(page, labels, [*directory.films, *directory.theatres], rng)
+        steps -= _STEP_OF_AN_ENTRY if entry and tickets > 1 else 1
         form = page.elements[action.element].form if action.verb == "click" else -1
         cancels = form >= 0 and Label.CANCEL in labels[action.element]
         permit = Permit("cancellation" if cancels else "purchase", page.forms[form]) if form >= 0 else None
@@ -71,10 +74,9 @@ def training_pages(seed: int, steps: int = STEPS_A_WALK) -> Iterator[Labelled]:
     if layout == "random" and rng.random() < 0.5:  # a showing a row, as on many real sites
         layout = replace(random_layout(seed), rows=True, inlined=rng.randint(1, 3), picker="none")
         layout = replace(layout, dates="all") if rng.random() < 0.5 else layout
-    has_a_cart = steps > FEW_STEPS and layout not in TEMPLATED and rng.random() < 0.6
-    pages = walk(
-        seed, layout, False, "random" if has_a_cart else "plain", rng.random() < 0.7, steps + 8 * has_a_cart
-    )
+    has_a_cart = layout not in TEMPLATED and rng.random() < 0.6
+    steps += 8 * (has_a_cart and steps > FEW_STEPS)
+    pages = walk(seed, layout, False, "random" if has_a_cart else "plain", rng.random() < 0.7, steps)
     kinds = {(frozenset(labels), len(labels) // 12): (page, labels, names) for page, labels, names in pages}
     return ((page, labels, partly_known(names, page, rng)) for page, labels, names in kinds.values())
 
@@ -92,10 +94,10 @@ def partly_known(directory: Directory, page: Page, rng: random.Random) -> Direct
     return Directory(films, theatres)
 
 
-def _fill_in(page: Page, labels: Labels, rng: random.Random) -> Action | None:
-    """Mostly what a step of the checkout still lacks, for one ticket; now and then nothing, to be refused."""
+def _fill_in(page: Page, labels: Labels, tickets: int, rng: random.Random) -> Action | None:
+    """Mostly what a step of the checkout still lacks; now and then nothing, to be refused."""
     usable = [(i, each) for i, each in enumerate(page.elements) if each.kind != "text" and not each.disabled]
-    if rng.random() < 0.1:
+    if rng.random() < 0.1 / tickets:
         return None
     for index, element in usable:
         if typed := next((_DETAILS[label] for label in labels[index] if label in _DETAILS), ""):
@@ -103,16 +105,22 @@ def _fill_in(page: Page, labels: Labels, rng: random.Random) -> Action | None:
                 return Action("type", page.snapshot, index, typed)
         elif Label.TERMS in labels[index] and not element.current:
             return Action("click", page.snapshot, index)
-    seats = [index for index, _ in usable if Label.SEAT in labels[index]]
-    if seats and not any(page.elements[index].current for index in seats):
-        return Action("click", page.snapshot, rng.choice(seats))
-    counts = [i for i, own in enumerate(labels) if own in ({Label.COUNT}, {Label.TICKETS})]
-    if not any((page.elements[i].text or page.elements[i].value).strip("0") for i in counts):
-        for index, element in usable:
-            if Label.PLUS in labels[index]:
-                return Action("click", page.snapshot, index)
-            if index in counts and (element.kind == "field" or "1" in element.options):
-                return Action("select" if element.options else "type", page.snapshot, index, "1")
+    free = [index for index, each in usable if Label.SEAT in labels[index] and not each.current]
+    if free and sum(each.current for i, each in usable if Label.SEAT in labels[i]) < tickets:
+        return Action("click", page.snapshot, rng.choice(free))
+    counts = {
+        index: int(text)
+        for index, each in enumerate(page.elements)
+        if labels[index] in ({Label.COUNT}, {Label.TICKETS}) and (text := each.text or each.value).isdecimal()
+    }
+    controls = [(i, each) for i, each in usable if Label.PLUS in labels[i] or i in counts]
+    if controls and (lacking := tickets - sum(counts.values())) > 0:
+        index, element = rng.choice(controls)
+        more = str(counts.get(index, 0) + rng.randint(1, lacking))
+        if Label.PLUS in labels[index]:
+            return Action("click", page.snapshot, index)
+        if element.kind == "field" or more in element.options:
+            return Action("select" if element.options else "type", page.snapshot, index, more)
     return None
 
 

@@ -55,7 +55,9 @@ class Understander:
         has_baseline = (folder / f"{BASELINE}.json").exists()
         glossary = Glossary.load(folder)
         try:
-            return cls(Tagger.load(folder), Tagger.load(folder, BASELINE) if has_baseline else None, glossary)
+            tagger = Tagger.load(folder)
+            has_a_vote = has_baseline and not tagger.config.adapted
+            return cls(tagger, Tagger.load(folder, BASELINE) if has_a_vote else None, glossary)
         except EncoderError as error:
             log.warning("Using the baseline tagger, which understands a little less: %s", error)
             return cls(Tagger.load(folder if has_baseline else SHIPPED, BASELINE), glossary=glossary)

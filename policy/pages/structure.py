@@ -8,7 +8,7 @@ import numpy as np
 from policy.language.names import format_named
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.pages.names import LISTING_WORDS, SITE_WORDS, SOLD_OUT, name_like_pieces
+from policy.pages.names import LISTING_WORDS, SITE_WORDS, SOLD_OUT, has_name, name_like_pieces
 from policy.pages.pickers import offers_times
 from policy.pages.reading import Labels
 from policy.pages.scopes import Anchors, owner_of
@@ -34,6 +34,7 @@ _RIVALS = {
 }
 BUYING = frozenset({Label.COUNT, Label.PLUS, Label.SEAT, Label.PROCEED, Label.PURCHASE, Label.CODE})
 _OF_A_PURCHASE = BUYING | {Label.MINUS, Label.TOTAL, Label.TICKETS, Label.ERROR, Label.CANCELLED}
+_SUMS = frozenset({Label.TOTAL, Label.FEE, Label.TICKET_TYPE})
 _WITH_A_NAME = frozenset({*HOLDS, Label.CITY, Label.SOLD_OUT, Label.SEATS})
 
 
@@ -43,15 +44,26 @@ def by_structure(page: Page, guesses: Labels, directory: Directory, score: Score
     is_buying = any(own & BUYING for own in guesses)
     if not slots.clocks or (any(Label.BOOK in own for own in guesses) and _has_only_pickers(page, guesses)):
         return guesses
-    logits = score(slots.features(slots.clocks))
-    listing = _Listing(slots, guesses, directory, logits)
-    if is_buying and not listing.has_several_times():
+    if is_buying and not _has_several_times(page, guesses, slots.members):
+        return guesses
+    listing = _Listing(slots, guesses, directory, score(slots.features(slots.clocks)))
+    if is_buying and not _has_several_times(page, guesses, listing.time_slots):
         return guesses
     if not listing.times:
         return tuple(own - {Label.TIME} for own in guesses)
     if listing.times != slots.clocks:
         listing.logits = score(slots.features(listing.times))
     return listing.labels()
+
+
+def _has_several_times(page: Page, guesses: Labels, slots: list[list[int]]) -> bool:
+    """A checkout's prices, such as "9.50" and "12.00", can pass for times, but are few."""
+    for own in slots:
+        texts = [page.elements[index].text for index in own if guesses[index].isdisjoint(_SUMS)]
+        times, plain = ({*map(time_in, each)} - {""} for each in (texts, filter(_PLAIN_TIME.search, texts)))
+        if len(plain) > 1 or len(times) > MOST_PRICES:
+            return True
+    return False
 
 
 def _has_only_pickers(page: Page, guesses: Labels) -> bool:
@@ -65,13 +77,13 @@ class _Listing:
         self.elements = slots.page.elements
         clocks = set(slots.clocks).difference(*filter(self._is_a_ruler, slots.members))
         likely = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, 0))
-        self._time_slots = list(filter(None, likely))
-        if not self._time_slots:  # a list of times on a cinema's page is more likely showtimes than not
+        self.time_slots = list(filter(None, likely))
+        if not self.time_slots:  # a list of times on a cinema's page is more likely showtimes than not
             lists = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, LAST_RESORT))
-            self._time_slots = [
+            self.time_slots = [
                 own for own in lists if len(own) >= FEWEST_IN_A_LIST or self._are_on_sale(own)
             ][:1]
-        self.times = sorted(index for own in self._time_slots for index in own)
+        self.times = sorted(index for own in self.time_slots for index in own)
         self.anchors = Anchors(self.elements, self.times)
 
     def _is_a_ruler(self, slot: list[int]) -> bool:
@@ -101,7 +113,10 @@ class _Listing:
                 for own in self.slots.members
             ]
         )
-        shift = LABELLERS_SAY * votes * bool(rivals) - PICTURE_HANDICAP * are_pictures
+        if label is Label.TIME:  # one or two times make no pattern, so there the words count too
+            are_few = np.array([len(own) < FEWEST_IN_A_LIST for own in self.slots.members])
+            votes = (2 * votes - 1) * are_few / 2
+        shift = LABELLERS_SAY * votes * bool(rivals or label is Label.TIME) - PICTURE_HANDICAP * are_pictures
         column = (self.logits[:, HOLDS.index(label)] + shift).tolist()
         scores = (
             (np.inf if label in examples[name] else -np.inf) if name in examples else logit
@@ -111,29 +126,22 @@ class _Listing:
             (pair for pair in zip(scores, self.slots.members, strict=True) if pair[0] > least), reverse=True
         )
 
-    def has_several_times(self) -> bool:
-        """A checkout's prices, such as "9.50" and "12.00", can pass for times, but are few."""
-        for own in self._time_slots:
-            texts = {time_in(text): text for text in (self.elements[index].text for index in own)}
-            are_like_prices = not any(map(_PLAIN_TIME.search, texts.values()))
-            if len(texts) > (MOST_PRICES if are_like_prices else 1):
-                return True
-        return False
-
     def labels(self) -> Labels:
         settled = {label: self._notes(label) for label in (Label.MOVIE, Label.THEATRE, Label.DATE)}
         if not self.anchors.attach(sorted(settled[Label.MOVIE])):  # then the words beside each time do
             lines = {i for i in self.times if name_like_pieces(without_date(self.slots.texts[i]))}
             settled[Label.MOVIE] |= lines - settled[Label.THEATRE] if len(lines) == len(self.times) else set()
         settled[Label.THEATRE] -= {
-            i for i in settled[Label.MOVIE] if not name_like_pieces(self.slots.texts[i])[1:]
+            i
+            for i in settled[Label.MOVIE]
+            if not (name_like_pieces(self.slots.texts[i])[1:] or self._is_borne_out(Label.THEATRE, i))
         }
         lines = set(self.times).union(*settled.values())
         settled |= {
             Label.TIME: set(self.times),
             Label.BOOK: self._booking_controls(),
             Label.FORMAT: self._formats(settled[Label.MOVIE] | settled[Label.THEATRE]),
-            Label.PRICE: {i for i in self._members(Label.PRICE) if amounts_in(self.elements[i].text)},
+            Label.PRICE: self._prices(),
         }
         settled[Label.SOLD_OUT] = self._sold_out(settled[Label.BOOK])
         found = [
@@ -152,8 +160,11 @@ class _Listing:
 
     def _notes(self, label: Label) -> set[int]:
         """The best slots that each say something new of the showtimes, and guesses that touch none."""
-        chosen: set[int] = set()
-        depths: dict[int, int] = {}  # of each showtime's note so far
+        alone = (own[0] for own in self.slots.members if len(own) == 1 and label in _RIVALS)
+        titles = (index for index in alone if self.elements[index].kind == "text" and index < self.times[0])
+        chosen = {index for index in titles if self._is_borne_out(label, index)}
+        # Of each showtime's note so far.
+        depths = {time: self._depth(time, note) for time, note in self.anchors.attach(sorted(chosen)).items()}
         bar = 0.0
         for logit, own in self._ranked(label, LAST_RESORT if label is Label.MOVIE else 0):
             own = [index for index in own if self._may_be(label, index)]
@@ -177,16 +188,21 @@ class _Listing:
             guessed = {index for index in guessed if self.anchors.reach(index) not in boxes}
         return chosen | guessed
 
+    def _is_borne_out(self, label: Label, index: int) -> bool:
+        """Whether the labeller takes it for a film's, or a theatre's, and a known one is in it."""
+        known = self.directory.films if label is Label.MOVIE else self.directory.theatres
+        return label in self.guesses[index] and any(has_name(self.slots.texts[index], name) for name in known)
+
     def _depth(self, time: int, note: int) -> int:
         return len(self.elements[time].path) + 1 if time == note else self.anchors.reach(note)[0]
 
     def _may_be(self, label: Label, index: int) -> bool:
         text, films, theatres = self.slots.texts[index], self.directory.films, self.directory.theatres
         if label is Label.DATE:
-            return bool(date_in(text, ANY_DAY)) and (text not in films or len(text.split()) > 1)
-        if label is Label.THEATRE and index in self.times and not name_like_pieces(without_date(text)):
-            return False  # the line names at most a screen
+            return bool(date_in(text, ANY_DAY)) and (text not in films or any(map(str.isdigit, text)))
         own, others = (films, theatres) if label is Label.MOVIE else (theatres, films)
+        if index in self.times and not name_like_pieces(without_date(text)):  # it names at most a screen
+            return label is Label.MOVIE and any(has_name(text, name) for name in own)
         return text in own or not (
             text in others or SITE_WORDS.fullmatch(text) or LISTING_WORDS.fullmatch(text)
         )
@@ -196,11 +212,17 @@ class _Listing:
         controls = {i for i in self._members(Label.BOOK) if self.elements[i].kind != "text"} | timed
         return {index for index in controls if not self.elements[index].disabled}
 
+    def _prices(self) -> set[int]:
+        """A sum with its currency in a showtime's own line is its price."""
+        amounts = {i: amounts_in(self.elements[i].text) for i in self._members(Label.PRICE).union(self.times)}
+        sure = self._members(Label.PRICE)
+        return {i for i, found in amounts.items() if found and (i in sure or found[0].currency)}
+
     def _formats(self, names: set[int]) -> set[int]:
         """A well-known format needs less of the model than one that only its place gives away."""
         sure, possible = self._members(Label.FORMAT), self._members(Label.FORMAT, LAST_RESORT)
         named = {i for i in possible.union(self.times) if format_named(self.elements[i].text)}
-        guessed = {index for index in sure if Label.FORMAT in self.guesses[index]}
+        guessed = {i for i in sure | named.intersection(self.times) if Label.FORMAT in self.guesses[i]}
         return {
             i for i in named if i in sure or (len(self.elements[i].text) <= LONGEST_TAG and i not in names)
         } | guessed

@@ -1,7 +1,7 @@
 """Dates, times, amounts and codes as web pages write them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -134,14 +134,14 @@ def date_in(text: str, today: date) -> str:
     return next((min(days, key=unlikeliness).isoformat() for days in _readings(text, today) if days), "")
 
 
-def _clocks(text: str) -> list[re.Match[str]]:
-    """ "12.50" is more likely a price where the text also has a plainer time."""
+def _clocks(text: str, prices: Collection[str]) -> list[re.Match[str]]:
+    """ "12.50" is a price where it has a currency, and likely one where the text also has a plainer time."""
     found = [
         each
         for each in _CLOCK.finditer(text)
         if (each["minute"] or each["half"]) and int(each["minute"] or 0) < 60
         if (1 <= int(each["hour"]) <= 12 if each["half"] else int(each["hour"]) < 24)
-        if not _DOTTED_DAY.match(text, each.start())
+        if not (_DOTTED_DAY.match(text, each.start()) or each[0] in prices)
     ]
     is_a_span = len(found) == 2 and _TO.fullmatch(text[found[0].end() : found[1].start()])
     return found if is_a_span else [each for each in found if each["half"] or each["mark"] != "."] or found
@@ -150,8 +150,9 @@ def _clocks(text: str) -> list[re.Match[str]]:
 @lru_cache(maxsize=8192)
 def times_in(text: str) -> tuple[str, ...]:
     """The starts that the text gives, as HH:MM: a run of them, or its first time that is no end."""
+    prices = [each.figure for each in amounts_in(text) if each.currency] if "." in text else []
     text = text[:_LONGEST_VALUE].lower()
-    clocks = _clocks(text)
+    clocks = _clocks(text, prices)
     if not clocks:
         word = re.search(r"\b(noon|midday|midnight)\b", text)
         return () if not word else ("00:00",) if word[1] == "midnight" else ("12:00",)

@@ -17,7 +17,7 @@ from policy.training.run import Run
 
 SEEDS_A_RUN = 1_000_003
 VOCABULARY_SITES = 1000
-LONGEST_PAGE = 170  # elements; longer pages repeat themselves, and are slow to learn from
+LONGEST_PAGE = 240  # elements; longer pages repeat themselves, and are slow to learn from
 Example = tuple[EncodedPage, np.ndarray]
 
 
@@ -28,7 +28,7 @@ class ReaderSettings:
     batch_size: int = 24
     learning_rate: float = 4e-3
     least_sites_a_word: int = 4  # rarer words are all one unknown word
-    word_dropout: float = 0.1
+    word_dropouts: tuple[float, ...] = (0.02, 0.05, 0.1, 0.1, 0.4)  # each page draws one
     attribute_dropout: float = 0.05  # every word of an attribute at once, as with unseen wording
     markup_dropout: float = 0.3  # of a whole page's tags, ids and classes
 
@@ -68,7 +68,10 @@ def _partly_hidden(batch: PageBatch, settings: ReaderSettings) -> PageBatch:
     bare_pages = torch.rand(len(batch.lengths), device=device) < settings.markup_dropout
     hidden[:, ATTRIBUTES.index("markup")] |= bare_pages.repeat_interleave(batch.lengths)
     dropped = hidden.flatten().repeat_interleave(batch.counts.flatten())
-    dropped |= torch.rand(len(dropped), device=device) < settings.word_dropout
+    rates = torch.tensor(settings.word_dropouts, device=device)
+    rates = rates[torch.randint(len(rates), batch.lengths.shape, device=device)]
+    rates = rates.repeat_interleave(batch.lengths).repeat_interleave(batch.counts.sum(1))
+    dropped |= torch.rand(len(dropped), device=device) < rates
     return batch._replace(words=batch.words.masked_fill(dropped, UNKNOWN_WORD))
 
 

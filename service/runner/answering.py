@@ -25,7 +25,7 @@ class Answering:
     def __init__(self, leased: LeasedConversation, line: Line, stopped: threading.Event) -> None:
         self._leased, self._line, self._stopped = leased, line, stopped
         self._trouble = ""
-        leased.before_browsing = lambda: line.enter(leased.id, leased.conversation.stage)
+        leased.before_browsing = lambda: line.enter(leased.id, leased.conversation.stage, 15)
 
     def run(self) -> None:
         try:

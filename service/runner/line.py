@@ -22,13 +22,19 @@ class Line:
     def __contains__(self, conversation_id: str) -> bool:
         return conversation_id in self._waiting
 
-    def enter(self, conversation_id: str, stage: str) -> None:
+    def enter(self, conversation_id: str, stage: str, patience: float = 0) -> None:
         """Takes a place, or raises BrowsersBusyError. A customer at their summary always has one."""
         urgency = _URGENCY.get(stage, 0)
         with self._moved:
-            is_served = conversation_id in self._browsing or urgency >= _AT_THE_TILL
-            if not (is_served or self._has_place(conversation_id, urgency)):
-                raise BrowsersBusyError("every browser is in use")
+            if conversation_id not in self._browsing and urgency < _AT_THE_TILL:
+                is_new = conversation_id not in self._waiting
+                self._waiting.setdefault(conversation_id, urgency)
+                has_place = self._moved.wait_for(lambda: self._has_place(conversation_id, urgency), patience)
+                if is_new:
+                    del self._waiting[conversation_id]
+                    self._moved.notify_all()
+                if not has_place:
+                    raise BrowsersBusyError("every browser is in use")
             self._browsing.add(conversation_id)
 
     def join(self, conversation_id: str, stage: str) -> int:

@@ -31,6 +31,7 @@ from service.store.records import (
 from service.validation import RefusedError, checked_id, checked_text
 
 SWEEP_SECONDS = 1.0
+RUSH = 5  # turns under way at once
 POSTPONE_SECONDS = 52.0  # a message is promised its `idle` within a minute
 
 logger = logging.getLogger(__name__)
@@ -135,6 +136,8 @@ class Runner:
             return
         with self._got_up:
             self._leased_on.add(conversation_id)
+            if len(self._leased_on) >= RUSH:
+                self._resources.assistants.surveyor.note_rush()
         try:
             with logs.about(conversation_id):
                 yield LeasedConversation(self._resources, lease)

@@ -158,13 +158,14 @@ class Edit:
             raise LeaseLostError(lease.conversation_id)
 
     def flush(self) -> bool:
+        """Whether that is news. That a message was heard is not: its answer follows at once."""
         if not (self._rows or self._columns):
             return False
         if self._rows:
             self.connection.execute(_APPEND, self._rows)
         stamps = {"last_seq": self.last_seq, "updated_at": time.time()}
         self.connection.execute(_CHANGE, self._of | self._columns | stamps)
-        return True
+        return not self._rows or any(row["type"] != "heard" for row in self._rows)
 
 
 class Log:

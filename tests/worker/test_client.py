@@ -92,22 +92,43 @@ def test_a_released_conversation_resumes_with_its_cookies_and_its_way_back(fleet
     assert browser.act(Action("back")).fault == "failed"
 
 
-@pytest.mark.parametrize(("extra", "style_loads"), [("", 1), ("<script>name = 'mine'</script>", 2)])
-def test_a_tab_is_handed_on_without_cookies_and_only_if_it_holds_nothing_else(fleet, extra, style_loads):
-    style, headers = f"/{style_loads}.css", {"Cache-Control": "no-store", "Set-Cookie": "basket=7"}
+HOARDER = """<p id=kept></p><script>
+const opening = indexedDB.open("till");
+let isNew = false;
+opening.onupgradeneeded = () => (isNew = true);
+opening.onsuccess = () => {
+  const found = [localStorage.a, sessionStorage.a, window.name, document.cookie.match(/late/), !isNew];
+  kept.textContent = `kept ${found.filter(Boolean).length}`;
+  localStorage.a = sessionStorage.a = window.name = "mine";
+};
+onpagehide = () => (document.cookie = localStorage.a = "late=1");
+setTimeout(() => {}, 300);
+</script>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "extra", "caching", "style_loads"),
+    [
+        ("plain", "", "no-store", 1),
+        ("framed", "<iframe srcdoc=''></iframe>", "no-store", 2),
+        ("cached", "", "", 2),
+    ],
+)
+def test_a_tab_is_handed_on_only_if_all_that_it_holds_can_be_wiped(fleet, name, extra, caching, style_loads):
+    style, headers = f"/{name}.css", {"Cache-Control": caching, "Set-Cookie": "basket=7"}
     fleet.site.pages[style] = lambda: ("", {"Content-Type": "text/css", "Cache-Control": "max-age=600"})
     fleet.site.pages["/till"] = lambda: (
-        f"<link rel=stylesheet href={style}>{extra}basket {flask.request.cookies.get('basket')}",
+        f"<link rel=stylesheet href={style}>{extra}basket {flask.request.cookies.get('basket')}{HOARDER}",
         headers,
     )
-    first, second = (fleet.pool.browser(f"{name} {style}", 1) for name in ("first", "second"))
+    first, second = (fleet.pool.browser(f"{turn} {name}", 1) for turn in ("first", "second"))
     first.open("/till")
-    assert first.open("/till").text == "basket 7"
+    assert first.open("/till?again").text.split() == ["basket", "7", "kept", "5"]
     first.release()
-    assert second.open("/till").text == "basket None"
+    assert second.open("/till").text.split() == ["basket", "None", "kept", "0"]
     assert second.act(Action("back")).fault == "failed"
     assert [path for _, path, _ in fleet.site.requests].count(style) == style_loads
-    assert first.observe().text == "basket 7"
+    assert first.observe().text.startswith("basket 7")
 
 
 def test_pictures_highlight_the_element_used_and_say_where_elements_lie(fleet, shopper):

@@ -36,6 +36,7 @@ _LESSON_KINDS: dict[str, Literal["frame", "data"]] = {"Document": "frame", "XHR"
 _ANSWER_KEPT = 50_000  # bytes, in a lesson
 _STILL_HEADERS = (
     (b"Content-Type", b"text/html; charset=utf-8"),
+    (b"Cache-Control", b"no-store"),
     (b"Content-Security-Policy", b"script-src 'none'; frame-src 'none'; object-src 'none'"),
 )
 

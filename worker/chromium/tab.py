@@ -1,7 +1,6 @@
 """One conversation's tab: the Browser protocol, asynchronously."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +17,7 @@ from worker.chromium.documents import Documents, call
 from worker.chromium.gate import Gate
 from worker.chromium.locating import locate
 from worker.chromium.snapshot import STRIDE, Snapshot
+from worker.chromium.traces import Traces
 from worker.chromium.traffic import StillWanted, Traffic, Visitor
 from worker.lesson import Found, Sent
 from worker.messages import Session, Stored
@@ -27,9 +27,8 @@ from worker.site_rules import SiteRules
 from worker.ticking import only_ticked
 
 _SCRIPT = f"(() => {{{script('window', 'waiting', 'elements', 'reading', 'acting')}}})()"
+_WIPE_LIMIT_S = 5
 _MAX_RELOADS = 2  # in one step, of a page that the site refused with 429
-_ACTS_ALONE = re.compile(r"<script|http-equiv|\son[a-z]+=")
-_SAME_FOR_ALL = ("stylesheet", "font", "image")
 
 
 class Tab:
@@ -37,7 +36,7 @@ class Tab:
         self._page, self._session, self._gate, self._home = page, session, gate, gate.site.home
         self._activity = Activity(page, session, frame)
         self._documents = Documents(page, self._activity)
-        self._only_cookies = True  # no script has run, and no page was cached
+        self._traces = Traces(page, session, frame, gate)
         self._start_afresh(frame)
 
     def _start_afresh(self, frame: str) -> None:
@@ -62,13 +61,15 @@ class Tab:
         self._gate.forget(self.visitor)
 
     async def wipe(self) -> bool:
-        """Ready it for another conversation, at half the cost of a new tab. False where that is not safe."""
-        if self._only_cookies and self._snapshot and not (self.lost or self._storage):
-            with suppress(Error):
-                await self._page.context.clear_cookies()
+        """Ready it for another conversation. False where that is not safe."""
+        if self._traces.can_be_wiped and self._snapshot and not self.lost:
+            with suppress(Error, TimeoutError):
+                self._begin()
+                self.visitor.lesson = None
+                await asyncio.wait_for(self._traces.wipe(), _WIPE_LIMIT_S)
                 self._gate.forget(self.visitor)
                 self._start_afresh(self.visitor.frame)
-                return True
+                return self._traces.can_be_wiped
         return False
 
     @property
@@ -250,7 +251,6 @@ class Tab:
             if self._activity.arrivals == self._inherited:
                 raise BrowserUnavailableError(traffic.failure or "the site does not answer")
             top = documents[0]
-            self._only_cookies &= not (top.frames or _ACTS_ALONE.search(top.html))
             posted = traffic.posted if self._arrived else self._trail.posted
             throttled = (traffic.throttled or top.status == 429) and not traffic.sent
             if not throttled or posted or traffic.prepared or traffic.failure or reloads == _MAX_RELOADS:
@@ -267,8 +267,6 @@ class Tab:
         return self._snapshot
 
     def _note_response(self, response: Response) -> None:
-        is_stored = "no-store" not in response.headers.get("cache-control", "")
-        self._only_cookies &= not is_stored or response.request.resource_type in _SAME_FOR_ALL
         if response.status in (429, 503) and self._is_on_site(response.url):
             self._gate.site.pace.refused(response.status, response.headers.get("retry-after", ""))
             self._traffic.throttled |= response.status == 429 and response.request.resource_type != "other"
