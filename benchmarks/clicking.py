@@ -9,7 +9,6 @@ from datetime import datetime
 from statistics import median
 
 import click
-import torch
 
 from benchmarks import scripted
 from benchmarks.chatting import running, timed_turn
@@ -28,7 +27,6 @@ REST_S = 0.7  # lets each side finish closing and opening contexts before the ot
 @click.option("--rounds", default=20, show_default=True)
 @click.option("--json", "as_json", is_flag=True)
 def main(rounds: int, as_json: bool) -> None:
-    torch.set_num_threads(1)
     now = datetime.fromisoformat(listings.NOW).astimezone()
     assistant = load_assistant("cinema", None, Surroundings(lambda: now))
     seconds: dict[str, list[float]] = defaultdict(list)

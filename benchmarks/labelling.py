@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Literal
 
 import click
-import torch
 
 from policy.env.mix import TRAINED_LAYOUTS
 from policy.env.walks import walk
@@ -27,7 +26,6 @@ FIRST_SEED = 10**9  # beyond any that training draws
 @click.option("--checkout", type=click.Choice(["plain", "random", "unseen"]), default="plain")
 @click.option("--model", type=Path, default=SHIPPED)
 def main(sites: int, checkout: Literal["plain", "random", "unseen"], model: Path) -> None:
-    torch.set_num_threads(1)
     reader, counts = Reader.load(model), Counter[tuple[str, str]]()
     for number in range(sites):
         layout = TRAINED_LAYOUTS[number % len(TRAINED_LAYOUTS)] if checkout == "plain" else "random"

@@ -17,11 +17,10 @@ from pathlib import Path
 from typing import Any
 
 import click
-import torch
 
 from policy.assistant import Surroundings
 from policy.cinema.assistant import CinemaAssistant
-from policy.cinema.network import Network
+from policy.cinema.weighing import FrozenNetwork
 from policy.env.browser import InProcessBrowser
 from policy.language.names import fold
 from policy.language.understand import Understander
@@ -119,14 +118,15 @@ def write_listings(path: Path, films: list[str], theatres: dict[str, str]) -> No
 @click.option("--count", default=100, show_default=True)
 @click.option("--already-read", is_flag=True, help="Play those that were read while building, to debug.")
 def main(corpus: Path, out: Path, count: int, already_read: bool) -> None:
-    torch.set_num_threads(1)
     chosen = choose(json.loads(gzip.decompress(corpus.read_bytes())), count, already_read)
     out.mkdir(parents=True, exist_ok=True)
     write_listings(out / "listings.csv", *catalogue(chosen))
     offset = (NOW - datetime.now(UTC)).total_seconds()
     cinema = Cinema(SiteSettings(f"sqlite:///{out}/site.db", clock_offset=offset))
     cinema.publish(cinema.editions.stage(read((out / "listings.csv").read_bytes()), "listings.csv"))
-    bot = CinemaAssistant(Network.load(SHIPPED), Understander.load(SHIPPED), Surroundings(lambda: NOW, HOME))
+    bot = CinemaAssistant(
+        FrozenNetwork.load(SHIPPED), Understander.load(SHIPPED), Surroundings(lambda: NOW, HOME)
+    )
     bot.survey(InProcessBrowser(cinema.site()))
     with (out / "transcripts.txt").open("w", encoding="utf-8") as file:
         for number, conversation in enumerate(chosen, 1):

@@ -9,7 +9,6 @@ import time
 from dataclasses import replace
 
 import click
-import torch
 
 from policy.language.encoder import Encoder
 from policy.language.meaning import Context, Lexicon
@@ -39,7 +38,6 @@ def hard_messages(count: int) -> list[tuple[str, Context]]:
 @click.command()
 @click.option("--messages", default=500, show_default=True)
 def main(messages: int) -> None:
-    torch.set_num_threads(1)
     sample = hard_messages(messages)
     for part in ("shipped", "baseline"):
         started = time.perf_counter()

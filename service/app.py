@@ -23,7 +23,7 @@ REFUSAL_STATUS = {"too_long": 413, "too_fast": 429, "too_many": 429}
 
 
 def _load(name: str, folder: Path | None, surroundings: Surroundings, corpus: Path | None) -> Assistant:
-    # Importing torch takes seconds, in which messages can already be stored.
+    # Importing a domain can take seconds, in which messages can already be stored.
     from policy.domains import load_assistant
 
     return load_assistant(name, folder, surroundings, corpus)

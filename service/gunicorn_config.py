@@ -41,7 +41,6 @@ logconfig_dict = {
 
 def post_fork(server: Any, worker: Any) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = worker_connections * 2
     if allowed != resource.RLIM_INFINITY and allowed < wanted:

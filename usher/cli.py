@@ -1,9 +1,13 @@
 """The `usher` command. Subcommands load on demand, so that `usher status` never waits for torch."""
 
+import os
 from importlib import import_module
 from typing import Any
 
 import click
+
+# The networks are small, so NumPy's further threads would only spin. It reads this when first imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 class LazyGroup(click.Group):

@@ -99,6 +99,11 @@ class BrowserPool:
         browser.secrets.update(secrets)
         return browser
 
+    @property
+    def workers(self) -> int:
+        """How many there were when last asked."""
+        return len(self._live)
+
     def release(self, conversation: str, worker: str = "") -> None:
         """Give its context back now. An idle one is taken back in time anyway, so this never raises."""
         with suppress(*_BROKER_ERRORS):

@@ -14,7 +14,7 @@ from worker.site import Site
 
 logger = logging.getLogger(__name__)
 
-_WARM_TABS = 2
+_WARM_TABS = 1
 _SPARES_KEPT_S = 20  # more than those are kept while newcomers keep coming
 _LULL_S = 0.3  # without a step, before a tab is warmed: doing so in mid-turn would slow the turn
 # A tab may be in the middle of a turn for this long after a step, and is not taken for a newcomer.

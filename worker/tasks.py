@@ -1,6 +1,7 @@
 """The Celery worker. Tasks hand their work to the browser's loop and return, so none waits for another."""
 
 import logging
+import os
 import uuid
 import warnings
 
@@ -17,6 +18,7 @@ from worker.upkeep import serving
 def run_worker(settings: WorkerSettings) -> None:
     """Serve until SIGTERM. Each start has its own queue, so nothing meant for a dead worker is done late."""
     name = uuid.uuid4().hex[:12]
+    os.environ.setdefault("NODE_OPTIONS", "--max-semi-space-size=1")  # Playwright's driver takes 20 MB less
     app = messages.celery_app(settings.redis_url)
     # Celery leaves logging alone once this signal has a receiver.
     setup_logging.connect(lambda **_: None, weak=False)

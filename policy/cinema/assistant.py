@@ -22,10 +22,8 @@ from policy.assistant import (
 from policy.checkout.details import PrivateBrowser
 from policy.cinema import cards
 from policy.cinema.conversation import Conversation
-from policy.cinema.decide import Policy
-from policy.cinema.decider import Output
-from policy.cinema.features import observe
-from policy.cinema.network import Network
+from policy.cinema.decide import Policy, best_actions, best_replies, decide
+from policy.cinema.weighing import FrozenNetwork, Weighing
 from policy.dialogue.clock import zone_for
 from policy.dialogue.observe import wishes_on_review_page
 from policy.dialogue.replies.compose import TOKENS
@@ -58,14 +56,16 @@ class CinemaAssistant:
     slots: tuple[str, ...] = tuple(SPAN_SLOTS)
     stages: tuple[str, ...] = ("greeted", "film", "showing", "tickets", "summary", "booked")
 
-    def __init__(self, network: Network, understander: Understander, surroundings: Surroundings) -> None:
+    def __init__(
+        self, network: FrozenNetwork, understander: Understander, surroundings: Surroundings
+    ) -> None:
         self.network, self.understander, self.surroundings = network, understander, surroundings
         self.policy = Policy(network.decider)
         self.programme = Programme()  # replaced whole by each crawl
 
     @classmethod
     def load(cls, folder: Path, surroundings: Surroundings) -> "CinemaAssistant":
-        return cls(Network.load(folder), Understander.load(folder), surroundings)
+        return cls(FrozenNetwork.load(folder), Understander.load(folder), surroundings)
 
     @property
     def acts(self) -> Sequence[str]:
@@ -187,11 +187,11 @@ class CinemaDialogue:
     def mark_answered(self) -> None:
         self.conversation.mark_answered()
 
-    def _weigh(self) -> Output:
-        return self._assistant.policy.weigh([observe(self.conversation)])
+    def _weigh(self) -> Weighing:
+        return self._assistant.policy.weigh(self.conversation)
 
     def step(self, tools: Tools | None, choice: Choice | None = None) -> Step:
-        conversation, policy = self.conversation, self._assistant.policy
+        conversation = self.conversation
         if tools:
             names = (*conversation.state.wishes["movie"].values, *conversation.state.directory.theatres)
             tools = replace(tools, browser=PrivateBrowser(tools.browser, self._details, names))
@@ -202,13 +202,13 @@ class CinemaDialogue:
             if choice.action and not (step.refusal or conversation.view.checkout):
                 conversation.set_wishes(wishes_on_review_page(conversation.state, conversation.reading))
             return step
-        output = self._weigh()
-        decision = policy.decide([conversation], output)[0]
+        weighing = self._weigh()
+        decision = decide(conversation, weighing)
         if decision.choice.action:
-            candidates = tuple(policy.actions(conversation, output, LOGGED_CANDIDATES))
+            candidates = tuple(best_actions(conversation, weighing, LOGGED_CANDIDATES))
         else:
-            least, own = (0.0, ()) if decision.overridden else (LEAST_LOGGED, decision.choice.tokens)
-            candidates = tuple(policy.replies(conversation, output, LOGGED_CANDIDATES, least=least, own=own))
+            least = 0 if decision.overridden else LEAST_LOGGED
+            candidates = tuple(best_replies(conversation, weighing, LOGGED_CANDIDATES, least))
         return replace(
             conversation.do(decision.choice, tools), candidates=candidates, overridden=decision.overridden
         )
@@ -217,10 +217,10 @@ class CinemaDialogue:
         return self._assistant.policy.decide([self.conversation])[0].choice.action is None
 
     def replies(self, count: int = 5) -> Sequence[Candidate]:
-        return self._assistant.policy.replies(self.conversation, self._weigh(), count)
+        return best_replies(self.conversation, self._weigh(), count)
 
     def actions(self, count: int = 5) -> Sequence[Candidate]:
-        return self._assistant.policy.actions(self.conversation, self._weigh(), count)
+        return best_actions(self.conversation, self._weigh(), count)
 
     def preview(self, tokens: Sequence[str]) -> Reply:
         return self.conversation.composer.reply(tokens)

@@ -1,19 +1,19 @@
 """From the network's outputs to choices. It masks what is invalid and stops a turn that never ends."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 
-import torch
-from torch import Tensor
+import numpy as np
 
 from policy.assistant import Candidate, Choice, InvalidChoiceError
 from policy.cinema.conversation import MOST_STEPS, Conversation
-from policy.cinema.decider import FIRST_CONTROL_MOVE, LEAVING, Decider, Output, Target, collate
-from policy.cinema.features import Observation, observe
+from policy.cinema.features import observe
 from policy.cinema.moves import WAYS, action_for, describe
+from policy.cinema.weighing import FIRST_CONTROL_MOVE, LEAVING, FrozenDecider, Target, Weighing
 from policy.dialogue.replies.aptness import asks_again, is_unprompted
-from policy.model.decoder import Tokens
+from policy.model.search import Tokens
 from worker.page import Action
 
 BEAM_WIDTH = 10
@@ -59,89 +59,69 @@ def target_of(conversation: Conversation, choice: Choice) -> Target:
 
 
 class Policy:
-    def __init__(self, decider: Decider) -> None:
+    def __init__(self, decider: FrozenDecider) -> None:
         self.decider = decider
 
-    @torch.inference_mode()
-    def weigh(self, observations: Sequence[Observation]) -> Output:
-        output: Output = self.decider(collate(observations, self.decider.age.device))
-        return output
+    def weigh(self, conversation: Conversation) -> Weighing:
+        return self.decider.weigh(observe(conversation))
 
-    @torch.inference_mode()
-    def decide(self, conversations: Sequence[Conversation], output: Output | None = None) -> list[Decision]:
-        """The likeliest valid choice in each conversation."""
-        output = output or self.weigh([observe(each) for each in conversations])
-        speaking = [row for row, speaks in enumerate(output.speak.argmax(1).tolist()) if speaks]
-        said = (
-            dict(zip(speaking, self.decider.acts.greedy(*output.for_decoder(speaking)), strict=True))
-            if speaking
-            else {}
-        )
-        decisions = []
-        for row, (conversation, move) in enumerate(
-            zip(conversations, output.moves.argmax(1).tolist(), strict=True)
-        ):
-            if row not in said and conversation.state.turn.steps < MOST_STEPS:
-                decisions.append(_untried(conversation, move, output.moves[row]))
-            elif row in said and not conversation.composer.fault(said[row]):
-                decisions.append(Decision(Choice(said[row])))
-            else:
-                valid = self.replies(conversation, output, 1, row) if row in said else []
-                decisions.append(
-                    Decision(valid[0].choice if valid else _last_resort(conversation), overridden=True)
-                )
-        return decisions
-
-    def replies(
-        self,
-        conversation: Conversation,
-        output: Output,
-        count: int,
-        row: int = 0,
-        least: float = 0.0,
-        own: Tokens = (),
-    ) -> list[Candidate]:
-        """The best valid replies. Far down the ranks the order is noise, so what is not apt is left out.
-
-        The network's `own` first choice is exempt from that, or nobody could teach it to volunteer something.
-        """
-        composer, source = conversation.composer, output.for_decoder([row])
-        own = own or self.decider.acts.greedy(*source)[0]
-
-        def allowed(prefix: Tokens) -> bool:
-            apt = prefix[-1] in own or not is_unprompted(conversation.state, prefix[-1])
-            return apt and composer.can_start(prefix)
-
-        def valid(tokens: Tokens) -> bool:
-            return not composer.fault(tokens) and (
-                tokens == own or not asks_again(conversation.state, tokens)
-            )
-
-        found = self.decider.acts.beam(*source, BEAM_WIDTH, count, valid, allowed, least=least)
-        return [
-            Candidate(Choice(tokens), composer.reply(tokens).text, probability)
-            for tokens, probability in found
-        ]
-
-    def actions(self, conversation: Conversation, output: Output, count: int) -> list[Candidate]:
-        best = output.moves[0].topk(min(count, output.moves.shape[1]))
-        candidates = []
-        for score, move in zip(best.values, best.indices.tolist(), strict=True):
-            if score > _IMPOSSIBLE and (move != LEAVING.index("open") or conversation.view.address):
-                action, page = action_of(conversation, move), conversation.state.page
-                element = page.elements[action.element] if page and move >= FIRST_CONTROL_MOVE else None
-                candidates.append(
-                    Candidate(Choice(action=action), describe(action, element), score.exp().item())
-                )
-        return candidates
+    def decide(self, conversations: Sequence[Conversation]) -> list[Decision]:
+        return [decide(each, self.weigh(each)) for each in conversations]
 
 
-def _untried(conversation: Conversation, best: int, scores: Tensor) -> Decision:
+def decide(conversation: Conversation, weighing: Weighing) -> Decision:
+    """The likeliest valid choice."""
+    if not weighing.speaks and conversation.state.turn.steps < MOST_STEPS:
+        return _untried(conversation, weighing.moves)
+    if weighing.speaks and not conversation.composer.fault(said := weighing.acts.greedy):
+        return Decision(Choice(said))
+    valid = best_replies(conversation, weighing, 1) if weighing.speaks else []
+    return Decision(valid[0].choice if valid else _last_resort(conversation), overridden=True)
+
+
+def best_replies(
+    conversation: Conversation, weighing: Weighing, count: int, least: float = 0.0
+) -> list[Candidate]:
+    """The best valid replies. Far down the ranks the order is noise, so what is not apt is left out.
+
+    The network's own first choice is exempt from that, or nobody could teach it to volunteer something.
+    """
+    composer, own = conversation.composer, weighing.acts.greedy
+
+    def allowed(prefix: Tokens) -> bool:
+        apt = prefix[-1] in own or not is_unprompted(conversation.state, prefix[-1])
+        return apt and composer.can_start(prefix)
+
+    def valid(tokens: Tokens) -> bool:
+        return not composer.fault(tokens) and (tokens == own or not asks_again(conversation.state, tokens))
+
+    found = weighing.acts.beam(BEAM_WIDTH, count, valid, allowed, least)
+    return [
+        Candidate(Choice(tokens), composer.reply(tokens).text, probability) for tokens, probability in found
+    ]
+
+
+def best_actions(conversation: Conversation, weighing: Weighing, count: int) -> list[Candidate]:
+    candidates = []
+    for move in _ranked(weighing.moves)[:count]:
+        score = float(weighing.moves[move])
+        if score > _IMPOSSIBLE and (move != LEAVING.index("open") or conversation.view.address):
+            action, page = action_of(conversation, move), conversation.state.page
+            element = page.elements[action.element] if page and move >= FIRST_CONTROL_MOVE else None
+            candidates.append(Candidate(Choice(action=action), describe(action, element), math.exp(score)))
+    return candidates
+
+
+def _ranked(scores: np.ndarray) -> list[int]:
+    return list(np.argsort(-scores, kind="stable").tolist())
+
+
+def _untried(conversation: Conversation, scores: np.ndarray) -> Decision:
     """The best move that was not already made for this subgoal. Home always qualifies."""
-    action = action_of(conversation, best)
+    action = action_of(conversation, int(scores.argmax()))
     if not conversation.was_tried(action):
         return Decision(Choice(action=action))
-    actions = (action_of(conversation, move) for move in scores.argsort(descending=True).tolist())
+    actions = (action_of(conversation, move) for move in _ranked(scores))
     return Decision(Choice(action=next(filterfalse(conversation.was_tried, actions))), overridden=True)
 
 

@@ -9,36 +9,12 @@ from torch import Tensor, nn
 
 from policy.cinema.features import MARKS, SITUATION, TALK_TOKENS, Observation
 from policy.cinema.moves import WAYS
+from policy.cinema.weighing import FIRST_CONTROL_MOVE, FrozenDecider, Target
 from policy.dialogue.replies.compose import TOKENS
 from policy.dialogue.state import REMEMBERED_TURNS
 from policy.model.decoder import ActDecoder
 from policy.model.layers import BiLSTM, Pool, SkipHead, SoftAlignment, dense, length_mask, masked
-from policy.model.named import NEVER, Axis, Names
-from worker.page import Verb
-
-# Moves are numbered: those that leave the page, then each control's ways in turn.
-LEAVING: tuple[Verb, ...] = ("back", "home", "open")
-FIRST_CONTROL_MOVE = len(LEAVING)
-NAMES: Names = {
-    "situation": SITUATION,
-    "talk": TALK_TOKENS,
-    "marks": MARKS,
-    "ways": WAYS,
-    "leaving": LEAVING,
-    "acts": ("", *TOKENS),  # the first marks both ends of a reply
-}
-AXES = {
-    "situation.0.0.weight": Axis("situation", 1),
-    "turn.0.weight": Axis("talk", 1),
-    "control.0.weight": Axis("marks", 1),
-    "way.weight": Axis("ways", 0),
-    "way.bias": Axis("ways", 0),
-    "leave.weight": Axis("leaving", 0),
-    "leave.bias": Axis("leaving", 0, NEVER),
-    "acts.embedding.weight": Axis("acts", 0),
-    "acts.output.weight": Axis("acts", 0),
-    "acts.output.bias": Axis("acts", 0, NEVER),
-}
+from policy.model.storage import as_arrays
 
 
 class Batch(NamedTuple):
@@ -60,13 +36,6 @@ class Output(NamedTuple):
     def for_decoder(self, rows: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
         rows = list(rows)
         return self.context[rows], self.memory[rows], self.memory_mask[rows]
-
-
-class Target(NamedTuple):
-    """A decision in the network's terms: act tokens, or else moves that are all equally right."""
-
-    tokens: tuple[str, ...] = ()
-    moves: tuple[int, ...] = ()
 
 
 def collate(observations: Sequence[Observation], device: torch.device) -> Batch:
@@ -116,6 +85,9 @@ class Decider(nn.Module):
         self.leave = nn.Linear(2 * hidden, FIRST_CONTROL_MOVE)
         self.acts = ActDecoder(TOKENS, wide + 2 * hidden, hidden, 2 * hidden, hidden // 2)
         self.value = nn.Sequential(dense(2 * hidden, hidden), nn.Linear(hidden, 1))
+
+    def frozen(self) -> FrozenDecider:
+        return FrozenDecider(as_arrays(self.state_dict()))
 
     def forward(self, batch: Batch) -> Output:
         situation = self.situation(batch.situation)

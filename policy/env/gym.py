@@ -8,8 +8,8 @@ from gymnasium import spaces
 
 from policy.assistant import Choice, InvalidChoiceError
 from policy.cinema.decide import action_of
-from policy.cinema.decider import NAMES
 from policy.cinema.features import observe
+from policy.cinema.weighing import NAMES
 from policy.dialogue.replies.compose import LONGEST_REPLY
 from policy.dialogue.state import REMEMBERED_TURNS
 from policy.env.episode import Episode, World

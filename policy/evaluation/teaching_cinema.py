@@ -81,7 +81,7 @@ class CinemaSession:
 
     def __init__(self, network: Network, understander: Understander, episode: _SpokenEpisode) -> None:
         self._episode = episode
-        assistant = CinemaAssistant(network, understander, Surroundings(episode.site.now))
+        assistant = CinemaAssistant(network.frozen(), understander, Surroundings(episode.site.now))
         self.dialogue = CinemaDialogue(assistant, episode.conversation)
         self.tools = episode.tools
         self.card = GoalCard(tuple(f"{slot}: {value};" for slot, value in episode.customer.goal.items()))

@@ -6,7 +6,7 @@ from policy.language import counts, dates, kinds, times
 from policy.language.meaning import Context
 from policy.language.names import exact_matches, known_words
 from policy.language.tagged import Span
-from policy.language.tagger import Cues
+from policy.language.tagging import Cues
 from policy.language.words import Words, phrase
 
 _PATTERNS = {

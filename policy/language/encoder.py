@@ -6,20 +6,19 @@ and a service that was killed has to be back sooner than that.
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file
-from torch import Tensor
-from torch.nn import functional
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from policy.model.frozen import Array, Arrays, Frozen, gelu, softmax
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
-WIDTH = 384
+WIDTH, HEADS, EPSILON = 384, 12, 1e-12
+FROZEN_LAYERS = 2  # those below the ones that a tagger adapts
 _FILES = ("vocab.txt", "model.safetensors")
 _LAYERS = 4
-_HEADS = 12
 _PIECES_A_WORD = 4
 _BATCH = 128
 _HUB_TIMEOUT_S = 4
@@ -29,19 +28,41 @@ class EncoderError(OSError):
     """The encoder cannot be had; the message says why."""
 
 
+class Layer(Frozen):
+    """One of the transformer's. `weights` are named as `Encoder.layer_weights` names them."""
+
+    def __init__(self, weights: Arrays) -> None:
+        super().__init__({".".join(name.rsplit("_", 1)): each for name, each in weights.items()})
+
+    def __call__(self, states: Array) -> Array:
+        """Of equally long messages: [messages, pieces, WIDTH]."""
+        flat = states.reshape(-1, WIDTH)
+        query, key, value = (
+            self.linear(f"attention_self_{part}", flat).reshape(*states.shape[:2], HEADS, -1).swapaxes(1, 2)
+            for part in ("query", "key", "value")
+        )
+        attended = softmax(query @ key.swapaxes(2, 3) / (WIDTH // HEADS) ** 0.5) @ value
+        flat = self._residual("attention_output", attended.swapaxes(1, 2).reshape(flat.shape), flat)
+        return self._residual("output", gelu(self.linear("intermediate_dense", flat)), flat).reshape(
+            states.shape
+        )
+
+    def _residual(self, name: str, update: Array, before: Array) -> Array:
+        return self.layer_norm(f"{name}_LayerNorm", self.linear(f"{name}_dense", update) + before, EPSILON)
+
+
 class Encoder:
-    def __init__(self, vocabulary: Sequence[str], weights: dict[str, Tensor]) -> None:
+    def __init__(self, vocabulary: Sequence[str], weights: Path) -> None:
+        """Weights are read as they are needed. Most are the vectors of words that nobody says."""
         self._ids = {piece: index for index, piece in enumerate(vocabulary)}
-        self._weights = weights
-        # Each layer's own weights, under names that a module may use.
-        self.layers = [
-            {
-                name.removeprefix(prefix).replace(".", "_"): each
-                for name, each in weights.items()
-                if name.startswith(prefix)
-            }
-            for prefix in (f"encoder.layer.{number}." for number in range(_LAYERS))
-        ]
+        self._path = weights
+        self._words = safe_open(weights, "numpy").get_slice("embeddings.word_embeddings.weight")
+        self._norm = Frozen(self._read("embeddings.", "LayerNorm"))
+        self._positions = (
+            self._read("embeddings.position_embeddings.")["weight"]
+            + self._read("embeddings.token_type_embeddings.")["weight"][0]
+        )
+        self._layers: dict[int, Layer] = {}
 
     @classmethod
     def load(cls) -> "Encoder":
@@ -49,14 +70,23 @@ class Encoder:
         folder = os.environ.get("USHER_ENCODER")
         vocabulary, weights = (Path(folder) / name if folder else _fetch(name) for name in _FILES)
         try:
-            encoder = cls(vocabulary.read_text(encoding="utf-8").split("\n"), load_file(weights))
-            encoder.encode([["ready"]], 1)
+            encoder = cls(vocabulary.read_text(encoding="utf-8").split("\n"), weights)
+            encoder.encode([["ready"]], FROZEN_LAYERS)
         except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
             raise EncoderError(f"{weights.parent} does not hold a usable {NAME}: {error}") from error
         return encoder
 
-    @torch.no_grad()
-    def encode(self, messages: Sequence[Sequence[str]], layers: int = _LAYERS) -> list[Tensor]:
+    def layer_weights(self, number: int) -> dict[str, Array]:
+        """Under names that a PyTorch module may use."""
+        return {name.replace(".", "_"): each for name, each in self._read(f"encoder.layer.{number}.").items()}
+
+    def _read(self, prefix: str, start: str = "") -> dict[str, Array]:
+        with safe_open(self._path, "numpy") as file:
+            names = file.keys()
+            wanted = (name for name in names if name.startswith(prefix + start))
+            return {name.removeprefix(prefix): file.get_tensor(name) for name in wanted}
+
+    def encode(self, messages: Sequence[Sequence[str]], layers: int = _LAYERS) -> list[Array]:
         """For each message of lower-case words, a row for its start, one a word and one for its end."""
         pieces = [
             [[self._ids["[CLS]"]], *map(self._pieces, words), [self._ids["[SEP]"]]] for words in messages
@@ -69,7 +99,7 @@ class Encoder:
         for indexes in by_length.values():
             for start in range(0, len(indexes), _BATCH):
                 batch = indexes[start : start + _BATCH]
-                states = self._forward(torch.tensor([flat[index] for index in batch]), layers)
+                states = self._forward([flat[index] for index in batch], layers)
                 for index, state in zip(batch, states, strict=True):
                     rows[index] = _by_word(state, [len(word) for word in pieces[index]])
         return [rows[index] for index in range(len(messages))]
@@ -90,45 +120,20 @@ class Encoder:
             word = word[size:]
         return ids
 
-    def _forward(self, ids: Tensor, layers: int) -> Tensor:
-        weights = self._weights
-        states = functional.layer_norm(
-            weights["embeddings.word_embeddings.weight"][ids]
-            + weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
-            + weights["embeddings.token_type_embeddings.weight"][0],
-            (WIDTH,),
-            weights["embeddings.LayerNorm.weight"],
-            weights["embeddings.LayerNorm.bias"],
-            eps=1e-12,
-        )
-        for layer in self.layers[:layers]:
-            states = forward_layer(layer, states)
+    def _forward(self, messages: Sequence[Sequence[int]], layers: int) -> Array:
+        words = np.array([[self._words[piece] for piece in ids] for ids in messages])
+        states = self._norm.layer_norm("LayerNorm", words + self._positions[: words.shape[1]], EPSILON)
+        for number in range(layers):
+            if number not in self._layers:
+                self._layers[number] = Layer(self.layer_weights(number))
+            states = self._layers[number](states)
         return states
 
 
-def forward_layer(weights: Mapping[str, Tensor], states: Tensor) -> Tensor:
-    def linear(name: str, inputs: Tensor) -> Tensor:
-        return functional.linear(inputs, weights[f"{name}_weight"], weights[f"{name}_bias"])
-
-    def residual(name: str, update: Tensor, before: Tensor) -> Tensor:
-        scale, shift = weights[f"{name}_LayerNorm_weight"], weights[f"{name}_LayerNorm_bias"]
-        return functional.layer_norm(linear(f"{name}_dense", update) + before, (WIDTH,), scale, shift, 1e-12)
-
-    query, key, value = (
-        linear(f"attention_self_{part}", states).view(*states.shape[:2], _HEADS, -1).transpose(1, 2)
-        for part in ("query", "key", "value")
-    )
-    attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
-    states = residual("attention_output", attended, states)
-    return residual("output", functional.gelu(linear("intermediate_dense", states)), states)
-
-
-def _by_word(states: Tensor, sizes: Sequence[int]) -> Tensor:
+def _by_word(states: Array, sizes: Sequence[int]) -> Array:
     """The mean of each word's pieces. The first piece alone can make a rare word look like a common one."""
-    counts = torch.tensor(sizes)
-    owners = torch.repeat_interleave(counts)
-    sums = torch.zeros(len(sizes), WIDTH).index_add_(0, owners, states)
-    return (sums / counts[:, None]).half()
+    counts = np.array(sizes)
+    return np.asarray(np.add.reduceat(states, counts.cumsum() - counts) / counts[:, None], np.float16)
 
 
 def _fetch(name: str) -> Path:

@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
-import torch
+import numpy as np
 
 from policy.language import kinds
 from policy.language.age_ratings import with_wanted_rating
 from policy.language.cues import cues_for
 from policy.language.details import PLACEHOLDER
 from policy.language.encoder import EncoderError
+from policy.language.frozen_tagger import load_tagger
 from policy.language.glossary import Glossary
 from policy.language.glosses import tag_respelled
 from policy.language.interpret import SPAN_SLOTS, interpret
@@ -21,7 +22,7 @@ from policy.language.review_names import review_names
 from policy.language.review_values import review_values, with_span
 from policy.language.stock_messages import phrasebook, stock_agreement, tag_stock
 from policy.language.tagged import Span, Tagged
-from policy.language.tagger import MAX_TOKENS, Cues, Tagger
+from policy.language.tagging import MAX_TOKENS, BaseTagger, Cues
 from policy.language.tokens import tokenize
 from policy.language.words import Words
 from policy.model.storage import SHIPPED
@@ -40,7 +41,7 @@ class Understander:
     """Safe to share between threads."""
 
     def __init__(
-        self, tagger: Tagger, partner: Tagger | None = None, glossary: Glossary | None = None
+        self, tagger: BaseTagger, partner: BaseTagger | None = None, glossary: Glossary | None = None
     ) -> None:
         """Beside a biLSTM, a partner with the same labels has an equal vote: the two err differently."""
         self.tagger, self.glossary = tagger, glossary or Glossary({})
@@ -55,12 +56,12 @@ class Understander:
         has_baseline = (folder / f"{BASELINE}.json").exists()
         glossary = Glossary.load(folder)
         try:
-            tagger = Tagger.load(folder)
+            tagger = load_tagger(folder)
             has_a_vote = has_baseline and not tagger.config.adapted
-            return cls(tagger, Tagger.load(folder, BASELINE) if has_a_vote else None, glossary)
+            return cls(tagger, load_tagger(folder, BASELINE) if has_a_vote else None, glossary)
         except EncoderError as error:
             log.warning("Using the baseline tagger, which understands a little less: %s", error)
-            return cls(Tagger.load(folder if has_baseline else SHIPPED, BASELINE), glossary=glossary)
+            return cls(load_tagger(folder if has_baseline else SHIPPED, BASELINE), glossary=glossary)
 
     def tag(self, text: str, context: Context) -> Tagged:
         if glosses := self.glossary.find(text, context.lexicon):
@@ -98,7 +99,7 @@ class Understander:
 
     def _label(self, text: str, cues: Cues) -> Tagged:
         tags, acts = zip(*(voter.score(text, cues) for voter in self._voters), strict=True)
-        return self.tagger.decode(text, torch.stack(tags).mean(0), torch.stack(acts).mean(0))
+        return self.tagger.decode(text, np.mean(tags, 0), np.mean(acts, 0))
 
 
 def _is_wish(span: Span, text: str) -> bool:

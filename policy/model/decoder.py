@@ -7,14 +7,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-Tokens = tuple[str, ...]
-Check = Callable[[Tokens], bool]
-
-# One index marks both ends: it is the first input and the last output.
-BOUNDARY = 0
-MAX_LENGTH = 50
-# The search gives up on a prefix once it is this many nats less likely than the best whole sequence.
-HOPELESS = 25.0
+from policy.model.frozen import Frozen
+from policy.model.search import BOUNDARY, MAX_LENGTH, ActSearch, Check, Tokens
+from policy.model.storage import as_arrays
 
 
 class Offsets(NamedTuple):
@@ -84,7 +79,6 @@ class ActDecoder(nn.Module):
     def sample(self, context: Tensor, memory: Tensor, mask: Tensor) -> list[Tokens]:
         return self._unroll(context, memory, mask, lambda scores: torch.multinomial(scores.exp(), 1)[:, 0])
 
-    @torch.inference_mode()
     def beam(
         self,
         context: Tensor,
@@ -95,52 +89,18 @@ class ActDecoder(nn.Module):
         valid: Check = bool,
         allowed: Check | None = None,
         offsets: Offsets | None = None,
-        least: float = 0.0,
     ) -> list[tuple[Tokens, float]]:
-        """Up to `count` valid sequences with their probabilities (over `least`), best first. For one row.
-
-        `allowed` sees each prefix before it takes a place in the beam. It is only asked about a prefix
-        whose own prefixes it allowed, so it may look at the last token alone.
-        """
-        source, state = self._begin(context, memory, mask, offsets)
-        prefixes: list[Tokens] = [()]
-        last = torch.full((1,), BOUNDARY, device=context.device)
-        totals = context.new_zeros(1)
-        found: list[tuple[float, Tokens]] = []
-        floor = math.log(least) if least else -math.inf
-        for _ in range(MAX_LENGTH + 1):
-            state = self._advance(last, state)
-            # The beam lies along the time axis, so that all of it attends over the one memory.
-            scores = self._predict(state[0][None], source)[0] + totals[:, None]
-            ends = zip(scores[:, BOUNDARY].tolist(), prefixes, strict=True)
-            found += [(score, prefix) for score, prefix in ends if score > floor and valid(prefix)]
-            found = sorted(found, reverse=True)[:count]
-            if found:
-                floor = max(floor, found[-1][0] if len(found) == count else found[0][0] - HOPELESS)
-            kept = self._extend(prefixes, scores[:, 1:], width, floor, allowed)
-            if not kept:
-                break
-            prefixes = list(kept)
-            parents, last = torch.tensor(list(kept.values()), device=context.device).unbind(1)
-            totals = scores[parents, last]
-            state = (state[0][parents], state[1][parents])
-        return [(tokens, math.exp(score)) for score, tokens in found]
-
-    def _extend(
-        self, prefixes: Sequence[Tokens], scores: Tensor, width: int, floor: float, allowed: Check | None
-    ) -> dict[Tokens, tuple[int, int]]:
-        """The best longer prefixes, each with its parent's place in the beam and its last token's index."""
-        flat = scores.flatten()
-        _, places = flat.topk(int((flat > floor).sum()))
-        kept: dict[Tokens, tuple[int, int]] = {}
-        for place in places.tolist():
-            parent, token = divmod(place, len(self.tokens))
-            prefix = (*prefixes[parent], self.tokens[token])
-            if allowed is None or allowed(prefix):
-                kept[prefix] = (parent, token + 1)
-                if len(kept) == width:
-                    break
-        return kept
+        """`ActSearch.beam`, for a batch of one."""
+        given = {"context": context[0], "memory": memory[0][mask[0].bool()]}
+        source = as_arrays(
+            given | ({"weight": offsets.weight[0], "bias": offsets.bias[0]} if offsets else {})
+        )
+        layers, added = (
+            Frozen(as_arrays(self.state_dict())),
+            (source["weight"], source["bias"]) if offsets else None,
+        )
+        search = ActSearch(layers, "", self.tokens, source["context"], source["memory"], added)
+        return search.beam(width, count, valid, allowed)
 
     @torch.no_grad()
     def _unroll(

@@ -6,8 +6,7 @@ A mask is (batch, cells) and true on real cells. Outputs at padded cells are fin
 import torch
 from torch import Tensor, nn
 
-# Finite, unlike -inf, so that an empty memory gives no NaN.
-MASKED = -1e9
+from policy.model.frozen import MASKED
 
 
 def dense(inputs: int, outputs: int) -> nn.Sequential:

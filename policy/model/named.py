@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
+
+from policy.model.frozen import Array, Arrays
 
 Names = Mapping[str, Sequence[str]]
 NEVER = -30.0  # the bias of an output that the model never learned
@@ -18,13 +19,11 @@ class Axis(NamedTuple):
     fill: float = 0.0  # for a name that is new
 
 
-def rearranged(
-    weights: Mapping[str, Tensor], axes: Mapping[str, Axis], old: Names, new: Names
-) -> dict[str, Tensor]:
+def rearranged(weights: Arrays, axes: Mapping[str, Axis], old: Names, new: Names) -> dict[str, Array]:
     """A new input counts for nothing, so the model acts as it did until it is trained further."""
     result = dict(weights)
     for key, (names, dimension, fill) in axes.items():
-        rows = dict(zip(old[names], weights[key].unbind(dimension), strict=False))
-        blank = torch.full_like(weights[key].select(dimension, 0), fill)
-        result[key] = torch.stack([rows.get(name, blank) for name in new[names]], dimension)
+        along = np.moveaxis(weights[key], dimension, 0)
+        rows, blank = dict(zip(old[names], along, strict=False)), np.full_like(along[0], fill)
+        result[key] = np.stack([rows.get(name, blank) for name in new[names]], dimension)
     return result

@@ -27,8 +27,8 @@ _NO_FORMAT = re.compile(
 )
 # What stands beside showtimes as a name would.
 NO_NAME = re.compile(
-    r"(?i)(?:screen|auditorium|room|hall) \w{1,2}(?:, .*)?|(?:theat(?:re|er) )?\d{1,2}|morning|afternoon|evening"
-    r"|matin[eé]es?|late|subtitled"
+    r"(?i)(?:screen|auditorium|room|hall) \w{1,2}(?:, .*)?|(?:theat(?:re|er) )?\d{1,2}"
+    r"|morning|afternoon|evening|matin[eé]es?|late|subtitled"
     r"|(?:show ?)?times:?|book(?: now)?|buy|(?:book |buy |get )?tickets|sold out|full"
     r"|.*\b(?:left|available|mins?)"
     r"|(?:ends|doors|starts)\b.*|G|PG|PG-13|R|U|12A|.{61,}"

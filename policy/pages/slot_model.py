@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
-from policy.model.layers import dense, masked
-from policy.model.storage import ModelError, load_config, load_weights, save_part
+from policy.model.frozen import Frozen, joined, sigmoid
+from policy.model.storage import MISFITS, ModelError, load_arrays, load_config, save_part
 from policy.pages.labels import Label
 from policy.pages.slot_features import FEATURES_VERSION
 
@@ -19,44 +17,33 @@ HOLDS = (Label.TIME, Label.MOVIE, Label.DATE, Label.THEATRE, Label.FORMAT, Label
 Scorer = Callable[[np.ndarray], np.ndarray]
 
 
-class SlotModel(nn.Module):
-    def __init__(self, inputs: int, hidden: int = 128) -> None:
-        super().__init__()
-        self.config = {"inputs": inputs, "hidden": hidden}
-        self.own = nn.Sequential(dense(inputs, hidden), nn.Dropout(0.15), dense(hidden, hidden))
-        self.first = nn.Linear(hidden, len(HOLDS))
-        self.second = nn.Sequential(
-            dense(hidden + 3 * len(HOLDS), hidden // 2), nn.Linear(hidden // 2, len(HOLDS))
-        )
+class SlotModel(Frozen):
+    """A trained `SlotNetwork`, for one page. A test holds the two equal."""
 
-    def forward(self, features: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits of each slot by itself, and then beside its best rival on the page."""
-        own = self.own(features)
-        first = self.first(own)
-        best = masked(first, mask[..., None]).amax(1, keepdim=True).expand_as(first)
-        rivals = torch.cat([first.sigmoid(), best.sigmoid(), (first - best).clamp(max=0).exp()], -1)
-        return first, first + self.second(torch.cat([own, rivals.detach()], -1))
-
-    @torch.inference_mode()
     def score(self, features: np.ndarray) -> np.ndarray:
-        _, logits = self(torch.from_numpy(features)[None], torch.ones(1, len(features), dtype=torch.bool))
-        return np.asarray(logits[0])
+        own = self.dense("own.2", self.dense("own.0", features))
+        first = self.linear("first", own)
+        best = np.broadcast_to(first.max(0), first.shape)
+        rivals = joined(own, sigmoid(first), sigmoid(best), np.exp(first - best))
+        return np.asarray(first + self.linear("second.1", self.dense("second.0", rivals)))
 
     def save(self, folder: Path) -> None:
-        save_part(
-            folder, PART, self.config | {"features": FEATURES_VERSION, "holds": HOLDS}, self.state_dict()
-        )
+        config = {
+            "inputs": self.weights["own.0.0.weight"].shape[1],
+            "features": FEATURES_VERSION,
+            "holds": HOLDS,
+        }
+        save_part(folder, PART, config, self.weights)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        config, weights = load_config(folder, PART), load_weights(folder, PART)
+        config, model = load_config(folder, PART), cls(load_arrays(folder, PART))
         if (config.get("features"), config.get("holds")) != (FEATURES_VERSION, list(HOLDS)):
             raise ModelError(
                 f"the slot model in {folder} does not have features of version {FEATURES_VERSION}"
             )
         try:
-            model = cls(config["inputs"], config["hidden"])
-            model.load_state_dict(weights)
-        except (KeyError, TypeError, RuntimeError) as error:
+            model.score(np.zeros((1, config["inputs"]), np.float32))
+        except MISFITS as error:
             raise ModelError(f"the slot model in {folder} does not fit its config: {error}") from error
-        return model.eval()
+        return model

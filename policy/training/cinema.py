@@ -15,10 +15,10 @@ from policy.env.mix import TRAINING_WORLD
 from policy.env.noise import NOISY
 from policy.env.scores import measure, through_the_tagger
 from policy.language.understand import Understander
-from policy.pages.labeller import ElementLabeller
 from policy.pages.reader import Reader
 from policy.training import reinforcement
 from policy.training.imitation import Example, corrections, demonstrations, fit
+from policy.training.labeller import LabellerNetwork
 from policy.training.reader import ReaderSettings, gather_vocabulary, train_reader
 from policy.training.real_pages import RealPage
 from policy.training.reinforcement import PPOSettings
@@ -96,10 +96,10 @@ class Training:
         if (self._stage("reader") / "policy.json").exists():
             return Network.load(self._stage("reader"))
         run = Run(self.folder, "reader", self.seed)
-        elements = ElementLabeller(gather_vocabulary(self.settings.reader, self.seed))
+        elements = LabellerNetwork(gather_vocabulary(self.settings.reader, self.seed))
         train_reader(elements, self.settings.reader, self.seed, run)
         slots = trained_slot_model(self.real, self.settings.slots, self.seed)
-        network = Network(Reader(elements, slots), Decider(HIDDEN))
+        network = Network(Reader(elements.frozen(), slots), Decider(HIDDEN))
         network.save(self._stage("reader"))
         return network
 
@@ -162,7 +162,7 @@ class Training:
         reinforce(network, self._listener, self.settings.ppo, self.folder, self.seed)
 
     def _validate(self, stage: str) -> dict[str, float]:
-        policy = Policy(Network.load(self._stage(stage)).decider)
+        policy = Policy(Network.load(self._stage(stage)).decider.frozen())
         world = replace(TRAINING_WORLD, stray_intents=0)
         return measure(policy, _seeds(self.seed, 99, self.settings.validation_episodes), world).figures()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from torch import Tensor, nn
 
 from policy.cinema.conversation import Conversation
-from policy.cinema.decide import Policy, target_of
+from policy.cinema.decide import Policy, decide, target_of
 from policy.cinema.decider import Decider
 from policy.cinema.features import observe
 from policy.cinema.network import Network
@@ -50,13 +50,16 @@ class CinemaLearner:
 
     def earlier_examples(self, count: int, rng: random.Random) -> Sequence[Example]:
         """The policy's own choices, and not the teacher's, so that what it learnt since cloning stands."""
-        policy, examples = Policy(self.whole.decider), list[Example]()
+        frozen, examples = self.whole.decider.frozen(), list[Example]()
         first = rng.randrange(SEEDS_A_RUN)
 
         def advance(running: Sequence[Episode]) -> None:
             conversations = [episode.conversation for episode in running]
             observations = [observe(each) for each in conversations]
-            decisions = policy.decide(conversations, policy.weigh(observations))
+            decisions = [
+                decide(each, frozen.weigh(seen))
+                for each, seen in zip(conversations, observations, strict=True)
+            ]
             for episode, observation, decision in zip(running, observations, decisions, strict=True):
                 examples.append((observation, target_of(episode.conversation, decision.choice)))
                 episode.apply(decision.choice)
@@ -71,7 +74,7 @@ class CinemaLearner:
         if lesson.choice is None or not intents_answered(lesson.choice.tokens):
             return lesson
         conversation = Conversation(load_state(lesson.state), self.whole.reader.label)
-        own = Policy(self.whole.decider).decide([conversation])[0].choice
+        own = Policy(self.whole.decider.frozen()).decide([conversation])[0].choice
         return as_intent_lesson(lesson, conversation, own)
 
     def learn_messages(

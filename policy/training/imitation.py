@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor
 
-from policy.cinema.decide import Policy, target_of
-from policy.cinema.decider import Decider, Target, collate
+from policy.cinema.decide import decide, target_of
+from policy.cinema.decider import Decider, collate
 from policy.cinema.features import Observation, observe
+from policy.cinema.weighing import Target
 from policy.env.episode import Episode
 from policy.env.rollouts import play
 from policy.env.teacher import teach
@@ -35,14 +36,16 @@ def corrections(
     decider: Decider, episodes: Iterable[Episode], wander: float, rng: random.Random
 ) -> tuple[list[Example], list[Example]]:
     """Let the learner drive. Returns the teacher's labels where the two agreed, and where they did not."""
-    policy = Policy(decider.eval())
+    frozen = decider.frozen()
     agreed: list[Example] = []
     differed: list[Example] = []
 
     def advance(running: Sequence[Episode]) -> None:
         conversations = [episode.conversation for episode in running]
         observations = [observe(each) for each in conversations]
-        decisions = policy.decide(conversations, policy.weigh(observations))
+        decisions = [
+            decide(each, frozen.weigh(seen)) for each, seen in zip(conversations, observations, strict=True)
+        ]
         for episode, observation, decision in zip(running, observations, decisions, strict=True):
             conversation = episode.conversation
             right = target_of(conversation, teach(conversation))

@@ -10,9 +10,10 @@ from torch.nn import functional
 from policy.env.walks import training_pages
 from policy.pages.directory import Directory
 from policy.pages.element_features import ATTRIBUTES, page_features
-from policy.pages.labeller import LABELS, UNKNOWN_WORD, ElementLabeller, EncodedPage, PageBatch, collate
+from policy.pages.labeller import LABELS, UNKNOWN_WORD, ElementLabeller, EncodedPage
 from policy.pages.labels import Label
 from policy.training.batches import by_length, one_cycle
+from policy.training.labeller import LabellerNetwork, PageBatch, collate
 from policy.training.run import Run
 
 SEEDS_A_RUN = 1_000_003
@@ -75,7 +76,7 @@ def _partly_hidden(batch: PageBatch, settings: ReaderSettings) -> PageBatch:
     return batch._replace(words=batch.words.masked_fill(dropped, UNKNOWN_WORD))
 
 
-def train_reader(reader: ElementLabeller, settings: ReaderSettings, seed: int, run: Run) -> None:
+def train_reader(reader: LabellerNetwork, settings: ReaderSettings, seed: int, run: Run) -> None:
     reader.to(run.device).train()
     optimiser = torch.optim.AdamW(reader.parameters(), settings.learning_rate, weight_decay=0.02, fused=True)
     first = 0
@@ -83,7 +84,7 @@ def train_reader(reader: ElementLabeller, settings: ReaderSettings, seed: int, r
         reader.load_state_dict(saved["reader"])
         optimiser.load_state_dict(saved["optimiser"])
         first = saved["epoch"]
-    examples = gather_examples(reader, settings, seed, run) if first < settings.epochs else []
+    examples = gather_examples(reader.frozen(), settings, seed, run) if first < settings.epochs else []
     for epoch in range(first, settings.epochs):
         batches = by_length(examples, lambda example: len(example[1]), settings.batch_size, run.rng)
         for number, chosen in enumerate(batches, epoch * len(batches) + 1):

@@ -13,14 +13,15 @@ from torch import Tensor
 from policy.assistant import Choice
 from policy.cinema.conversation import Conversation
 from policy.cinema.decide import Policy, action_of, target_of
-from policy.cinema.decider import Decider, Output, Target, collate
+from policy.cinema.decider import Decider, Output, collate
 from policy.cinema.features import Observation, observe
+from policy.cinema.weighing import Target
 from policy.dialogue.replies.aptness import asks_again
 from policy.dialogue.replies.compose import TOKENS
 from policy.env.episode import Episode
 from policy.env.rollouts import play
 from policy.env.teacher import teach
-from policy.model.decoder import Tokens
+from policy.model.search import Tokens
 from policy.training.batches import by_length
 from policy.training.ppo import clipped_surrogate, explained_variance
 from policy.training.run import Run
@@ -75,7 +76,7 @@ def _sample(decider: Decider, running: Sequence[Episode], temperature: float) ->
     conversations = [episode.conversation for episode in running]
     observations = [observe(each) for each in conversations]
     output = decider(collate(observations, decider.age.device))
-    choices = [decision.choice for decision in Policy(decider).decide(conversations, output)]
+    choices = [decision.choice for decision in Policy(decider.frozen()).decide(conversations)]
     rivals = [
         () if choice.action else rivals_of(conversation, choice.tokens)
         for conversation, choice in zip(conversations, choices, strict=True)

@@ -7,11 +7,13 @@ from statistics import fmean
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from policy.env.walks import FEW_STEPS, training_pages
-from policy.model.layers import length_mask
+from policy.model.layers import dense, length_mask, masked
+from policy.model.storage import as_arrays
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.slot_features import Slots
@@ -34,6 +36,27 @@ class SlotSettings:
     real_pages: int = 6
     learning_rate: float = 5e-3
     feature_dropout: float = 0.18  # for a whole page, so that no one sign is relied on
+
+
+class SlotNetwork(nn.Module):
+    def __init__(self, inputs: int, hidden: int = 128) -> None:
+        super().__init__()
+        self.own = nn.Sequential(dense(inputs, hidden), nn.Dropout(0.15), dense(hidden, hidden))
+        self.first = nn.Linear(hidden, len(HOLDS))
+        self.second = nn.Sequential(
+            dense(hidden + 3 * len(HOLDS), hidden // 2), nn.Linear(hidden // 2, len(HOLDS))
+        )
+
+    def forward(self, features: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits of each slot by itself, and then beside its best rival on the page."""
+        own = self.own(features)
+        first = self.first(own)
+        best = masked(first, mask[..., None]).amax(1, keepdim=True).expand_as(first)
+        rivals = torch.cat([first.sigmoid(), best.sigmoid(), (first - best).clamp(max=0).exp()], -1)
+        return first, first + self.second(torch.cat([own, rivals.detach()], -1))
+
+    def frozen(self) -> SlotModel:
+        return SlotModel(as_arrays(self.state_dict()))
 
 
 def _examples(slots: Slots, times: list[int], truth: np.ndarray) -> Iterator[Example]:
@@ -81,7 +104,7 @@ def train_slot_model(
 ) -> SlotModel:
     rng = random.Random(seed)
     torch.manual_seed(seed)
-    model = SlotModel(drawn[0][0].shape[1])
+    model = SlotNetwork(drawn[0][0].shape[1])
     optimiser = torch.optim.AdamW(model.parameters(), settings.learning_rate, weight_decay=0.05, fused=True)
     for step in range(settings.steps):
         one_cycle(optimiser, settings.learning_rate, (step + 1) / settings.steps)
@@ -104,7 +127,7 @@ def train_slot_model(
         torch.autograd.backward(torch.stack(losses).sum() / len(pages))
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
-    return model.eval()
+    return model.frozen()
 
 
 def trained_slot_model(pages: Sequence[RealPage], settings: SlotSettings, seed: int) -> SlotModel:

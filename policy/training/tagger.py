@@ -14,7 +14,8 @@ from torch.nn import functional
 
 from policy.language.encoder import Encoder
 from policy.language.tagged import Tagged
-from policy.language.tagger import NO_CUES, UNKNOWN_WORD, Cues, Inputs, Tagger, TaggerConfig
+from policy.language.tagger import UNKNOWN_WORD, Inputs, Tagger
+from policy.language.tagging import NO_CUES, Cues, TaggerConfig
 from policy.language.tokens import plain, tokenize
 from policy.training.run import Run
 from policy.training.tagger_growth import grown
@@ -231,7 +232,9 @@ def _measure(tagger: Tagger, rows: Sequence[_Row], run: Run) -> tuple[float, flo
     pairs = []
     for batch in _batches(rows, 256, random.Random(0)):
         for row, tags, acts in zip(batch, *tagger.network(_inputs(batch, run)), strict=True):
-            pairs.append((row.example, tagger.decode(row.example.tagged.text, tags, acts)))
+            pairs.append(
+                (row.example, tagger.decode(row.example.tagged.text, tags.cpu().numpy(), acts.cpu().numpy()))
+            )
     return (
         f1((example.tagged.spans, found.spans) for example, found in pairs),
         f1((set(e.tagged.acts) - e.unlabelled, set(found.acts) - e.unlabelled) for e, found in pairs),

@@ -17,7 +17,8 @@ from policy.language.meaning import Context, Lexicon
 from policy.language.names import fold
 from policy.language.speak import speak
 from policy.language.tagged import Span, Tagged
-from policy.language.tagger import Cues, Tagger
+from policy.language.tagger import Tagger
+from policy.language.tagging import Cues
 from policy.language.tokens import tokenize
 from policy.language.understand import BASELINE
 from policy.language.words import listed

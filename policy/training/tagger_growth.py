@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from policy.language.encoder import Encoder
-from policy.language.tagger import Tagger, TaggerConfig
+from policy.language.tagger import Tagger
+from policy.language.tagging import TaggerConfig
 from policy.model.storage import ModelError
 
 

@@ -16,6 +16,7 @@ from worker.client import BrowsersBusyError
 from worker.page import BrowserUnavailableError
 
 RETRY_SECONDS = 0.25
+UNTOLD_SECONDS = 2.0  # in the line, before a customer is told their number
 GIVE_UP_SECONDS = 300.0
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ class Answering:
     def __init__(self, leased: LeasedConversation, line: Line, stopped: threading.Event) -> None:
         self._leased, self._line, self._stopped = leased, line, stopped
         self._trouble = ""
-        leased.before_browsing = lambda: line.enter(leased.id, leased.conversation.stage, 15)
+        leased.before_browsing = lambda: line.enter(leased.id, leased.conversation.stage, UNTOLD_SECONDS)
 
     def run(self) -> None:
         try:

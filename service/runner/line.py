@@ -1,6 +1,8 @@
 """Which conversations on this instance may use a browser now, and who is next."""
 
 import threading
+import time
+from collections.abc import Callable
 
 from service import metrics
 from worker.client import BrowsersBusyError
@@ -8,67 +10,74 @@ from worker.client import BrowsersBusyError
 # Those furthest on go first. Any other stage is a newcomer's.
 _URGENCY = {"showing": 1, "tickets": 2, "booked": 2, "summary": 3}
 _AT_THE_TILL = 3
+BRISK_SECONDS = 1.0  # a turn that browses for longer is mostly waiting for its site, and needs no core
+_LOOK_EVERY_SECONDS = 0.25
 
 
 class Line:
-    """More turns at once than `places` would only slow each other down."""
+    """More turns at once than there are `cores` only slow each other down. `places` counts slow ones too."""
 
-    def __init__(self, places: int) -> None:
-        self._places = places
-        self._browsing: set[str] = set()
+    def __init__(self, places: int, cores: Callable[[], int]) -> None:
+        self._places, self._cores = places, cores
+        self._browsing: dict[str, float] = {}  # since when
         self._waiting: dict[str, int] = {}  # with their urgency, in the order of their coming
+        self._told: set[str] = set()
         self._moved = threading.Condition()
 
     def __contains__(self, conversation_id: str) -> bool:
-        return conversation_id in self._waiting
+        """Whether it has been given its number."""
+        return conversation_id in self._told
 
     def enter(self, conversation_id: str, stage: str, patience: float = 0) -> None:
         """Takes a place, or raises BrowsersBusyError. A customer at their summary always has one."""
-        urgency = _URGENCY.get(stage, 0)
         with self._moved:
-            if conversation_id not in self._browsing and urgency < _AT_THE_TILL:
-                is_new = conversation_id not in self._waiting
-                self._waiting.setdefault(conversation_id, urgency)
-                has_place = self._moved.wait_for(lambda: self._has_place(conversation_id, urgency), patience)
-                if is_new:
-                    del self._waiting[conversation_id]
-                    self._moved.notify_all()
-                if not has_place:
+            if conversation_id not in self._browsing:
+                self._waiting.setdefault(conversation_id, _URGENCY.get(stage, 0))
+                if not self.may_try(conversation_id, patience):
                     raise BrowsersBusyError("every browser is in use")
-            self._browsing.add(conversation_id)
+                self._browsing[conversation_id] = time.monotonic()
 
     def join(self, conversation_id: str, stage: str) -> int:
         """Its number in the line."""
         with self._moved:
-            self._waiting[conversation_id] = urgency = _URGENCY.get(stage, 0)
-            metrics.QUEUED.inc()
-            return self._ahead_of(conversation_id, urgency) + 1
+            self._waiting[conversation_id] = _URGENCY.get(stage, 0)
+            self._told.add(conversation_id)
+            metrics.QUEUED.set(len(self._told))
+            return self._ahead_of(conversation_id) + 1
 
     def served(self, conversation_id: str) -> None:
         with self._moved:
             if self._waiting.pop(conversation_id, None) is not None:
-                metrics.QUEUED.dec()
+                self._told.discard(conversation_id)
+                metrics.QUEUED.set(len(self._told))
                 self._moved.notify_all()
 
     def leave(self, conversation_id: str) -> None:
         with self._moved:
-            self._browsing.discard(conversation_id)
-            self._moved.notify_all()
+            if self._browsing.pop(conversation_id, None):
+                self._moved.notify_all()
 
     def may_try(self, conversation_id: str, patience: float) -> bool:
-        def is_next() -> bool:
-            urgency = self._waiting.get(conversation_id, _AT_THE_TILL)
-            return urgency >= _AT_THE_TILL or self._has_place(conversation_id, urgency)
-
+        deadline = time.monotonic() + patience
         with self._moved:
-            return self._moved.wait_for(is_next, patience)
+            while not self._is_next(conversation_id):
+                if (left := deadline - time.monotonic()) <= 0:
+                    return False
+                self._moved.wait(min(left, _LOOK_EVERY_SECONDS))
+        return True
 
-    def _has_place(self, conversation_id: str, urgency: int) -> bool:
-        is_free = len(self._browsing - {conversation_id}) < self._places
-        return is_free and not self._ahead_of(conversation_id, urgency)
+    def _is_next(self, conversation_id: str) -> bool:
+        if (
+            conversation_id in self._browsing
+            or self._waiting.get(conversation_id, _AT_THE_TILL) >= _AT_THE_TILL
+        ):
+            return True
+        brisk = sum(time.monotonic() - since < BRISK_SECONDS for since in self._browsing.values())
+        free = min(self._places - len(self._browsing), self._cores() - brisk)
+        return free > 0 and self._ahead_of(conversation_id) < free
 
-    def _ahead_of(self, conversation_id: str, urgency: int) -> int:
-        ahead, came_earlier = 0, True
+    def _ahead_of(self, conversation_id: str) -> int:
+        ahead, came_earlier, urgency = 0, True, self._waiting[conversation_id]
         for other, theirs in self._waiting.items():
             came_earlier &= other != conversation_id
             is_waiting = other != conversation_id and other not in self._browsing

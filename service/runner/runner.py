@@ -1,6 +1,7 @@
 """Stores what customers say, and sees that some thread on some instance answers it."""
 
 import logging
+import os
 import threading
 import time
 import uuid
@@ -31,6 +32,7 @@ from service.store.records import (
 from service.validation import RefusedError, checked_id, checked_text
 
 SWEEP_SECONDS = 1.0
+CORES = os.cpu_count() or 1
 RUSH = 5  # turns under way at once
 POSTPONE_SECONDS = 52.0  # a message is promised its `idle` within a minute
 
@@ -43,7 +45,7 @@ class Runner:
         self._log, self._leases = resources.store.log, resources.store.leases
         self._owner = uuid.uuid4().hex
         self._rate = RateLimit(self._settings.max_messages_per_minute)
-        self._line = Line(self._settings.max_browsing)
+        self._line = Line(self._settings.max_browsing, lambda: max(CORES, resources.browsers.workers))
         # Threads are made as needed: one that waits for a browser must not hold up one that needs none.
         self._threads = ThreadPoolExecutor(self._settings.max_connections, "turn")
         self._leased_on: set[str] = set()

@@ -11,7 +11,7 @@ STAGES = ("greeted", "film", "showing", "tickets")
 
 
 def test_past_capacity_a_newcomer_waits_and_a_customer_at_the_summary_does_not():
-    line = Line(1)
+    line = Line(1, lambda: 2)
     line.enter("first", "film")
     with pytest.raises(BrowsersBusyError):
         line.enter("newcomer", "greeted")
@@ -26,9 +26,22 @@ def test_past_capacity_a_newcomer_waits_and_a_customer_at_the_summary_does_not()
     assert line.may_try("newcomer", 0)
 
 
+def test_turns_take_the_cores_in_turn_unless_they_wait_for_a_slow_site(monkeypatch):
+    monkeypatch.setattr("service.runner.line.BRISK_SECONDS", 3600)
+    line = Line(3, lambda: 2)
+    line.enter("first", "film")
+    line.enter("second", "film")
+    with pytest.raises(BrowsersBusyError):
+        line.enter("third", "film")
+    monkeypatch.setattr("service.runner.line.BRISK_SECONDS", 0)
+    line.enter("third", "film")
+    with pytest.raises(BrowsersBusyError):
+        line.enter("fourth", "film")
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_those_furthest_on_go_first_and_equals_in_turn(seed):
-    rng, line, served = random.Random(seed), Line(1), []
+    rng, line, served = random.Random(seed), Line(1, lambda: 2), []
     stages = {f"chat {number}": rng.choice(STAGES) for number in range(12)}
     for name, stage in stages.items():
         line.join(name, stage)

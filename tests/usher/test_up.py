@@ -100,7 +100,7 @@ def test_doctor_passes_a_running_instance_and_names_each_fault(instance):
 )
 def test_bad_flags_are_refused_with_their_cause(tmp_path, monkeypatch, flags, message):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("usher.commands.up.Supervisor", None)  # nothing may start
+    monkeypatch.setattr("usher.commands.up.become_watch", None)  # nothing may start
     (tmp_path / "bad.csv").write_text("movie,theatre,city,date,time\nJaws,Roxy,Salem,someday,20:00\n")
     (tmp_path / "paper").mkdir()
     (tmp_path / "paper/policy.json").write_text('{"format_version": 1, "preset": "paper"}')

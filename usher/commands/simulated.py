@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-import torch
 
 from policy.cinema.decide import Policy
-from policy.cinema.network import PART, Network
+from policy.cinema.weighing import PART, FrozenNetwork
 from policy.env.customer import Habits
 from policy.env.episode import Checkout, World
 from policy.env.hosting import hosted
@@ -59,7 +58,6 @@ def evaluate(
     model: Path | None, episodes: int, seed: int, corpus: Path | None, as_json: bool, **cinema: Any
 ) -> None:
     """Measure a model on simulated customers, with sites and films that training never drew."""
-    torch.set_num_threads(1)
     model = model or SHIPPED
     try:
         config = load_config(model, PART)
@@ -94,7 +92,7 @@ def _cinema(
     script: bool,
     report: Path | None,
 ) -> dict[str, float]:
-    network = Network.load(model)
+    network = FrozenNetwork.load(model)
     # A folder from `usher train policy` holds no tagger of its own.
     tagger = model if (model / "tagger.json").exists() else SHIPPED
     listen = None if true_slots else through_the_tagger(Understander.load(tagger))

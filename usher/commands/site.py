@@ -46,15 +46,13 @@ def read_site(
     rate: float | None = None,
 ) -> Programme:
     """Crawl with a Chromium of this process. Raises BrowserUnavailableError."""
-    import torch
 
-    from policy.cinema.network import Network
+    from policy.cinema.weighing import FrozenNetwork
     from policy.model.storage import SHIPPED
     from policy.pages.crawl import crawl
     from worker.direct import chromium_for
 
-    torch.set_num_threads(1)
-    label, now = Network.load(settings.model or SHIPPED).reader.label, settings.now()
+    label, now = FrozenNetwork.load(settings.model or SHIPPED).reader.label, settings.now()
     with (
         chromium_for(settings.site_url, origins.split(",") if origins else (), rate or 0) as chromium,
         chromium.browser(profile.rules) as browser,

@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
-import torch
 
 from policy.model.storage import SHIPPED, ModelError
 from policy.pages.directory import Directory
@@ -40,7 +39,6 @@ def read(file: Path, url: str, today: datetime | None, model: Path | None, as_js
     day = today.date() if today else date.today()
     if not 2000 <= day.year < 2100:
         raise click.BadParameter("the year must be from 2000 to 2099", param_hint="--today")
-    torch.set_num_threads(1)
     try:
         page, reader = load_page(file, url), Reader.load(model or SHIPPED)
     except (SavedPageError, ModelError) as error:

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 import click
-import torch
 
 from policy.checkout.account import Account
 from policy.cinema.decide import Policy
-from policy.cinema.network import Network
+from policy.cinema.weighing import FrozenNetwork
 from policy.model.storage import SHIPPED
 from policy.pages.crawl import crawl
 from policy.teaching.site.demonstration import MAX_ORDER_BYTES, Booked, Demonstration
@@ -54,8 +53,11 @@ def teach(
         read_recording(recording.read(MAX_BYTES + 1)),
         Booked.read(order.read(MAX_ORDER_BYTES + 1)),
     )
-    torch.set_num_threads(1)
-    network, home, author = Network.load(model or settings.model or SHIPPED), settings.site_url, shell_user()
+    network, home, author = (
+        FrozenNetwork.load(model or settings.model or SHIPPED),
+        settings.site_url,
+        shell_user(),
+    )
     label, policy, now = network.reader.label, Policy(network.decider), settings.now().replace(tzinfo=None)
     try:
         with chromium_for(home, site_origins.split(",") if site_origins else (), site_rate or 0) as chromium:

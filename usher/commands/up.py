@@ -1,10 +1,5 @@
 """`usher up`."""
 
-import logging
-import os
-import signal
-import threading
-import time
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,19 +7,12 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from usher.launcher import flags, network
-from usher.launcher.preparation import READY, Plan, Wishes, prepare
+from usher.launcher import flags
+from usher.launcher.preparation import Wishes, prepare
 from usher.launcher.record import Record, make_data_dir, sole_use
-from usher.launcher.supervisor import Supervisor, clear_leftovers
+from usher.launcher.supervisor import clear_leftovers
+from usher.launcher.watch import become_watch
 from usher.options import EXISTING_FILE, EXISTING_FOLDER, data_dir_option, option
-
-logger = logging.getLogger(__name__)
-
-_UNREAD = "Usher is running, but found no showings on the site."
-_TICK_S = 0.2
-_REPORT_EVERY_S = 20
-_MAX_FAILED_STARTS = 3
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
 def _moment(text: str) -> datetime:
@@ -75,35 +63,4 @@ def up(data_dir: Path, **given: Any) -> None:
     with sole_use(wishes.data_dir):
         previous = Record.read(wishes.data_dir)
         clear_leftovers(previous)
-        plan = prepare(wishes, previous)
-        flags.log_as_json()
-        stopping = threading.Event()
-        for number in _STOP_SIGNALS:
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                signal.signal(number, lambda *_: stopping.set())
-        supervisor = Supervisor(plan.roles, {**os.environ, **plan.variables}, wishes.data_dir, plan.record)
-        try:
-            _start(supervisor, plan, stopping)
-            while not stopping.is_set():
-                supervisor.tend()
-                time.sleep(_TICK_S)
-        finally:
-            supervisor.stop()
-
-
-def _start(supervisor: Supervisor, plan: Plan, stopping: threading.Event) -> None:
-    reported_at = time.monotonic()
-    while not stopping.is_set():
-        supervisor.tend()
-        for child in supervisor.children:
-            if child.early_deaths >= _MAX_FAILED_STARTS:
-                raise click.ClickException(f"The {child.role} does not start; its error is above.")
-        if not (reason := network.why_not_ready(plan.record.url)):
-            is_read, report = network.site_report(plan.record.url)
-            welcome = plan.welcome if is_read else plan.welcome.replace(READY, _UNREAD)
-            click.echo("\n".join([welcome, *(f"  {line}" for line in report), *[""] * bool(report)]))
-            return
-        if time.monotonic() - reported_at > _REPORT_EVERY_S:
-            reported_at = time.monotonic()
-            logger.warning("not ready yet: %s", reason)
-        time.sleep(_TICK_S)
+        become_watch(prepare(wishes, previous))

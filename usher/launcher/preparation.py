@@ -23,8 +23,8 @@ from sitemirror.settings import SiteError
 from usher.launcher import network
 from usher.launcher.programs import find_redis
 from usher.launcher.record import Record, write_private
+from usher.launcher.watch import READY, Plan
 
-READY = "Usher is ready."
 _STAFF_PASSWORD_FILE = "staff-password"
 
 
@@ -54,14 +54,6 @@ class Wishes:
     @property
     def runs_site(self) -> bool:
         return self.assistant == "cinema" and not self.site_url
-
-
-@dataclass(frozen=True)
-class Plan:
-    roles: list[str]
-    variables: dict[str, str]
-    record: Record
-    welcome: str
 
 
 def prepare(wishes: Wishes, previous: Record) -> Plan:
@@ -106,7 +98,8 @@ def prepare(wishes: Wishes, previous: Record) -> Plan:
         *(["site"] if wishes.runs_site else []),
         *(["worker"] * wishes.workers if wishes.assistant == "cinema" else []),
     ]
-    return Plan(roles, variables, record, _welcome(wishes, settings, record, setup_path))
+    welcome = _welcome(wishes, settings, record, setup_path)
+    return Plan(data_dir=wishes.data_dir, roles=roles, variables=variables, record=record, welcome=welcome)
 
 
 def settings_from(environment: Mapping[str, str]) -> Settings:
@@ -168,7 +161,7 @@ def _addresses(wishes: Wishes, previous: Record) -> Record:
 
 
 def _model(wishes: Wishes) -> Path | None:
-    """These import torch, which takes seconds, so only when there is something to check."""
+    """These take seconds to import, so only when there is something to check."""
     if wishes.model:
         from policy.assistant import Surroundings
         from policy.domains import load_assistant

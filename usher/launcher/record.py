@@ -76,4 +76,5 @@ def sole_use(data_dir: Path) -> Iterator[None]:
             raise ClickException(
                 f"Another `usher up` is using {data_dir}. Stop it, or give another --data-dir."
             ) from None
+        os.set_inheritable(lock.fileno(), True)  # across `exec`; the roles are started without it
         yield

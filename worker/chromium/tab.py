@@ -28,6 +28,7 @@ from worker.ticking import only_ticked
 
 _SCRIPT = f"(() => {{{script('window', 'waiting', 'elements', 'reading', 'acting')}}})()"
 _WIPE_LIMIT_S = 5
+_MOST_PAGES = 20  # a tab grows with each, so one that has shown more is closed
 _MAX_RELOADS = 2  # in one step, of a page that the site refused with 429
 
 
@@ -62,7 +63,8 @@ class Tab:
 
     async def wipe(self) -> bool:
         """Ready it for another conversation. False where that is not safe."""
-        if self._traces.can_be_wiped and self._snapshot and not self.lost:
+        is_worn = self._activity.arrivals > _MOST_PAGES
+        if self._traces.can_be_wiped and self._snapshot and not (self.lost or is_worn):
             with suppress(Error, TimeoutError):
                 self._begin()
                 self.visitor.lesson = None

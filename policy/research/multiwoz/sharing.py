@@ -12,7 +12,7 @@ import torch
 from torch import nn
 
 from policy.model.decoder import Offsets
-from policy.model.layers import MASKED
+from policy.model.frozen import MASKED
 from policy.research.multiwoz.acts import TOKENS, Tokens
 from policy.research.multiwoz.cues import SLOT_WORDS
 from policy.research.multiwoz.network import HIDDEN_SIZE, PROGRESS_AND_MATCHES, Dasp

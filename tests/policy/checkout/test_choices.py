@@ -32,6 +32,11 @@ TYPES = (
         ("Teen, ages 13-17", "Teen", (13, 17)),
         ("4 of Matinee pass, £6 each", "Matinee pass", None),
         ("Full price x 3", "Full price", None),
+        ("Cubs (not yet past 11) £4.50", "Cubs", (0, 11)),
+        ("Small fry (younger than 15)", "Small fry", (0, 14)),
+        ("Veterans of life (once you are 67)", "Veterans of life", (67, 120)),
+        ("Standard (16 and over)", "Standard", (16, 120)),
+        ("Party pack (12 tickets)", "Party pack", None),
     ],
 )
 def test_a_types_name_and_ages(text, name, ages):

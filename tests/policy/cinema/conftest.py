@@ -1,6 +1,6 @@
 import pytest
 
-from policy.cinema.network import Network
+from policy.cinema.weighing import FrozenNetwork
 from policy.language.understand import Understander
 from policy.model.storage import SHIPPED
 from tests.support.desk import SMALL, SMALL_HEADER, Desk, Visit
@@ -8,7 +8,7 @@ from tests.support.desk import SMALL, SMALL_HEADER, Desk, Visit
 
 @pytest.fixture(scope="session")
 def shipped():
-    return Network.load(SHIPPED), Understander.load(SHIPPED)
+    return FrozenNetwork.load(SHIPPED), Understander.load(SHIPPED)
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import pytest
 
 from policy.assistant import Choice, InvalidChoiceError
 from policy.cinema.assistant import CinemaAssistant
-from policy.cinema.network import Network
+from policy.cinema.weighing import FrozenNetwork
 from policy.model.storage import SHIPPED
 from policy.teaching.lessons import Lesson
 from policy.training.cinema_learner import load_learner
@@ -141,5 +141,5 @@ def test_a_policy_that_was_taught_to_volunteer_the_price_lists_that_first(visit,
     state = until_it_would_speak(visit, "Barbie at the Majestic on Friday").dump()
     lessons = [Lesson("cinema", "composed", state, volunteering, 5)]
     teach(load_learner(SHIPPED, None, fresh=False), lessons, SHIPPED, tmp_path, Recipe(), seed=0)
-    taught = CinemaAssistant(Network.load(tmp_path), shipped[1], visit.assistant.surroundings)
+    taught = CinemaAssistant(FrozenNetwork.load(tmp_path), shipped[1], visit.assistant.surroundings)
     assert taught.open(state).replies()[0].choice == volunteering

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from policy.cinema.network import Network
+from policy.cinema.weighing import FrozenNetwork
 from policy.env.browser import InProcessBrowser
 from policy.env.pages import true_labels
 from policy.model.storage import SHIPPED
@@ -56,7 +56,7 @@ def read_from(programme):
 @pytest.mark.parametrize("layout", ["classic", "arthouse", "multiplex", "stepwise", "weekly", "plain"])
 def test_the_shipped_reader_covers_the_whole_mirror(layout):
     site = draw_site(7, layout, unseen_films=True, annotate=False)
-    programme = crawl(InProcessBrowser(site), Network.load(SHIPPED).reader.label, site.now())
+    programme = crawl(InProcessBrowser(site), FrozenNetwork.load(SHIPPED).reader.label, site.now())
     assert read_from(programme) == on_site(site)
     assert programme.covers(Place()) and programme.directory.complete and not programme.problems
     assert set(programme.directory.films) == {film.title for film in site.films}

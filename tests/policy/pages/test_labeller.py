@@ -1,14 +1,17 @@
+import numpy as np
 import pytest
 import torch
 
 from policy.env.walks import training_pages, walk
+from policy.model.storage import as_tensors
 from policy.pages.directory import Directory
 from policy.pages.element_features import FLAG_COUNT, page_features
-from policy.pages.labeller import ElementLabeller, collate
 from policy.pages.labels import Label
 from policy.pages.reader import Reader
+from policy.training.labeller import LabellerNetwork, collate
 from policy.training.reader import ReaderSettings, gather_vocabulary, train_reader
 from policy.training.run import Run
+from policy.training.slots import SlotNetwork, drawn_examples
 
 UNTRAINED_SEEDS = range(10**9, 10**9 + 8)
 
@@ -44,12 +47,22 @@ def test_the_shipped_reader_labels_varied_pages_and_carts(reader):
     assert share_wrong(reader, pages) < 0.04
 
 
-def test_a_page_is_read_alike_alone_and_in_a_batch(reader):
-    network, cpu = reader.elements, torch.device("cpu")
-    pages = [network.encode(page_features(page, names)) for page, _, names in training_pages(1)]
+def test_a_page_is_read_alike_when_served_alone_and_in_a_training_batch(reader):
+    served = reader.elements
+    network = LabellerNetwork(list(served.numbers)).eval()
+    network.load_state_dict(as_tensors(served.weights))
+    pages = [served.encode(page_features(page, names)) for page, _, names in training_pages(1)]
     assert {page.flags.shape[1] for page in pages} == {FLAG_COUNT}
-    alone = torch.cat([network(collate([page], cpu)) for page in pages])
-    assert torch.allclose(network(collate(pages, cpu)), alone, atol=1e-3)
+    together = network(collate(pages, torch.device("cpu"))).detach()
+    np.testing.assert_allclose(np.concatenate([served.logits(page) for page in pages]), together, atol=2e-3)
+
+
+def test_slots_are_scored_alike_when_served_and_in_training(reader):
+    network = SlotNetwork(reader.slots.weights["own.0.0.weight"].shape[1]).eval()
+    network.load_state_dict(as_tensors(reader.slots.weights))
+    for features, _ in drawn_examples(1, 0)[:5]:
+        _, logits = network(torch.from_numpy(features)[None], torch.ones(1, len(features), dtype=torch.bool))
+        np.testing.assert_allclose(reader.slots.score(features), logits[0].detach(), atol=1e-3)
 
 
 def test_a_page_is_read_again_only_when_the_names_change(reader, monkeypatch):
@@ -73,6 +86,6 @@ def test_a_folder_without_the_readers_parts_takes_the_shipped_ones(reader, tmp_p
 def test_training_lowers_the_loss(tmp_path, monkeypatch):
     settings, run, losses = ReaderSettings(sites=4, epochs=6), Run(tmp_path, "reader", 0), []
     monkeypatch.setattr(run, "report", lambda *_, **figures: losses.append(figures.get("loss")))
-    train_reader(ElementLabeller(gather_vocabulary(settings, 0), 8, 16), settings, 0, run)
+    train_reader(LabellerNetwork(gather_vocabulary(settings, 0), 8, 16), settings, 0, run)
     losses = [loss for loss in losses if loss is not None]
     assert sum(losses[-2:]) < sum(losses[:2])

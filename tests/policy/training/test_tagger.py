@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from policy.language.tagged import Span, Tagged
-from policy.language.tagger import Cues, Tagger
+from policy.language.tagger import Tagger
+from policy.language.tagging import Cues
 from policy.training.run import Run
 from policy.training.tagger import Example, TaggerSettings, f1, fine_tune_tagger, train_tagger
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 import pytest
 from sqlalchemy import func, select
 
-from policy.cinema.network import Network
+from policy.cinema.weighing import FrozenNetwork
 from policy.language.glossary import Entry, Glossary
 from policy.language.understand import Understander
 from policy.model.storage import SHIPPED
@@ -28,7 +28,7 @@ PAGE = "/console/suggestions"
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
-    shipped = Network.load(SHIPPED), Understander.load(SHIPPED)
+    shipped = FrozenNetwork.load(SHIPPED), Understander.load(SHIPPED)
     desk = Desk(tmp_path_factory.mktemp("desk"), shipped, rows=SMALL, header=SMALL_HEADER)
     yield desk
     desk.cinema.close()
