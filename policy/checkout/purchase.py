@@ -1,7 +1,6 @@
 """Sends a purchase at most once, and finds out what became of one whose answer was lost."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from policy.assistant import Attempt, Json, Ledger, Outcome
@@ -9,7 +8,16 @@ from policy.checkout.guard import judge
 from policy.checkout.receipt import order_code, refusal_in
 from policy.pages.reading import Reading
 from policy.schema.order import Order
-from worker.page import Action, Browser, BrowserUnavailableError, Page, Permit, form_from_json, form_to_json
+from worker.page import (
+    Action,
+    Browser,
+    BrowserUnavailableError,
+    Form,
+    Page,
+    Permit,
+    form_from_json,
+    form_to_json,
+)
 
 Read = Callable[[Action | None, Page], Reading]
 LOOKS_AT_A_FAILED_RECEIPT = 2
@@ -65,13 +73,9 @@ class Purchase:
 
     def _safe_repeat(self, reading: Reading, checkout: Json) -> tuple[Action, Permit] | None:
         """The very same form, if the site's rules say that its key makes a second sending harmless."""
-        form, page, rules = (
-            checkout["form"] and form_from_json(checkout["form"]),
-            reading.page,
-            self.browser.rules(),
-        )
-        rule = form and rules.rule_for(form.method, form.action, None)
-        if not (rule and rule.idempotency_key and dict(form.hidden).get(rule.idempotency_key)):
+        form = checkout["form"] and form_from_json(checkout["form"])
+        page, rules = reading.page, self.browser.rules()
+        if not self._has_a_key(form):
             return None
         for index, element in enumerate(page.elements):
             action = Action("click", page.snapshot, index)
@@ -79,6 +83,10 @@ class Purchase:
             if permit and permit.form == form:
                 return action, permit
         return None
+
+    def _has_a_key(self, form: Form | None) -> bool:
+        rule = form and self.browser.rules().rule_for(form.method, form.action, None)
+        return bool(form and rule and rule.idempotency_key and dict(form.hidden).get(rule.idempotency_key))
 
     def _click(self, review: Page, action: Action, permit: Permit, may_recover: bool = False) -> Result:
         answer = self.read(action, self.browser.act(action, permit))
@@ -97,8 +105,11 @@ class Purchase:
             return self.recover(attempt)
         for _ in range(LOOKS_AT_A_FAILED_RECEIPT):
             if is_redirected and not 0 < answer.page.status < 400:
-                with suppress(BrowserUnavailableError):
+                try:
                     answer = self.read(None, self.browser.open(page.url))
+                except BrowserUnavailableError:
+                    if not page.status and self._has_a_key(permit.form):
+                        raise  # the site is down: the turn waits for it, and the key will find the order
         if code := order_code(answer, review):
             return Result("booked", code, answer.page.url * is_redirected)  # a form's address is no link
         return Result("unknown", url=page.url * is_redirected)

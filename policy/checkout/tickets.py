@@ -15,7 +15,8 @@ COUNTING = (Label.COUNT, Label.PLUS, Label.MINUS)
 _AROUND_A_NAME = re.compile(
     r"(?i)^\d+\s*(?:[x×]|of)(?![a-z])|^\d\d? (?=[a-z])(?!and|or|to)|(?<![a-z])[x×@]\s*\d+$|\s(?:at|for|[x×])$"
 )
-_NUMBER = r"(?<![\w.,:$£€¥₹])(\d\d?)(?![\d:%]|[.,]\d|[a-rt-z]|\s?(?:[$£€¥₹×]|x\b|tickets?|seats?|people|left|per\b))"
+_AFTER_NO_AGE = r"[\d:%]|[.,]\d|[a-rt-z]|\s?(?:[$£€¥₹×]|x\b|tickets?|seats?|people|left|per\b)"
+_NUMBER = rf"(?<![\w.,:$£€¥₹])(\d\d?)(?!{_AFTER_NO_AGE})"
 _SPAN_OF_AGES = re.compile(rf"(?i){_NUMBER} ?(?:-|–|to) ?(\d\d?)(?![\d:])")
 _UPWARD = re.compile(r"(?i)\d\d ?\+|(?<!no )(?<!not )\b(?:over|older|above|from|least|more|up(?! to))\b")
 _DOWNWARD = re.compile(r"(?i)\b(?:under|younger|below|up to)\b")

@@ -162,6 +162,11 @@ def _a_step_has_one_way_forward(draft: _Draft) -> None:
             draft.remove(index, *_BUYING)
         elif element.text in _STEPS:
             draft.remove(index, Label.SEAT)
+    radios = [index for index, each in enumerate(elements) if is_radio(each)]
+    is_numbered = [count_in(elements[index].label) for index in radios] == list(range(1, len(radios) + 1))
+    if is_numbered and set(radios).intersection(draft.having(*_COUNTING)):
+        for index in radios:  # only one can be picked, so they are no seats
+            draft.set(index, Label.COUNT)
     counts_at, has_total = draft.having(*_COUNTING), bool(draft.having(Label.TOTAL))
     asks = draft.having(Label.TICKETS, Label.TICKET_TYPE, Label.TERMS, Label.NAME, Label.EMAIL, Label.PHONE)
     if not (counts_at or has_total or asks):
@@ -238,9 +243,16 @@ def _a_slot_names_one_kind(draft: _Draft) -> None:
 
 
 def _name_over_times(draft: _Draft, members: list[int]) -> Label | None:
-    """Like headings, each over times of its own, are all names if one is: else it would get their times."""
+    """Like headings, each over times of its own, are all names if one is: else it would get their times.
+
+    Over selects of times they are films unless something says otherwise, as no slot model reads those.
+    """
     found = frozenset().union(*(draft.labels[index] for index in members))
     kinds, times = found & _NAMES, draft.having(Label.TIME)
+    if not kinds and members[1:] and times and all(draft.elements[index].options for index in times):
+        texts = [draft.elements[index].text for index in members]
+        is_other = any(date_in(text, ANY_DAY) or text in draft.directory.theatres for text in texts)
+        kinds = frozenset(() if is_other or draft.having(Label.MOVIE) else {Label.MOVIE})
     if len(kinds) != 1 or found & {Label.DATE, Label.CITY, Label.FORMAT, Label.TIME}:
         return None
     sections = pairwise([*members, len(draft.elements)])

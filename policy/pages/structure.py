@@ -76,6 +76,8 @@ class _Listing:
         self.slots, self.guesses, self.directory, self.logits = slots, guesses, directory, logits
         self.elements = slots.page.elements
         clocks = set(slots.clocks).difference(*filter(self._is_a_ruler, slots.members))
+        if any(_PLAIN_TIME.search(self.elements[index].text) for index in clocks):
+            clocks -= set(filter(self._is_a_price, clocks))
         likely = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, 0))
         self.time_slots = list(filter(None, likely))
         if not self.time_slots:  # a list of times on a cinema's page is more likely showtimes than not
@@ -85,6 +87,11 @@ class _Listing:
             ][:1]
         self.times = sorted(index for own in self.time_slots for index in own)
         self.anchors = Anchors(self.elements, self.times)
+
+    def _is_a_price(self, index: int) -> bool:
+        """Such as "8.25", where the labeller says so."""
+        is_called_one = self.guesses[index] & {Label.PRICE, Label.TIME} == {Label.PRICE}
+        return is_called_one and not _PLAIN_TIME.search(self.elements[index].text)
 
     def _is_a_ruler(self, slot: list[int]) -> bool:
         """The hours along the edge of a timetable: plain texts, side by side, in short and equal steps."""
@@ -201,6 +208,11 @@ class _Listing:
         if label is Label.DATE:
             return bool(date_in(text, ANY_DAY)) and (text not in films or any(map(str.isdigit, text)))
         own, others = (films, theatres) if label is Label.MOVIE else (theatres, films)
+        is_a_place = (
+            {Label.THEATRE, Label.CITY} <= self.guesses[index] and "," not in text and "(" not in text
+        )
+        if label is Label.MOVIE and is_a_place and len(name_like_pieces(text)) == 2:
+            return any(has_name(text, name) for name in own)  # two names are a theatre's and its town's
         if index in self.times and not name_like_pieces(without_date(text)):  # it names at most a screen
             return label is Label.MOVIE and any(has_name(text, name) for name in own)
         return text in own or not (
@@ -219,13 +231,19 @@ class _Listing:
         return {i for i, found in amounts.items() if found and (i in sure or found[0].currency)}
 
     def _formats(self, names: set[int]) -> set[int]:
-        """A well-known format needs less of the model than one that only its place gives away."""
-        sure, possible = self._members(Label.FORMAT), self._members(Label.FORMAT, LAST_RESORT)
-        named = {i for i in possible.union(self.times) if format_named(self.elements[i].text)}
-        guessed = {i for i in sure | named.intersection(self.times) if Label.FORMAT in self.guesses[i]}
-        return {
-            i for i in named if i in sure or (len(self.elements[i].text) <= LONGEST_TAG and i not in names)
-        } | guessed
+        """A well-known format needs less of the models than one that only its place gives away."""
+        elements, sure = self.elements, self._members(Label.FORMAT)
+        guessed = {index for index, own in enumerate(self.guesses) if Label.FORMAT in own}
+        beside = {i for i in guessed if elements[i].kind == "text" and elements[i].region in ("", "main")}
+        possible = self._members(Label.FORMAT, LAST_RESORT).union(self.times, beside)
+        slogans = {
+            own[0] for own in self.slots.members if not own[1:] and len(elements[own[0]].text.split()) > 2
+        }
+        named = {
+            i for i in possible - slogans.difference(guessed, self.times) if format_named(elements[i].text)
+        }
+        tags = {index for index in named - names if len(elements[index].text) <= LONGEST_TAG}
+        return tags | (named & sure) | (guessed & (sure | named.intersection(self.times)))
 
     def _sold_out(self, books: set[int]) -> set[int]:
         """A mark beside every showtime, each with its link, is the template's and waits to be shown."""

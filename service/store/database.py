@@ -63,8 +63,16 @@ class Database:
             finally:
                 connection.invalidate()
 
+    def _is_current(self) -> bool:
+        newest = max(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+        with suppress(DBAPIError), self.read() as connection:
+            return bool(connection.scalar(text("SELECT version_num FROM alembic_version")) == newest)
+        return False
+
     def migrate(self, revision: str = "head") -> None:
         """Safe to run from several processes at once."""
+        if revision == "head" and self._is_current():
+            return  # and Alembic, which is large, is not imported
         from alembic import command
         from alembic.config import Config
         from alembic.util import CommandError

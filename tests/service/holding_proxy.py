@@ -42,6 +42,8 @@ class _Relay(BaseHTTPRequestHandler):
     def do_GET(self):
         self._relay(None)
 
+    do_HEAD = do_GET
+
     def do_POST(self):
         hold = None
         with suppress(queue.Empty):

@@ -133,6 +133,7 @@ def test_a_crash_at_each_step_of_a_purchase_leaves_exactly_one_order(stack, cust
         hold.released.set()
         assert hold.over.wait(60)
     if victim == "site":
+        wait_until(lambda: not stack.browsers.readiness().site)  # so all three have to wait it out
         stack.site.start()
 
     for chat, message in zip(chats, messages, strict=True):

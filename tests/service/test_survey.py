@@ -2,9 +2,11 @@
 
 import json
 import threading
+import time
 import uuid
 from contextlib import closing
 from functools import partial
+from itertools import pairwise
 
 import pytest
 from redis import Redis
@@ -69,6 +71,15 @@ def instance(cinema, redis_url, tmp_path):
     with closing(open_store(settings)) as store, Redis.from_url(redis_url) as redis:
         profiles = Profiles(store.database, settings.site_url)
         yield partial(Surveyor, settings, cinema, redis, profiles, threading.Event())
+
+
+def test_a_crawl_gives_way_to_a_rush_but_goes_on(cinema, instance, monkeypatch):
+    monkeypatch.setattr("service.survey.LONGEST_PAUSE_SECONDS", 0.2)
+    surveyor, moments = instance(), []
+    cinema.on_read = lambda: (moments.append(time.monotonic()), surveyor.note_rush())
+    surveyor.crawl_if_due(cinema)
+    assert surveyor.programme.finished
+    assert min(later - earlier for earlier, later in pairwise(moments[:3])) >= 0.2
 
 
 def test_instances_share_one_crawl(cinema, instance):

@@ -59,6 +59,23 @@ def test_guests_get_the_sites_own_types_or_are_asked(party, lines):
     assert (found and {line.type.name: line.count for line in found}) == lines
 
 
+@pytest.mark.parametrize(
+    ("kind", "others", "lines"),
+    [
+        ("child", [("Cubs", 5, (0, 11))], {"Stalls": 1, "Cubs": 1}),
+        ("senior", [("Not older kids", 5, (0, 13)), ("Owls", 6, (67, 120))], {"Stalls": 1, "Owls": 1}),
+        ("student", [("Cubs", 5, (0, 11)), ("Sofa", 15, None)], {"Stalls": 2}),
+        ("student", [("Campus card", 7, None)], None),
+    ],
+)
+def test_age_limits_outrank_odd_names_and_a_cheaper_riddle_is_asked_about(kind, others, lines):
+    types = [
+        TicketType(name, Money(Decimal(cost)), ages) for name, cost, ages in [("Stalls", 10, None), *others]
+    ]
+    found = lines_for([Guest(1, kind)], 2, types)
+    assert (found and {line.type.name: line.count for line in found}) == lines
+
+
 def test_seats_are_read_however_they_are_listed():
     assert seats_named("Seats: F-7, F8") == seats_named("Row F, seats 7 and 8") == ["F7", "F8"]
 

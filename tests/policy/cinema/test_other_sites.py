@@ -1,5 +1,6 @@
 """On sites that share no markup with the mirror and publish no rules, it books or gives the link."""
 
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -7,14 +8,19 @@ import pytest
 from policy.assistant import Tools
 from policy.cinema.conversation import Conversation
 from policy.cinema.decide import Policy
-from policy.dialogue.state import State
+from policy.dialogue.state import Position, State
 from policy.env.browser import InProcessBrowser
 from policy.env.episode import MemoryLedger
 from policy.language.meaning import Intent, Meaning, Mention
 from policy.pages.crawl import crawl
+from policy.pages.labels import Label
+from policy.schema.showing import Place
+from sitemirror.layouts import layout_named
+from sitemirror.simulation import draw_site
 from tests.support.cinemas import film_first, forms, house_first, schedules
 from tests.support.cinemas.base import FILMS, NOW, WsgiCinema
 from tests.support.plain_cinema import PlainCinema
+from worker.page import Action
 
 SITES = [*schedules.SITES, *film_first.SITES, *house_first.SITES, *forms.SITES]
 YES = Meaning(intents=frozenset({Intent.AFFIRM}), agrees=True)
@@ -55,14 +61,16 @@ def test_it_books_the_wished_showing_or_links_to_it(cinema, book):
     site = cinema()
     acts = book(site, **WISHES)
     assert "unavailable" not in acts
-    if "booked" in acts:
+    if site.orders:
         assert site.orders == [
             {"film": "2046", "house": "The Corn Exchange", "day": "2027-06-09", "time": "20:05", "n": "3"}
         ]
-        assert acts["booked"]["order"]["total"] == "28.50"
-        assert acts["booked"]["order"]["code"] in site.done(site.orders[0])
+        assert acts["confirm"]["order"]["total"] == "28.50"
+        if cinema is schedules.DiaryCinema:  # its receipt speaks of no order and no code
+            assert acts["handoff"]["reason"] == "unknown_outcome"
+        else:
+            assert acts["booked"]["order"]["code"] in site.done(site.orders[0])
     else:
-        assert site.orders == []
         assert (
             acts["link"]["order"].items()
             >= {slot: WISHES[slot] for slot in ("movie", "date", "time")}.items()
@@ -102,3 +110,16 @@ def test_it_gives_no_summary_where_the_checkout_needs_a_card(book):
     site = Strict()
     acts = book(site, **WISHES)
     assert ("confirm" in acts, "link" in acts, site.orders) == (False, True, [])
+
+
+def test_a_film_behind_a_cookie_wall_is_not_taken_for_the_whole_programme(shipped):
+    site = draw_site(3, replace(layout_named("classic"), cookies="modal"))
+    label, browser = shipped[0].reader.label, InProcessBrowser(site)
+    programme = crawl(InProcessBrowser(site), label, site.now())
+    film, address = next(iter(programme.film_pages.items()))
+    conversation = Conversation(State(site.now(), programme.directory), label)
+    wall = conversation.read(Action("open"), browser.open(address), Position(place=Place(film)))
+    assert (wall.rows, conversation.state.notebook.covered) == ([], [])
+    accept = Action("click", wall.page.snapshot, wall.usable(Label.DISMISS)[0])
+    conversation.read(accept, browser.act(accept))
+    assert {place.movie for place in conversation.state.notebook.covered} == {film}

@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -271,3 +272,25 @@ def test_seconds_and_a_numbered_screen_name_no_theatre(reader):
     assert {(row.movie, row.theatre, row.time) for row, _ in reading.rows} == {
         ("Marguerite", "", time) for time in ("18:15", "20:15")
     }
+
+
+def test_a_bill_of_bare_sums_is_no_listing():
+    cells = ("Starts 8:15 pm", "11.00", "22.00", "23.50")
+    page = parse_page("".join(f"<p>{each}</p>" for each in cells) + "<button>Pay</button>", URL)
+    guesses = tuple(map(frozenset, ({Label.TIME}, {Label.PRICE}, (), {Label.TOTAL}, {Label.PURCHASE})))
+    assert (
+        by_structure(page, guesses, Directory(), lambda slots: np.full((len(slots), len(HOLDS)), 9))
+        == guesses
+    )
+
+
+def test_one_heading_with_a_known_film_and_theatre_speaks_for_the_times(reader):
+    known = Directory({"Marguerite": {}, "Night Ferry": {}}, {"Lumen North": {}, "Lumen Quay": {}})
+    lines = (
+        f"<li><a href=/s/{n}>{day} - {time} - £9.50</a>" for n, (_, day, time) in enumerate(SHOWINGS[:4])
+    )
+    page = parse_page(f"<h2>Lumen Quay: Marguerite</h2><ul>{''.join(lines)}</ul>", URL)
+    guesses = (frozenset({Label.MOVIE, Label.THEATRE}), *[frozenset({Label.TIME, Label.BOOK})] * 4)
+    reading = Reading(page, by_structure(page, guesses, known, reader.slots.score), known, TODAY)
+    found = [(row.movie, row.theatre, str(row.price)) for row, _ in reading.rows]
+    assert found == [("Marguerite", "Lumen Quay", "£9.50")] * 4

@@ -82,6 +82,8 @@ def test_the_count_is_told_from_other_numbers(text, count):
         ("20:15 (ends 22:05)", ("20:15",)),
         ("6:30 pm / 101 minutes, £9.50", ("18:30",)),
         ("09.06.2027", ()),
+        ("14.50 CHF", ()),
+        ("19.30, tickets 12.00 EUR", ("19:30",)),
     ],
 )
 def test_only_starts_are_showtimes(text, starts):
