@@ -11,7 +11,7 @@ _ASKS_AGAIN = re.compile(
     r"(?i)\b(buy|purchase|pay|place|confirm|complete|finish|continue|next|proceed|retry)\b"
 )
 _IDENTIFIES = re.compile(
-    r"(?i)\b(code|ref|reference|number|no|id|order|book(?:ing|ed)|confirm\w*|reserv\w+|receipt|quote|show)\b|#"
+    r"(?i)\b(code|ref|reference|number|no|id|pin|order|book(?:ing|ed)|confirm\w*|reserv\w+|receipt|quote|show)\b|#"
 )
 
 _TURNS_BACK = re.compile(r"(?i)\W*(cancel|withdraw|release|back|go back|print|edit|change|start over|no)\b")

@@ -275,7 +275,8 @@ def _known_names_are_names(draft: _Draft) -> None:
             draft.remove(index, *_NAMES)
         elif len(known) == 1 and not own & known and text not in directory.cities:
             is_listed = element.href and is_a_list and element.region in ("", "main")
-            is_title = 0 < element.heading < 7 and (Label.MOVIE in known or element.heading > 1)
+            is_masthead = element.heading == 1 and (len(directory.theatres) < 2 or element.region == "header")
+            is_title = 0 < element.heading < 7 and (Label.MOVIE in known or not is_masthead)
             if own <= _NAMES | {Label.CITY} and (own or is_listed or is_title):
                 draft.set(index, *known)
 

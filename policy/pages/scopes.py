@@ -35,6 +35,7 @@ def is_calendar_cell(elements: Sequence[Element], element: Element) -> bool:
 def whole_dates(elements: Sequence[Element]) -> dict[int, str]:
     """Each piece of a date that is set in several, as "Fri", "12" and "June" may be, with all its text."""
     runs: list[list[int]] = []
+    heads = {element.column for element in elements}
     for index, element in enumerate(elements):
         if is_calendar_cell(elements, element) or not (element.text and is_only_a_date(element.text)):
             continue
@@ -42,7 +43,8 @@ def whole_dates(elements: Sequence[Element]) -> dict[int, str]:
         first = elements[run[0]] if run else element
         is_near = shared_depth(first, element) >= max(len(first.path), len(element.path)) - 1
         is_new = not any(_date_parts(element.text) & _date_parts(elements[each].text) for each in run)
-        if run and is_near and is_new and first.href == element.href:
+        is_next_column = first.tag == element.tag == "th" or (index in heads and not heads.isdisjoint(run))
+        if run and is_near and is_new and first.href == element.href and not is_next_column:
             run.append(index)
         else:
             runs.append([index])

@@ -294,3 +294,11 @@ def test_one_heading_with_a_known_film_and_theatre_speaks_for_the_times(reader):
     reading = Reading(page, by_structure(page, guesses, known, reader.slots.score), known, TODAY)
     found = [(row.movie, row.theatre, str(row.price)) for row, _ in reading.rows]
     assert found == [("Marguerite", "Lumen Quay", "£9.50")] * 4
+
+
+def test_tomorrows_column_is_not_joined_to_the_date_of_the_next(reader):
+    heads = "".join(f"<th>{each}</th>" for each in ("Film", "Tomorrow", "10 June", "11 June"))
+    cells = "".join(f'<td><a href="/s/{hour}">{hour}:15</a></td>' for hour in (17, 18, 19))
+    table = f"<table><tr>{heads}</tr>{''.join(f'<tr><th>{film}</th>{cells}</tr>' for film in FILMS)}</table>"
+    days = {(day, time) for _, day, time in listed(read(reader, table))}
+    assert days == {("2027-06-09", "17:15"), ("2027-06-10", "18:15"), ("2027-06-11", "19:15")}

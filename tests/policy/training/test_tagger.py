@@ -1,7 +1,7 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
-import torch
 
 from policy.language.tagged import Span, Tagged
 from policy.language.tagger import Tagger
@@ -65,8 +65,8 @@ def test_training_goes_on_from_a_tagger_with_fewer_labels(folder, tmp_path):
     grown = train_tagger(colours, Run(tmp_path, "tagger", 0), idle, start=old)
     assert (grown.config.slots[-1], grown.config.acts[-1]) == ("colour", "choose")
     (tags, acts), (old_tags, old_acts) = (each.score("some greek please", Cues()) for each in (grown, old))
-    assert torch.allclose(tags[:, :-2], old_tags, atol=1e-5)
-    assert torch.allclose(acts[:-1], old_acts, atol=1e-5)
+    assert np.allclose(tags[:, :-2], old_tags, atol=1e-5)
+    assert np.allclose(acts[:-1], old_acts, atol=1e-5)
 
 
 def test_f1_is_micro_averaged():
