@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 _WARM_TABS = 1
 _SPARES_KEPT_S = 20  # more than those are kept while newcomers keep coming
 _LULL_S = 0.3  # without a step, before a tab is warmed: doing so in mid-turn would slow the turn
+_REST_S = 1.0  # without a step, before the tabs give memory back
 # A tab may be in the middle of a turn for this long after a step, and is not taken for a newcomer.
 _TURN_PAUSE_S = 3
 
@@ -108,6 +109,9 @@ class Tabs:
         while len(self._warm) < _WARM_TABS and all(slot.idle_for(_LULL_S) for slot in self.slots.values()):
             chromium = await self.chromium()
             self._warm.append((chromium, await chromium.new_tab()))
+        for tab in [*(slot.tab for slot in self.slots.values()), *(tab for _, tab in self._warm)]:
+            if tab and all(slot.idle_for(_REST_S) for slot in self.slots.values()):
+                await tab.give_memory_back()
 
     @property
     def busy(self) -> bool:

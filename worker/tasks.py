@@ -18,7 +18,8 @@ from worker.upkeep import serving
 def run_worker(settings: WorkerSettings) -> None:
     """Serve until SIGTERM. Each start has its own queue, so nothing meant for a dead worker is done late."""
     name = uuid.uuid4().hex[:12]
-    os.environ.setdefault("NODE_OPTIONS", "--max-semi-space-size=1")  # Playwright's driver takes 20 MB less
+    # Playwright's driver only passes messages on. So it takes 35 MB less, and 2 ms more a step.
+    os.environ.setdefault("NODE_OPTIONS", "--jitless --max-semi-space-size=1")
     app = messages.celery_app(settings.redis_url)
     # Celery leaves logging alone once this signal has a receiver.
     setup_logging.connect(lambda **_: None, weak=False)

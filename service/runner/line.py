@@ -36,6 +36,8 @@ class Line:
                 if not self.may_try(conversation_id, patience):
                     raise BrowsersBusyError("every browser is in use")
                 self._browsing[conversation_id] = time.monotonic()
+                if conversation_id not in self._told:  # one that was keeps its number if the workers are full
+                    del self._waiting[conversation_id]
 
     def join(self, conversation_id: str, stage: str) -> int:
         """Its number in the line."""

@@ -21,7 +21,6 @@ def test_past_capacity_a_newcomer_waits_and_a_customer_at_the_summary_does_not()
     assert not line.may_try("newcomer", 0)
     line.leave("first")
     line.leave("buyer")
-    line.served("buyer")
     with pytest.raises(BrowsersBusyError):
         line.enter("later", "greeted")
     assert line.may_try("newcomer", 0)

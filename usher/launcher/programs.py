@@ -43,5 +43,5 @@ def become_redis(url: str) -> NoReturn:
 def become_gunicorn(*arguments: str) -> NoReturn:
     # gunicorn imports from its working folder first, where another `service` may lie.
     packages = str(Path(__file__).parents[2])
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or glibc keeps freed memory apart for up to 16 threads
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or glibc keeps freed memory apart for up to 16 threads
     os.execv(sys.executable, [sys.executable, "-P", "-m", "gunicorn", "--pythonpath", packages, *arguments])

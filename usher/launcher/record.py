@@ -5,10 +5,11 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from click import ClickException
-from pydantic import BaseModel
 
 from usher.launcher.processes import Identity
 
@@ -16,20 +17,32 @@ FORMAT_VERSION = 1
 FILE_NAME = "processes.json"
 
 
-class Member(BaseModel):
+@dataclass
+class Member:
     role: str
     process: Identity
     family: list[Identity]  # itself and its descendants, which may outlive it
 
 
-class Record(BaseModel):
+@dataclass
+class Record:
     version: int = FORMAT_VERSION
     url: str = ""
     site_url: str = ""
     redis_url: str = ""
     site_port: int = 0  # taken again by the next run if it is free, so that links on tickets go on working
     scratch: Path | None = None
-    members: list[Member] = []
+    members: list[Member] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Record":
+        members = [
+            Member(each["role"], _identity(*each["process"]), [_identity(*one) for one in each["family"]])
+            for each in data.get("members", ())
+        ]
+        url, site_url, redis_url = (str(data.get(name, "")) for name in ("url", "site_url", "redis_url"))
+        scratch = Path(data["scratch"]) if data.get("scratch") else None
+        return cls(FORMAT_VERSION, url, site_url, redis_url, int(data.get("site_port", 0)), scratch, members)
 
     @classmethod
     def read(cls, data_dir: Path) -> "Record":
@@ -38,14 +51,18 @@ class Record(BaseModel):
             data = json.loads((data_dir / FILE_NAME).read_bytes())
             if data["version"] > FORMAT_VERSION:
                 raise ClickException(f"{data_dir} was last used by a newer Usher. Upgrade this one.")
-            return cls.model_validate(data)
+            return cls.from_json(data)
         except PermissionError as error:
             raise ClickException(f"Cannot read {error.filename}: it belongs to another user.") from error
         except (OSError, ValueError, LookupError, TypeError):
             return cls()
 
     def write(self, data_dir: Path) -> None:
-        write_private(data_dir / FILE_NAME, self.model_dump_json())
+        write_private(data_dir / FILE_NAME, json.dumps(asdict(self), default=str))
+
+
+def _identity(pid: Any, started: Any) -> Identity:
+    return Identity(int(pid), float(started))
 
 
 def write_private(path: Path, text: str) -> None:

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -111,7 +112,7 @@ class Supervisor:
         self, roles: Sequence[str], environment: Mapping[str, str], data_dir: Path, record: Record
     ) -> None:
         self._scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX))
-        self._data_dir, self._record = data_dir, record.model_copy(update={"scratch": self._scratch})
+        self._data_dir, self._record = data_dir, replace(record, scratch=self._scratch)
         self.children = [Child(role, environment, self._scratch / str(at)) for at, role in enumerate(roles)]
         self._surveyed_at = 0.0
 

@@ -3,17 +3,18 @@
 Preparing imports the stores and may load a model. Starting afresh gives that memory back.
 """
 
+import json
 import logging
 import os
 import signal
 import sys
 import threading
 import time
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NoReturn
 
 import click
-from pydantic import BaseModel
 
 from usher.launcher import flags, network
 from usher.launcher.record import Record
@@ -29,7 +30,8 @@ _MAX_FAILED_STARTS = 3
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
-class Plan(BaseModel):
+@dataclass(frozen=True)
+class Plan:
     data_dir: Path
     roles: list[str]
     variables: dict[str, str]
@@ -40,7 +42,7 @@ class Plan(BaseModel):
 def become_watch(plan: Plan) -> NoReturn:
     """The plan holds passwords, so it goes through a pipe and not the command line."""
     reading, writing = os.pipe()
-    os.write(writing, plan.model_dump_json().encode())
+    os.write(writing, json.dumps(asdict(plan), default=str).encode())
     os.set_inheritable(reading, True)
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-P", "-m", __name__, str(reading)])
@@ -50,7 +52,8 @@ def become_watch(plan: Plan) -> NoReturn:
 @click.argument("descriptor", type=int)
 def watch(descriptor: int) -> None:
     with os.fdopen(descriptor, "rb") as pipe:
-        plan = Plan.model_validate_json(pipe.read())
+        given = json.load(pipe)
+    plan = Plan(**given | {"data_dir": Path(given["data_dir"]), "record": Record.from_json(given["record"])})
     flags.log_as_json()
     stopping = threading.Event()
     for number in _STOP_SIGNALS:

@@ -31,6 +31,7 @@ _FLAGS = (
     "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
     "--disable-gpu",
     "--in-process-gpu",
+    "--no-unsandboxed-zygote",  # only a separate GPU process would come from it
     "--disable-quic",
     "--disable-site-isolation-trials",  # one process for a tab and its frames; contexts stay apart
     "--block-new-web-contents",

@@ -38,6 +38,7 @@ class Tab:
         self._activity = Activity(page, session, frame)
         self._documents = Documents(page, self._activity)
         self._traces = Traces(page, session, frame, gate)
+        self._collected_at = 0  # how many documents it had shown by then
         self._start_afresh(frame)
 
     def _start_afresh(self, frame: str) -> None:
@@ -73,6 +74,13 @@ class Tab:
                 self._start_afresh(self.visitor.frame)
                 return self._traces.can_be_wiped
         return False
+
+    async def give_memory_back(self) -> None:
+        """A tab keeps the pages that it has left until its next garbage collection."""
+        if self._collected_at != self._activity.arrivals:
+            self._collected_at = self._activity.arrivals
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(self._session.send("HeapProfiler.collectGarbage"), _WIPE_LIMIT_S)
 
     @property
     def lost(self) -> bool:
