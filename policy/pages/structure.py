@@ -77,7 +77,7 @@ class _Listing:
         self.elements = slots.page.elements
         clocks = set(slots.clocks).difference(*filter(self._is_a_ruler, slots.members))
         if any(_PLAIN_TIME.search(self.elements[index].text) for index in clocks):
-            clocks -= set(filter(self._is_a_price, clocks))
+            clocks -= {index for index in clocks if self._is_a_price(index)}
         likely = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, 0))
         self.time_slots = list(filter(None, likely))
         if not self.time_slots:  # a list of times on a cinema's page is more likely showtimes than not

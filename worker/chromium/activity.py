@@ -18,7 +18,7 @@ class Activity:
         self.events = 0  # a reading stands only if this did not move while it was taken
         self.arrivals = 0  # of new documents in the top frame
         self.answered = False  # scripts were sent something in this step
-        self.lost = False
+        self.gone: asyncio.Future[None] = asyncio.Future()  # done when the tab has crashed or closed
         self._loading: dict[str, float] = {}  # by frame: until when it is waited for
         self._requests: set[Request] = set()  # this step's
         self._changed = asyncio.Event()
@@ -34,6 +34,10 @@ class Activity:
         session.on("Page.frameNavigated", self._arrived)
         session.on("Page.frameStoppedLoading", self._stopped)
         session.on("Page.frameDetached", self._stopped)
+
+    @property
+    def lost(self) -> bool:
+        return self.gone.done()
 
     @property
     def navigating(self) -> bool:
@@ -84,5 +88,6 @@ class Activity:
         self._changed.set()
 
     def _lose(self, _: Page) -> None:
-        self.lost = True
+        if not self.lost:
+            self.gone.set_result(None)
         self._changed.set()

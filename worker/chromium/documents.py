@@ -1,10 +1,12 @@
 """Waits until a tab is at rest, and reads its document with the frames in it."""
 
+import asyncio
+import json
 import time
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import Error, Frame, Page
+from playwright.async_api import CDPSession, Error, Frame, Page
 
 from worker.chromium.activity import Activity
 from worker.chromium.snapshot import STRIDE, Document, parse_document
@@ -18,14 +20,27 @@ _MAX_NODES = 150_000
 _MAX_CHARACTERS = 30_000_000
 
 
-async def call(frame: Frame, name: str, *arguments: Any) -> Any:
-    return await frame.evaluate(f"(values) => __usher.{name}(...values)", arguments)
-
-
 class Documents:
-    def __init__(self, page: Page, activity: Activity) -> None:
-        self._page, self._activity = page, activity
+    def __init__(self, page: Page, session: CDPSession, activity: Activity) -> None:
+        self._page, self._session, self._activity = page, session, activity
         self.frames: list[Frame] = []  # of the last reading's documents
+
+    async def call(self, frame: Frame, name: str, *arguments: Any) -> Any:
+        expression = f"__usher.{name}(...{json.dumps(arguments)})"
+        if frame is not self._page.main_frame:
+            return await frame.evaluate(expression)
+        # Playwright would first compile a script of its own in each new document.
+        asked = {"expression": expression, "awaitPromise": True, "returnByValue": True, "userGesture": True}
+        asking = asyncio.create_task(self._session.send("Runtime.evaluate", asked))
+        try:
+            await asyncio.wait((asking, self._activity.gone), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            is_unanswered = asking.cancel()
+        if is_unanswered:  # a dead renderer never answers
+            raise Error("the tab is gone")
+        if "exceptionDetails" in (answer := asking.result()):
+            raise Error(answer["result"].get("description", "a script failed"))
+        return answer["result"].get("value")
 
     async def read(self, patient: bool) -> list[Document]:
         """The top document first."""
@@ -38,7 +53,7 @@ class Documents:
             waiting = (max(0, left_s) * 1000, patient, activity.answered)
             try:
                 if activity.answered:  # more requests are likely to follow, and reading is the dearer part
-                    await call(self._page.main_frame, "settle", *waiting)
+                    await self.call(self._page.main_frame, "settle", *waiting)
                     if events != activity.events and left_s > 0:
                         continue
                 documents = await self._read_frames(waiting)
@@ -46,7 +61,7 @@ class Documents:
                 if is_whole and (events == activity.events or left_s <= 0):
                     return documents
                 for frame in self.frames:
-                    await call(frame, "resume")
+                    await self.call(frame, "resume")
             except Error:  # a navigation took the document away
                 if activity.lost:
                     raise
@@ -77,9 +92,8 @@ class Documents:
         await handle.dispose()
         return frame if frame and frame.url else None  # one whose address was refused has no document
 
-    @staticmethod
-    async def _read(frame: Frame, number: int, waiting: tuple[float, bool, bool]) -> Document:
-        if text := await call(frame, "read", waiting, (number * STRIDE, _MAX_NODES, _MAX_CHARACTERS)):
+    async def _read(self, frame: Frame, number: int, waiting: tuple[float, bool, bool]) -> Document:
+        if text := await self.call(frame, "read", waiting, (number * STRIDE, _MAX_NODES, _MAX_CHARACTERS)):
             return parse_document(text)
         raise PageTooLargeError(
             f"the page is too large: it has over {_MAX_NODES:,} tags or {_MAX_CHARACTERS:,} characters"

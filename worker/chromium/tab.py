@@ -13,7 +13,7 @@ from worker.addresses import origin_of, resolve
 from worker.admission import is_on_site, permit_for
 from worker.chromium import script, storage
 from worker.chromium.activity import Activity
-from worker.chromium.documents import Documents, call
+from worker.chromium.documents import Documents
 from worker.chromium.gate import Gate
 from worker.chromium.locating import locate
 from worker.chromium.snapshot import STRIDE, Snapshot
@@ -28,7 +28,7 @@ from worker.ticking import only_ticked
 
 _SCRIPT = f"(() => {{{script('window', 'waiting', 'elements', 'reading', 'acting')}}})()"
 _WIPE_LIMIT_S = 5
-_MOST_PAGES = 20  # a tab grows with each, so one that has shown more is closed
+_MOST_PAGES = 60  # a tab grows with each, so one that has shown more is closed
 _MAX_RELOADS = 2  # in one step, of a page that the site refused with 429
 
 
@@ -36,7 +36,7 @@ class Tab:
     def __init__(self, page: async_api.Page, session: CDPSession, frame: str, gate: Gate) -> None:
         self._page, self._session, self._gate, self._home = page, session, gate, gate.site.home
         self._activity = Activity(page, session, frame)
-        self._documents = Documents(page, self._activity)
+        self._documents = Documents(page, session, self._activity)
         self._traces = Traces(page, session, frame, gate)
         self._collected_at = 0  # how many documents it had shown by then
         self._start_afresh(frame)
@@ -200,7 +200,7 @@ class Tab:
         argument = dom.option_position(node, action.text) if action.verb == "select" else action.text
         frame, position = divmod(node.position, STRIDE)
         try:
-            fault = await call(
+            fault = await self._documents.call(
                 self._documents.frames[frame],
                 "act",
                 *("enter" if sends else action.verb, position, argument, action.secret, despite_changes),

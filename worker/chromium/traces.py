@@ -9,7 +9,7 @@ from worker.addresses import origin_of
 from worker.chromium.gate import Gate
 
 _SAME_FOR_ALL = ("stylesheet", "script", "font", "image")
-_FORGET = "() => { sessionStorage.clear(); name = ''; }"
+_FORGET = "sessionStorage.clear(); name = ''"
 
 
 class Traces:
@@ -26,7 +26,7 @@ class Traces:
         self._gate.stills[self._frame] = ""
         await self._page.goto(self._origin)
         await asyncio.gather(
-            self._page.evaluate(_FORGET),
+            self._session.send("Runtime.evaluate", {"expression": _FORGET}),
             self._session.send("Storage.clearDataForOrigin", {"origin": self._origin, "storageTypes": "all"}),
             self._session.send("Page.resetNavigationHistory"),
             self._page.context.clear_cookies(),

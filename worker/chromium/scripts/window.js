@@ -40,7 +40,18 @@ window.open = (url) => {
 // Load now what a person would bring in by scrolling.
 window.IntersectionObserver = class extends IntersectionObserver {
   constructor(callback, options) {
-    super(callback, { ...options, rootMargin: "100000px" });
+    function report(entries, observer) {
+      timers.delete(observer);
+      callback.call(observer, entries, observer);
+    }
+    super(report, { ...options, rootMargin: "100000px" });
+  }
+
+  // Its first report comes with the next frame, and is waited for like a timer.
+  observe(target) {
+    super.observe(target);
+    if (restless) timers.set(this, 0);
+    later(() => timers.delete(this), QUIET_LIMIT_MS);
   }
 };
 
