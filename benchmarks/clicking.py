@@ -1,6 +1,8 @@
 """One step, and one sentence to its summary, each beside plain Playwright: `python -m benchmarks.clicking`.
 
-Both sides take turns, on the same site and with the same clicks.
+Both sides take turns, on the same site and with the same clicks. With a programme the bot opens the
+showing's page by its address, so `step` is only the click on Continue. Without one it also follows links,
+which is `browsing_step`.
 """
 
 import time
@@ -9,6 +11,7 @@ from datetime import datetime
 from statistics import median
 
 import click
+from playwright.sync_api import Browser
 
 from benchmarks import scripted
 from benchmarks.chatting import running, timed_turn
@@ -23,33 +26,41 @@ WARM_UP_ROUNDS = 2
 REST_S = 0.7  # lets each side finish closing and opening contexts before the other is timed
 
 
+def _plain_clicks(chromium: Browser, home: str, moves: list[scripted.Move]) -> list[float]:
+    seconds = []
+    with scripted.new_page(chromium) as page:
+        page.goto(home)
+        for move in moves:
+            started = time.perf_counter()
+            scripted.perform(page, move)
+            scripted.snapshot(page)
+            if move.action.verb == "click":
+                seconds.append(time.perf_counter() - started)
+    return seconds
+
+
 @click.command()
 @click.option("--rounds", default=20, show_default=True)
 @click.option("--json", "as_json", is_flag=True)
 def main(rounds: int, as_json: bool) -> None:
     now = datetime.fromisoformat(listings.NOW).astimezone()
-    assistant = load_assistant("cinema", None, Surroundings(lambda: now))
+    assistants = {
+        name: load_assistant("cinema", None, Surroundings(lambda: now)) for name in ("browsing_step", "step")
+    }
     seconds: dict[str, list[float]] = defaultdict(list)
     with running() as instance, scripted.plain_playwright() as chromium:
         pool, home = BrowserPool(instance.redis_url), instance.site_url
-        assistant.survey(pool.browser("survey", 1))
+        assistants["step"].survey(pool.browser("survey", 1))
         for number in range(-WARM_UP_ROUNDS, rounds):
             if number == 0:
                 seconds.clear()
-            time.sleep(REST_S)
-            moves = scripted.policy_moves(assistant, pool.browser(f"round {number}", 1), listings.WISH)
-            pool.release(f"round {number}")
-            seconds["step"] += [move.seconds for move in moves if move.action.verb == "click"]
-
-            time.sleep(REST_S)
-            with scripted.new_page(chromium) as page:
-                page.goto(home)
-                for move in moves:
-                    started = time.perf_counter()
-                    scripted.perform(page, move)
-                    scripted.snapshot(page)
-                    if move.action.verb == "click":
-                        seconds["plain_step"].append(time.perf_counter() - started)
+            for name, assistant in assistants.items():
+                time.sleep(REST_S)
+                moves = scripted.policy_moves(assistant, pool.browser(f"{name} {number}", 1), listings.WISH)
+                pool.release(f"{name} {number}")
+                seconds[name] += [move.seconds for move in moves if move.action.verb == "click"]
+                time.sleep(REST_S)
+                seconds[f"plain_{name}"] += _plain_clicks(chromium, home, moves)
 
             with ChatClient(instance.url) as chat:
                 time.sleep(REST_S)
@@ -65,7 +76,7 @@ def main(rounds: int, as_json: bool) -> None:
                 seconds["plain_sentence"].append(time.perf_counter() - started)
 
     figures: dict[str, float] = {f"{name}_ms": median(values) * 1000 for name, values in seconds.items()}
-    for name in ("step", "sentence"):
+    for name in (*assistants, "sentence"):
         figures[f"{name}_ratio"] = figures[f"{name}_ms"] / figures[f"plain_{name}_ms"]
     print_figures({"actions_a_sentence": len(moves), **figures}, as_json)
 

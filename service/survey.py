@@ -212,7 +212,7 @@ class Surveyor:
         began = time.monotonic()
         if began - self._chatted_at < CHAT_QUIET_SECONDS:
             self._stopped.wait(min(page_seconds, 1))
-        while time.monotonic() < min(self._rushed_at + CHAT_QUIET_SECONDS, began + LONGEST_PAUSE_SECONDS):
+        while time.monotonic() < min(self._rushed_at, began) + LONGEST_PAUSE_SECONDS:
             if self._stopped.wait(0.1):
                 return
 

@@ -120,7 +120,10 @@ def for_order(state: State, order: Query, is_as_far_as_it_goes: bool) -> Iterato
     if order.wishes["time"].pick == "cheapest":
         yield from _for_prices(order)
     if showing := order.showing:
-        here = state.position.showing
-        arrived = is_as_far_as_it_goes or (not order.tickets and here is not None and here.key == showing.key)
+        here, doubted = state.position.showing, state.notebook.doubted
+        # Where Usher sells, the programme is enough to ask how many, and no tab is held while they think.
+        is_known = state.rules.has("purchase") and state.directory.limit and Place.of(showing) not in doubted
+        is_here = here is not None and here.key == showing.key
+        arrived = is_as_far_as_it_goes or (not order.tickets and (is_here or is_known))
         if not arrived and "tickets" not in order.impossible:
             yield _to_showing(showing, order.tickets)

@@ -10,7 +10,7 @@ from service import metrics
 from service.assistants import NotReadyError
 from service.runner import entries
 from service.runner.leased import InterruptedStepError, LeasedConversation
-from service.runner.line import Line
+from service.runner.line import CHECKING_OUT, Line
 from service.store.records import LeaseLostError, PendingMessage, UnknownConversationError
 from worker.client import BrowsersBusyError
 from worker.page import BrowserUnavailableError
@@ -26,12 +26,17 @@ class Answering:
     def __init__(self, leased: LeasedConversation, line: Line, stopped: threading.Event) -> None:
         self._leased, self._line, self._stopped = leased, line, stopped
         self._trouble = ""
-        leased.before_browsing = lambda: line.enter(leased.id, leased.conversation.stage, UNTOLD_SECONDS)
+        leased.before_browsing = lambda: line.enter(leased.id, self._stage, UNTOLD_SECONDS)
+
+    @property
+    def _stage(self) -> str:
+        stage = self._leased.conversation.stage
+        return CHECKING_OUT if stage == "tickets" and self._leased.snapshot.session.get("trail") else stage
 
     def run(self) -> None:
         try:
             while not self._stopped.is_set() and (turns := self._leased.turns()):
-                if self._line.may_try(self._leased.id, RETRY_SECONDS):
+                if self._line.may_try(self._leased.id, UNTOLD_SECONDS):
                     self._try(turns)
         finally:
             self._line.served(self._leased.id)
@@ -79,7 +84,7 @@ class Answering:
             self._trouble = str(error)
             logger.warning("waiting: %s", error)
         if isinstance(error, BrowsersBusyError) and leased.id not in self._line:
-            place = self._line.join(leased.id, leased.conversation.stage)
+            place = self._line.join(leased.id, self._stage)
             with leased.edit() as edit:
                 edit.append(entries.notice("queued", place=place))
         if turn.at < time.time() - GIVE_UP_SECONDS:

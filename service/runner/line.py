@@ -8,10 +8,11 @@ from service import metrics
 from worker.client import BrowsersBusyError
 
 # Those furthest on go first. Any other stage is a newcomer's.
-_URGENCY = {"showing": 1, "tickets": 2, "booked": 2, "summary": 3}
-_AT_THE_TILL = 3
+CHECKING_OUT = "checking out"  # has chosen a showing, and has been on the site
+_URGENCY = {"showing": 1, "tickets": 2, "booked": 2, CHECKING_OUT: 3, "summary": 4}
+_AT_THE_TILL = _URGENCY["summary"]
 BRISK_SECONDS = 1.0  # a turn that browses for longer is mostly waiting for its site, and needs no core
-_LOOK_EVERY_SECONDS = 0.25
+_LOOK_EVERY_SECONDS = 0.5
 
 
 class Line:

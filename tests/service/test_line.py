@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from service.runner.line import Line
+from service.runner.line import CHECKING_OUT, Line
 from worker.client import BrowsersBusyError
 
-STAGES = ("greeted", "film", "showing", "tickets")
+STAGES = ("greeted", "film", "showing", "tickets", CHECKING_OUT)
 
 
 def test_past_capacity_a_newcomer_waits_and_a_customer_at_the_summary_does_not():

@@ -53,6 +53,12 @@ def test_asks_for_each_missing_wish_once(visit):
     assert asked[1:] == ["request(date)", "offer(theatre)", "offer(time)", "request(tickets)", "confirm"]
 
 
+def test_asks_how_many_from_the_programme_without_opening_a_page(visit):
+    assert visit.say("Barbie at Orpheum 8 on Friday at 7pm").names[-1] == "request(tickets)"
+    assert not any(step.choice.action for step in visit.steps)
+    assert visit.say("two").order == ORDER
+
+
 def test_never_asks_for_the_only_theatre(visit):
     assert visit.say("3 for Whiplash tomorrow at 4:45").order["theatre"] == "The Majestic"
 
