@@ -21,7 +21,7 @@ from policy.pages.values import (
     without_clock,
     without_date,
 )
-from policy.schema.money import Money
+from policy.schema.money import Money, without_amounts
 from policy.schema.order import Line, Order
 from policy.schema.showing import Showing
 from worker.page import Element
@@ -29,7 +29,6 @@ from worker.page import Element
 _SHORT_LINE_WORDS = 3
 _ROW_LENGTH = 12  # elements
 _AGES = re.compile(r"\((?!\d+\))[^)]*\)")
-_AMOUNT = re.compile(r"[$£€¥₹]\s?[\d.,]+|[A-Z]{3} ?[\d.,]+|[\d.,]+ ?[A-Z]{3}\b")
 _PLAIN_COUNT = re.compile(r"(?i)(\d\d?) tickets?")
 _BARE_COUNT = re.compile(r"(?i)(?:qty|quantity)?\W{0,3}[x×]?\s?\d\d?(?:\s?[x×@].*| tickets?)?")
 
@@ -180,7 +179,7 @@ def _is_repeated(elements: Sequence[Element], named: Sequence[int]) -> bool:
 
 def _count_beside(elements: Sequence[Element], index: int, name: str, named: Sequence[int]) -> int:
     """The count in the type's own text, else the nearest bare one in its row, else one ticket."""
-    words = _AMOUNT.sub("", _AGES.sub("", elements[index].text).replace(name, " "))
+    words = without_amounts(_AGES.sub("", elements[index].text).replace(name, " "))
     if (own := tickets_in(words)) is not None:
         return own
     near = range(max(index - _ROW_LENGTH, 0), min(index + _ROW_LENGTH, len(elements)))

@@ -7,7 +7,7 @@ from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest
 from policy.pages.values import count_in
-from policy.schema.money import Money
+from policy.schema.money import Money, without_amounts
 from policy.schema.order import TicketType
 
 OLDEST = 120
@@ -34,7 +34,7 @@ class TicketRow:
 
 def type_name(text: str) -> str:
     """The name in "2 × Child (12 and under) at $8.00"."""
-    pieces = re.split(r"\S*[$£€¥₹]|[A-Z]{3} ?\d|\d+[.,]\d\d|[:·•|,(]|\s[-–—@/](?:\s|$)", text)
+    pieces = re.split(r"\S*[$£€¥₹]|\d+[.,]\d\d|[:·•|,(]|\s[-–—@/](?:\s|$)", without_amounts(text))
     names = (_AROUND_A_NAME.sub("", piece.strip()).strip(" .") for piece in pieces)
     return next((name for name in names if any(map(str.isalpha, name))), "")
 

@@ -36,6 +36,17 @@ def meets(facts: Facts, wishes: Wishes) -> bool:
     )
 
 
+def is_undecided(facts: Facts, wishes: Wishes) -> bool:
+    """Whether a fact that the wishes turn on is unknown."""
+    genres, ratings = apart(wishes["genre"].values)
+    needs = {
+        "genre": bool(genres),
+        "rating": bool(ratings or wishes["age"].values),
+        "director cast": bool(wishes["person"].values),
+    }
+    return any(is_needed and facts.keys().isdisjoint(names.split()) for names, is_needed in needs.items())
+
+
 def _is_of_kind(facts: Facts, wish: Wish) -> bool:
     """A romantic comedy is a comedy."""
     if not (wish.values or wish.excluded):

@@ -42,7 +42,9 @@ def _listed(reading: "Reading") -> list[Row]:
     stated = {label: reading.stated(label) for label in (*_NAMED, Label.FORMAT, Label.PRICE)}
     headings = {index for label in _NAMED for index in stated[label]}
     notes = {
-        label: anchors.attach(list(each), () if label in _NAMED else headings)
+        label: anchors.attach(list(each))
+        if label in _NAMED
+        else anchors.attach(anchors.without_empty_groups(list(each)), headings)
         for label, each in stated.items()
     }
 

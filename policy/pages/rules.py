@@ -10,6 +10,7 @@ from policy.pages.labels import Label
 from policy.pages.names import NO_NAME, SITE_WORDS, VENUE_WORD
 from policy.pages.pickers import asks_how_many, is_radio, offers_counts, offers_days, offers_times
 from policy.pages.reading import Labels
+from policy.pages.scopes import markup_of
 from policy.pages.template import template_slots
 from policy.pages.values import (
     ANY_DAY,
@@ -162,6 +163,11 @@ def _a_step_has_one_way_forward(draft: _Draft) -> None:
             draft.remove(index, *_BUYING)
         elif element.text in _STEPS:
             draft.remove(index, Label.SEAT)
+    for label in (Label.PLUS, Label.MINUS):  # each row's stepper looks like the others'
+        looks = {(elements[index].text, markup_of(elements[index])) for index in draft.having(label)}
+        for index, each in enumerate(elements) if looks else ():
+            if each.text and not draft.labels[index] and (each.text, markup_of(each)) in looks:
+                draft.set(index, label)
     radios = [index for index, each in enumerate(elements) if is_radio(each)]
     is_numbered = [count_in(elements[index].label) for index in radios] == list(range(1, len(radios) + 1))
     if is_numbered and set(radios).intersection(draft.having(*_COUNTING)):

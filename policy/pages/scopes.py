@@ -113,6 +113,20 @@ class Anchors:
         found |= {anchor: note for note in notes for anchor in self._below.get(note, ())}
         return found | {note: note for note in notes if note in self._anchors}
 
+    def without_empty_groups(self, notes: Sequence[int]) -> list[int]:
+        """Leaves out a note whose like heads a box of anchors, while its own box has none."""
+        depths: dict[object, int] = {}
+        for note in notes:
+            depth, box = self.reach(note)
+            if self._anchors and note < self.inside[box][0]:
+                look = markup_of(self._elements[note])
+                depths[look] = min(depth, depths.get(look, depth))
+        return [
+            note
+            for note in notes
+            if note in self._anchors or self.reach(note)[0] >= depths.get(markup_of(self._elements[note]), 0)
+        ]
+
     def _within(self, anchors: list[int], notes: list[int], stops: list[int]) -> dict[int, int]:
         elements = self._elements
         if len(notes) == 1 and (len(anchors) == 1 or (not stops and notes[0] > anchors[-1])):

@@ -215,8 +215,9 @@ class _Listing:
             return any(has_name(text, name) for name in own)  # two names are a theatre's and its town's
         if index in self.times and not name_like_pieces(without_date(text)):  # it names at most a screen
             return label is Label.MOVIE and any(has_name(text, name) for name in own)
+        is_a_format = " " not in text and format_named(text)
         return text in own or not (
-            text in others or SITE_WORDS.fullmatch(text) or LISTING_WORDS.fullmatch(text)
+            text in others or is_a_format or SITE_WORDS.fullmatch(text) or LISTING_WORDS.fullmatch(text)
         )
 
     def _booking_controls(self) -> set[int]:

@@ -67,9 +67,18 @@ class Money:
     @classmethod
     def find(cls, text: str) -> tuple["Money", ...]:
         """Every amount in the text, in order. One without a currency counts only where none has one."""
-        found = sorted((*_UNIT_FIRST.finditer(text), *_UNIT_LAST.finditer(text)), key=re.Match.start)
-        marked = [
-            (each["number"], _CURRENCY_OF[each["unit"]]) for each in found if each["unit"] in _CURRENCY_OF
-        ]
+        marked = [(each["number"], _CURRENCY_OF[each["unit"]]) for each in _marked_amounts(text)]
         pairs = marked or [(number, "") for number in _NO_UNIT.findall(text)]
         return tuple(cls(parse_number(number) or Decimal(0), currency) for number, currency in pairs)
+
+
+def _marked_amounts(text: str) -> list[re.Match[str]]:
+    found = sorted((*_UNIT_FIRST.finditer(text), *_UNIT_LAST.finditer(text)), key=re.Match.start)
+    return [each for each in found if each["unit"] in _CURRENCY_OF]
+
+
+def without_amounts(text: str) -> str:
+    """The text with a dot in place of each amount that has a currency."""
+    for each in _marked_amounts(text):
+        text = text.replace(each[0], " · ", 1)
+    return text

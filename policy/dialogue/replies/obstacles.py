@@ -1,5 +1,6 @@
 """`unavailable(slot)`: why the site cannot give what was asked."""
 
+from policy.dialogue.films import is_undecided
 from policy.dialogue.query import Query
 from policy.dialogue.replies.offers import most_tickets
 from policy.dialogue.replies.part import Part, films_wished, showtime_wished, time_wished, when, where
@@ -26,6 +27,8 @@ def unavailable(order: Query, slot: str) -> Part | None:
         reason, text = "not_showing", _no_films(order, slot)
         if text and not (order.browsed_everything or _knows_every_title(order)):
             return _not_found(slot, "I couldn't find any such film")
+        if text and any(is_undecided(facts, order.wishes) for facts in order.state.directory.films.values()):
+            return Part(Inform(slot, None), f"{text} I can't tell for every film, so there may be one.")
     elif order.matches or not (order.is_stated(slot) or slot == "date"):
         return None
     elif order.meeting_all_but("tickets"):

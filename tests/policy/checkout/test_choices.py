@@ -36,6 +36,9 @@ TYPES = (
         ("Small fry (younger than 15)", "Small fry", (0, 14)),
         ("Veterans of life (once you are 67)", "Veterans of life", (67, 120)),
         ("Standard (16 and over)", "Standard", (16, 120)),
+        ("3 × Grown-ups at 950 Ft", "Grown-ups", None),
+        ("Grown-ups for 800 JPY", "Grown-ups", None),
+        ("VIP 2 £30", "VIP 2", None),
         ("Party pack (12 tickets)", "Party pack", None),
     ],
 )

@@ -191,6 +191,17 @@ def test_the_age_rating_outlasts_a_title_that_names_no_film(visit):
     assert visit.say("2 for Barbie at the Majestic on Friday at 7pm").order["movie"] == "Barbie"
 
 
+def test_a_genre_is_not_denied_while_a_films_is_unknown(small_desk):
+    rows = [
+        f"{film},Roxy,Bath,2027-09-15,19:00,9.00,{genre}"
+        for film, genre in (("Up", "Animation"), ("Nope", ""))
+    ]
+    desk = small_desk(rows=rows, header="movie,theatre,city,date,time,price,genre")
+    answer = Visit(desk.assistant, desk).say("got any horror?")
+    assert "unavailable(genre)" not in answer.names
+    assert "there may be one" in answer.text
+
+
 def test_the_age_rating_outlasts_a_genre_that_has_no_such_film(visit):
     answer = visit.say("no R rated films", "got any horror?")
     assert answer.names[0] == "unavailable(genre)"

@@ -131,3 +131,8 @@ def test_like_headings_over_times_are_all_films_if_one_is():
 
 def test_a_steppers_button_is_no_seat():
     assert mended(button("-", "seat minus"))["-"] == "minus"
+
+
+def test_a_stepper_that_the_network_missed_follows_the_other_rows():
+    reading = read("".join(f"<p>{marked('More', roles, 'button')}</p>" for roles in ("", "plus")))
+    assert rules.mended(reading.page, reading.labels, reading.directory) == (frozenset({Label.PLUS}),) * 2

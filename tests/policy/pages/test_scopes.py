@@ -52,3 +52,12 @@ def test_a_heading_after_the_only_time_in_its_box_names_that_showing():
         ("14:00", "Up"),
         ("19:30", "Heat"),
     ]
+
+
+def test_a_format_with_no_showtime_left_speaks_of_none():
+    def film(title, in_imax):
+        group = f"<div>{marked('IMAX', 'format', 'strong')}{in_imax}</div>"
+        return f"<div>{marked(title, 'movie', 'h2')}<div>{showtime('14:00')}</div>{group}</div>"
+
+    reading = read(film("Up", showtime("19:30")) + film("Heat", "<p>None today</p>"))
+    assert [row.format for row, _ in reading.rows] == ["standard", "imax", "standard"]

@@ -302,3 +302,12 @@ def test_tomorrows_column_is_not_joined_to_the_date_of_the_next(reader):
     table = f"<table><tr>{heads}</tr>{''.join(f'<tr><th>{film}</th>{cells}</tr>' for film in FILMS)}</table>"
     days = {(day, time) for _, day, time in listed(read(reader, table))}
     assert days == {("2027-06-09", "17:15"), ("2027-06-10", "18:15"), ("2027-06-11", "19:15")}
+
+
+def test_a_format_written_like_the_title_is_no_film(reader):
+    rows = (
+        f"<li><b>{day}</b><b>{film}</b><i>{time}</i><b>3D</b><a href={href(film, day, time)}>Book</a>"
+        for film, day, time in SHOWINGS
+    )
+    reading = read(reader, f"<ul>{''.join(rows)}</ul>")
+    assert (listed(reading), {row.format for row, _ in reading.rows}) == (EXPECTED, {"3d"})
