@@ -16,6 +16,8 @@ from worker.page import Action
 
 # For one subgoal. Where no rules name a purchase, the link is soon the better answer.
 MOST_STEPS_UNSHOWN = 12
+MOST_FRESH_STARTS = 2  # from the home page; after that the bot is going in circles
+_HOME = "home"
 
 
 def act(situation: Situation, choice: Choice, action: Action, tools: Tools) -> Step:
@@ -55,15 +57,18 @@ def _leave_page(situation: Situation, choice: Choice, action: Action, tools: Too
     elif action.verb == "home" and _is_at_an_end(situation):
         _give_up(situation)
     else:
+        state.turn.tried += [_HOME] * (action.verb == "home")
         situation.read(action, tools.browser.act(action))
     return Step(choice, page=state.page, did=describe(action, None))
 
 
 def _is_at_an_end(situation: Situation) -> bool:
-    """Going home from home, or from within a checkout or an order, says that the site has no way on."""
+    """Going home yet again, from home, or from a checkout or an order, says that the site has no way on."""
     state, view = situation.state, situation.view
     if view.subgoal is None:
         return False
+    if state.turn.tried.count(_HOME) >= MOST_FRESH_STARTS:
+        return True
     is_home = state.page is not None and state.page.url == state.home_url
     is_inside = view.is_in_checkout and not view.cart_is_stale and view.address is None
     return is_home or is_inside or bool(view.subgoal.order) or view.subgoal.releases

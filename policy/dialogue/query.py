@@ -286,7 +286,10 @@ class Query:
         menus = (
             notebook.menu(Label.MOVIE, Place(theatre=name, date=self.day)) for name in self.theatres_in_reach
         )
-        seen = {showing.movie for showing in self.matches} | {name for menu in menus for name in menu}
+        seen = {showing.movie for showing in self.matches}
+        # A list of titles says nothing of times or formats, and less than the programme does.
+        if not (seen and (self._browsed or self.wishes["time"].stated or self.wishes["format"].values)):
+            seen.update(name for menu in menus for name in menu)
         return [name for name in self.films_of_the_kind if name in seen]
 
     @cached_property

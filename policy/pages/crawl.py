@@ -171,7 +171,8 @@ class _Crawl:
                 listing = read_listing(reading, visit)
         if visit.purpose == "guess" and listing.is_blank:
             return None
-        if visit.purpose == "guess" and route == "lists" and self.findings.is_another_view(listing):
+        may_repeat = visit.purpose == "guess" or (visit.purpose == "list" and listing.is_schedule)
+        if may_repeat and route == "lists" and self.findings.is_another_view(listing):
             self._frontier.add("views", visit)
             return None
         turns_to_itself = any(

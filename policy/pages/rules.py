@@ -49,6 +49,7 @@ _PLACE_WORD = re.compile(rf"{VENUE_WORD.pattern}|\b(road|street|square|lane|aven
 _ASKS_FOR_A_FILM = re.compile(r"(?i)\W*((choose|select|pick|any|all)( an?)? )?(film|movie)s?\W*")
 _THIS_ERA = re.compile(r"\b20[2-9]\d\b")
 _STEPS = ("+", "-", "−", "–")
+_GOES_ON = re.compile(r"(?i)\b(next|more|later|further|following|all)\b|[\d>›»→]")
 _PAGE_PARAMETERS = ("page", "p", "pg")
 
 
@@ -306,8 +307,16 @@ def _a_filter_has_a_button(draft: _Draft) -> None:
             draft.set(buttons[0], Label.APPLY)
 
 
-def _the_next_page_has_the_next_number(draft: _Draft) -> None:
+def _the_next_page_follows_this_one(draft: _Draft) -> None:
+    """It has the next number. One in another part of the site is the next only if its words say so."""
     here = urlsplit(draft.page.url)
+    for index in draft.having(Label.NEXT):
+        element = draft.elements[index]
+        is_elsewhere = (
+            element.href and urlsplit(element.href).path.split("/")[1:2] != here.path.split("/")[1:2]
+        )
+        if is_elsewhere and len(element.text.split()) > 1 and not _GOES_ON.search(element.text):
+            draft.remove(index, Label.NEXT)
     for index, element in enumerate(draft.elements):
         if "?" in element.href and not draft.labels[index] - {Label.OPEN, Label.NEXT}:
             there, query = urlsplit(element.href), dict(parse_qsl(here.query))
@@ -336,6 +345,6 @@ RULES = (
     _a_slot_names_one_kind,
     _known_names_are_names,
     _a_filter_has_a_button,
-    _the_next_page_has_the_next_number,
+    _the_next_page_follows_this_one,
     _known_links_lead_to_lists,
 )

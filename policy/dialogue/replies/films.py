@@ -8,6 +8,7 @@ from policy.dialogue.view import View
 from policy.dialogue.wishes import NO_WISH, Wish
 from policy.language import phrase
 from policy.language.meaning import Intent
+from policy.pages.labels import Label
 
 RANKED_AT_ONCE = 3
 
@@ -25,7 +26,9 @@ def _listed(query: Query) -> tuple[dict[str, str], int, str]:
     )
     titles = query.films or suitable.films_of_the_kind or list(state.directory.films)
     kind = films_wished(query.wishes) if query.films else ""
-    place = f"{where(query)} {when(query)}" if query.browses_listings and query.films_read else ""
+    is_dated = query.matches or any(m.slot is Label.MOVIE and m.place.date for m in state.notebook.menus)
+    day = f" {when(query)}" if is_dated else ""
+    place = where(query) + day if query.browses_listings and query.films_read else ""
     if ranking and (ranked := ranking.order(titles, state.directory.films)):
         said = {title: f"{title} ({state.directory.films[title][ranking.fact]})" for title in ranked}
         if Intent.SURPRISE in state.turn.intents:

@@ -3,6 +3,8 @@
 import pytest
 
 from policy.env.browser import InProcessBrowser
+from policy.pages.labels import Label
+from policy.schema.showing import Place
 from tests.support.desk import FILMS, Desk, Visit
 
 WISH = "two tickets for Barbie at Orpheum 8 on Friday at 7pm"
@@ -189,6 +191,13 @@ def test_the_age_rating_outlasts_a_title_that_names_no_film(visit):
     assert answer.names[0] == "unavailable(movie)"
     assert set(answer.values("movie")) == {"Paddington", "Paddington 2", "Up"}
     assert visit.say("2 for Barbie at the Majestic on Friday at 7pm").order["movie"] == "Barbie"
+
+
+def test_a_theatres_list_of_titles_does_not_put_them_all_at_the_wished_time(visit):
+    visit.dialogue.conversation.state.notebook.add_menu(Place(), Label.MOVIE, list(FILMS), complete=True)
+    offered = visit.say("what's on at the Majestic tomorrow at 4:45 pm?").values("movie")
+    showings = visit.assistant.programme.within(Place(theatre="The Majestic", date="2027-09-15"))
+    assert set(offered) <= {each.movie for each in showings if each.time == "16:45"} < set(FILMS)
 
 
 def test_a_genre_is_not_denied_while_a_films_is_unknown(small_desk):

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from policy.assistant import Tools
+from policy.assistant import Choice, Tools
 from policy.cinema.conversation import Conversation
 from policy.cinema.decide import Policy
 from policy.dialogue.state import Position, State
@@ -123,3 +123,17 @@ def test_a_film_behind_a_cookie_wall_is_not_taken_for_the_whole_programme(shippe
     accept = Action("click", wall.page.snapshot, wall.usable(Label.DISMISS)[0])
     conversation.read(accept, browser.act(accept))
     assert {place.movie for place in conversation.state.notebook.covered} == {film}
+
+
+def test_a_search_that_keeps_coming_back_to_the_home_page_is_given_up(shipped):
+    site, label = draw_site(3, "classic"), shipped[0].reader.label
+    programme = crawl(InProcessBrowser(site), label, site.now())
+    film, other = list(programme.film_pages)[:2]
+    conversation = Conversation(State(site.now(), programme.directory), label)
+    conversation.hear(Meaning((Mention("movie", film, (film,)),), frozenset({Intent.BOOK})))
+    tools, searching = Tools(InProcessBrowser(site), MemoryLedger()), []
+    for _ in range(3):
+        conversation.read(None, tools.browser.open(programme.film_pages[other]))
+        conversation.do(Choice(action=Action("home")), tools)
+        searching.append(conversation.view.subgoal is not None)
+    assert searching == [True, True, False]

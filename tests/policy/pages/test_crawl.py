@@ -242,8 +242,9 @@ class Views(Pages):
         return super().handle(replace(request, path=request.path + "".join(request.query.values())))
 
 
-def test_another_view_of_a_list_is_followed_only_if_the_list_leaves_gaps():
-    home = film_list("Heat") + marked("By day", href="/?view=days")
+@pytest.mark.parametrize("label", ["", "film_list"])
+def test_another_view_of_a_list_is_followed_only_if_the_list_leaves_gaps(label):
+    home = film_list("Heat") + marked("By day", label, href="/?view=days")
     days = {"/days": day_page(TODAY, bill("Heat"))} | {f"/{day}": day_page(day, "") for day in DAYS[1:3]}
     for film, needed in ((film_page("Heat"), False), (marked("Heat", "movie", "h1"), True)):
         site = Views({"/": home, "/Heat": film, **days})

@@ -136,3 +136,9 @@ def test_a_steppers_button_is_no_seat():
 def test_a_stepper_that_the_network_missed_follows_the_other_rows():
     reading = read("".join(f"<p>{marked('More', roles, 'button')}</p>" for roles in ("", "plus")))
     assert rules.mended(reading.page, reading.labels, reading.directory) == (frozenset({Label.PLUS}),) * 2
+
+
+def test_a_link_to_another_part_of_the_site_is_no_next_page():
+    links = {"Site by Lantern": "/out/lantern", "More films": "/catalogue/2"}
+    labels = mended("".join(marked(text, "next", href=href) for text, href in links.items()))
+    assert labels == {"Site by Lantern": "", "More films": "next"}
