@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 
 from policy.checkout.seats import seats_named
-from policy.checkout.tickets import counting_forms, type_name
+from policy.checkout.tickets import counting_forms
 from policy.language.names import fold, format_named
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest, shared_depth
+from policy.pages.ticket_names import type_name
 from policy.pages.values import (
     amounts_in,
     date_in,

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest
+from policy.pages.ticket_names import type_name
 from policy.pages.values import count_in
 from policy.schema.money import Money, without_amounts
 from policy.schema.order import TicketType
 
 OLDEST = 120
 COUNTING = (Label.COUNT, Label.PLUS, Label.MINUS)
-_AROUND_A_NAME = re.compile(
-    r"(?i)^\d+\s*(?:[x×]|of)(?![a-z])|^\d\d? (?=[a-z])(?!and|or|to)|(?<![a-z])[x×@]\s*\d+$|\s(?:at|for|[x×])$"
-)
 _AFTER_NO_AGE = r"[\d:%]|[.,]\d|[a-rt-z]|\s?(?:[$£€¥₹×]|x\b|tickets?|seats?|people|left|per\b)"
 _NUMBER = rf"(?<![\w.,:$£€¥₹])(\d\d?)(?!{_AFTER_NO_AGE})"
 _SPAN_OF_AGES = re.compile(rf"(?i){_NUMBER} ?(?:-|–|to) ?(\d\d?)(?![\d:])")
@@ -32,15 +30,9 @@ class TicketRow:
     controls: tuple[int, ...]  # those that set the count
 
 
-def type_name(text: str) -> str:
-    """The name in "2 × Child (12 and under) at $8.00"."""
-    pieces = re.split(r"\S*[$£€¥₹]|\d+[.,]\d\d|[:·•|,(]|\s[-–—@/](?:\s|$)", without_amounts(text))
-    names = (_AROUND_A_NAME.sub("", piece.strip()).strip(" .") for piece in pieces)
-    return next((name for name in names if any(map(str.isalpha, name))), "")
-
-
 def ages_in(text: str) -> tuple[int, int] | None:
     """Whatever the words, a 13 beside a type is where childhood ends, and a 65 where old age begins."""
+    text = without_amounts(text)
     if span := _SPAN_OF_AGES.search(text):
         return int(span[1]), int(span[2])
     if not (found := re.search(_NUMBER, text, re.IGNORECASE)):

@@ -80,7 +80,7 @@ def interpret(tagged: Tagged, context: Context) -> Meaning:
 
 
 def _one_order(tagged: Tagged, context: Context) -> Meaning:
-    tagged = tickets.without_types_taken_for_formats(tagged, context.lexicon)
+    tagged = tickets.with_named_types(tagged, context.lexicon)
     counted, party = tickets.read(tagged, context.lexicon)
     found = [*_read(tagged, context), *(_Found(*each) for each in counted)]
     found.sort(key=lambda each: each.span.start)

@@ -7,7 +7,7 @@ from policy.language.meaning import Guest
 from policy.language.words import Words, phrase
 
 _KINDS = {
-    "adult": r"adults?|grown (?:- )?ups?|full (?:- )?price|standards?|regulars?",
+    "adult": r"adults?|grown (?:- )?ups?|full (?:- )?price|standards?|regulars?|general(?: admissions?)?",
     "child": r"childs?|childrens?|kids?|kiddos?|toddlers?|bab(?:y|ies)|infants?|grandkids?|grandchildren"
     r"|little (?:1|ones)",
     "senior": r"seniors?(?: citizens?)?|pensioners?|oaps?|retire(?:es?|d)|grann?y?s?|nan|nanas?|grand[mp]as?"
@@ -24,6 +24,7 @@ _COMPANIONS = (
     r"|flatmate|colleague|coworker|neighbou?r|boy|girl|other|sibling|parent|twin|carer|companion)s?"
     r"(?: (?:- )?in (?:- )?laws?)?|buddies|folks|boss|family"
 )
+_ONLY_ADULTS = r"(?:tickets )?, (?=adults?(?:$| [.!]| please| only))"
 _PAIRS = phrase("(?:grand)?parents|twins|folks")
 _PLURAL = re.compile(r"(?:[^s]s|children|family)$")
 _YEARS = r"(?:- )?(?:(?:year|yr)s? (?:- )?olds?|yo|y / o)"
@@ -57,7 +58,8 @@ def _guest(types: tuple[str, ...]) -> str:
     )
     noun = "|".join((*own, *_KINDS.values(), _OTHER_KINDS, _COMPANIONS))
     return (
-        r"(?:(?:my|our|the|his|her) )?(?:(?P<count>\d\d?|an?|all) (?:x |more |extra )?(?:of )?)?"
+        r"(?:(?:my|our|the|his|her) )?"
+        rf"(?:(?P<count>\d\d?|an?|all) (?:x |more |extra |{_ONLY_ADULTS})?(?:of )?)?"
         r"(?:(?:my|our|the|his|her|best|little|older|younger) )*"
         rf"(?:(?P<age>\d\d?) {_YEARS}(?: (?:{noun}))?"
         rf"|(?:(?:{noun}|people) )?(?P<limit>under|over) (?:- )?(?P<edge>\d\d?)(?: s)?"

@@ -10,6 +10,7 @@ from policy.language.tagged import Span, Tagged
 from policy.language.words import Words, overlap
 
 _SLOTS = ("tickets", "party")
+_LIKE_A_TYPE = ("format", "time", "genre")
 
 
 def read(tagged: Tagged, lexicon: Lexicon) -> tuple[list[tuple[Mention, Span]], tuple[Guest, ...]]:
@@ -40,19 +41,23 @@ def read(tagged: Tagged, lexicon: Lexicon) -> tuple[list[tuple[Mention, Span]], 
     return stated, tuple(guests) if any(each.kind or each.age is not None for each in guests) else ()
 
 
-def without_types_taken_for_formats(tagged: Tagged, lexicon: Lexicon) -> Tagged:
-    """In a list of guests, as in "a standard and two seniors", the word names a ticket."""
-    formats = [span for span in tagged.spans if span.slot == "format"]
-    if not formats:
+def with_named_types(tagged: Tagged, lexicon: Lexicon) -> Tagged:
+    """In "a standard and two seniors", or "2 Matinee tickets" where the site has those, it names a ticket."""
+    rivals = [span for span in tagged.spans if span.slot in _LIKE_A_TYPE]
+    if not rivals:
         return tagged
-    words = Words(tagged.text, [span for span in tagged.spans if span.slot not in (*_SLOTS, "format")])
-    lists = [
-        at
-        for match, at in words.find(party.pattern(lexicon.ticket_types), "tickets")
-        if len(party.read(match.group(), lexicon.ticket_types)) > 1
-    ]
-    mistaken = [span for span in formats if any(overlap(span, at) for at in lists)]
-    return replace(tagged, spans=tuple(span for span in tagged.spans if span not in mistaken))
+    types = lexicon.ticket_types
+    words = Words(tagged.text, [span for span in tagged.spans if span.slot not in (*_SLOTS, *_LIKE_A_TYPE)])
+    for match, at in words.find(party.pattern(types), "tickets"):
+        is_counted = re.match(r"\d|an? ", match.group()) and words.text.startswith(" tickets", match.end())
+        is_own = is_counted and any(match.group().endswith(f" {Words(name).text}") for name in types)
+        is_list = len(party.read(match.group(), types)) > 1
+        mistaken = [span for span in rivals if overlap(span, at) and (is_own or span.slot == "format")]
+        if mistaken and (is_own or is_list):
+            kept = [span for span in tagged.spans if span not in mistaken]
+            kept += [at] * (not any(overlap(span, at) for span in kept))
+            tagged = replace(tagged, spans=tuple(sorted(kept, key=lambda span: span.start)))
+    return tagged
 
 
 def _covers(mention: Mention, total: int) -> bool:

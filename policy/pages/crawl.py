@@ -18,6 +18,7 @@ from policy.pages.listing import Listing, read_listing
 from policy.pages.onward import Onward
 from policy.pages.programme import Programme
 from policy.pages.reading import Labeller, Reading
+from policy.pages.ticket_names import type_names
 from policy.pages.visits import NotVisitedError, Tab, Visit, Way
 from policy.schema.showing import Place, Showing
 from worker.page import Browser
@@ -266,7 +267,9 @@ class _Crawl:
             directory = directory.learn({}, self._only_theatre())
         zones = {name: {"timezone": zone} for name, zone in self._tab.rules.timezones.items()}
         directory = directory.learn({}, {name: zones[name] for name in zones.keys() & directory.theatres})
-        return replace(directory, limit=_ticket_limit(booking) if booking else None)
+        if not booking:
+            return directory
+        return replace(directory, limit=_ticket_limit(booking), ticket_types=type_names(booking))
 
     def _only_theatre(self) -> dict[str, dict[str, str]]:
         """Listings that name no theatre are those of the one on the booking page, or on the masthead."""

@@ -27,9 +27,10 @@ def _lexicon(
     theatres: tuple[tuple[str, str], ...],
     genres: tuple[str, ...],
     formats: tuple[str, ...],
+    ticket_types: tuple[str, ...],
 ) -> Lexicon:
     # Equal names give the same object, so the indexes built over it are shared by every conversation.
-    return Lexicon(movies, dict(theatres), genres, formats)
+    return Lexicon(movies, dict(theatres), genres, formats, ticket_types)
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Directory:
     limit: int | None = None  # the most tickets in one order
     surveyed: str = ""  # when
     formats: tuple[str, ...] = ()
+    ticket_types: tuple[str, ...] = ()  # from one booking page, so that a first message may name them
     signposts: dict[str, Label] = field(default_factory=dict)  # the list that each such address leads to
     blind_alleys: tuple[str, ...] = ()  # addresses of films' and theatres' pages with no way to showtimes
     decoys: tuple[str, ...] = ()  # texts that read like a name and proved to be none
@@ -63,7 +65,7 @@ class Directory:
     def lexicon(self) -> Lexicon:
         theatres = tuple((name, self.city_of(name)) for name in self.theatres)
         formats = tuple(sorted({*self.formats, *(showing.format for showing in self.samples)}))
-        return _lexicon(tuple(self.films), theatres, self.genres, formats)
+        return _lexicon(tuple(self.films), theatres, self.genres, formats, self.ticket_types)
 
     def city_of(self, theatre: str) -> str:
         return self.theatres.get(theatre, {}).get("city", "")

@@ -32,13 +32,15 @@ class Findings:
         self._days_read.update(replace(page.subject, date=day) for day in days)
 
     def is_another_view(self, page: Listing) -> bool:
-        """Whether it is a list of films that was read, at the same path, with no film that is new."""
+        """Whether a page at the same path had all its booking links, or listed all its films."""
+        alike = [each for each in self.listings if urlsplit(each.url)[:3] == urlsplit(page.url)[:3]]
+        links = {each.url for each in page.showings} - {""}
+        if links and links <= {showing.url for each in alike for showing in each.showings}:
+            return True
         lists = [each for each in self.listings if each.lists["movie"] and not each.is_schedule]
         known = {name for each in lists for name in each.lists["movie"]}
         shown = {each.movie for each in page.showings} or (() if page.is_schedule else page.lists["movie"])
-        return any(urlsplit(each.url)[:3] == urlsplit(page.url)[:3] for each in lists) and known.issuperset(
-            shown
-        )
+        return any(each in alike for each in lists) and known.issuperset(shown)
 
     def repeats(self, page: Listing) -> bool:
         keys = [each.key for each in page.showings]

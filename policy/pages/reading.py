@@ -12,6 +12,7 @@ from policy.language.meaning import FILM_FACTS
 from policy.pages.directory import Directory, Facts
 from policy.pages.labels import Label
 from policy.pages.names import city_in, fact_in, format_in, name_in
+from policy.pages.paging import period_of
 from policy.pages.pickers import Picker
 from policy.pages.rows import Row, rows_of
 from policy.pages.scopes import Anchors, owner_of, shown_by, whole_dates
@@ -27,6 +28,7 @@ Stage = Literal["browse", "count", "checkout", "order"]
 PLACE_LABELS = (Label.MOVIE, Label.THEATRE, Label.CITY, Label.DATE)
 DAYS_IN_A_DATE_FIELD = 60
 FEWEST_PLAIN_TABS = 3
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NAMES_DAYS = re.compile(r"(?i)\b(day|date|week)s?\b")
 _PROMPT = re.compile(r"(?i)\W*(all|any|choose|select|pick|please|which)\b|--")
 _MARKED_CURRENT = re.compile(r"(?i)(?<![a-z])(active|current|selected)(?![a-z])")
@@ -63,12 +65,16 @@ class Reading:
             index
             for index in self.usable(Label.NEXT)
             if _NAMES_DAYS.search(self.page.elements[index].text)
+            or period_of(self.page.elements[index].href)
             or [labels for labels in self.labels[:index] if labels - {Label.APPLY}][-1:] == [{Label.DATE}]
         ]
 
     @cached_property
     def last_date(self) -> str:
-        return max([*self.offered(Label.DATE), *self.values(Label.DATE).values()], default="")
+        """Beside numbered days, a bare weekday only heads a calendar's column."""
+        days = self.values(Label.DATE)
+        numbered = [day for index, day in days.items() if not self.page.elements[index].text.isalpha()]
+        return max([*self.offered(Label.DATE), *(numbered or days.values())], default="")
 
     @cached_property
     def is_searching(self) -> bool:
@@ -153,6 +159,8 @@ class Reading:
 
     def _shown(self, label: Label, index: int) -> str:
         element = self.page.elements[index]
+        if label is Label.DATE and element.tag == "time" and _ISO_DAY.fullmatch(element.moment):
+            return element.moment  # a calendar's "28" names no month
         if label is Label.DATE and index in self._whole_dates:
             return self._whole_dates[index]
         return shown_by(element)

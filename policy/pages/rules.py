@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from itertools import pairwise
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
+from policy.pages import paging
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.names import NO_NAME, SITE_WORDS, VENUE_WORD
@@ -49,8 +50,6 @@ _PLACE_WORD = re.compile(rf"{VENUE_WORD.pattern}|\b(road|street|square|lane|aven
 _ASKS_FOR_A_FILM = re.compile(r"(?i)\W*((choose|select|pick|any|all)( an?)? )?(film|movie)s?\W*")
 _THIS_ERA = re.compile(r"\b20[2-9]\d\b")
 _STEPS = ("+", "-", "−", "–")
-_GOES_ON = re.compile(r"(?i)\b(next|more|later|further|following|all)\b|[\d>›»→]")
-_PAGE_PARAMETERS = ("page", "p", "pg")
 
 
 class _Draft:
@@ -308,23 +307,20 @@ def _a_filter_has_a_button(draft: _Draft) -> None:
 
 
 def _the_next_page_follows_this_one(draft: _Draft) -> None:
-    """It has the next number. One in another part of the site is the next only if its words say so."""
-    here = urlsplit(draft.page.url)
-    for index in draft.having(Label.NEXT):
-        element = draft.elements[index]
-        is_elsewhere = (
-            element.href and urlsplit(element.href).path.split("/")[1:2] != here.path.split("/")[1:2]
-        )
-        if is_elsewhere and len(element.text.split()) > 1 and not _GOES_ON.search(element.text):
-            draft.remove(index, Label.NEXT)
+    """It has the next number, week or month. Any other needs words or an address that say so."""
+    here = draft.page.url
     for index, element in enumerate(draft.elements):
-        if "?" in element.href and not draft.labels[index] - {Label.OPEN, Label.NEXT}:
-            there, query = urlsplit(element.href), dict(parse_qsl(here.query))
-            asked = dict(parse_qsl(there.query))
-            name = next((name for name in _PAGE_PARAMETERS if asked.get(name, "").isdecimal()), "")
-            now = query.get(name, "1")
-            if name and there.path == here.path and now.isdecimal() and asked[name] == str(int(now[:9]) + 1):
-                draft.set(index, Label.NEXT)
+        own = draft.labels[index]
+        if own <= {Label.OPEN, Label.NEXT} and paging.has_the_next_number(element, here):
+            draft.set(index, Label.NEXT)
+        elif Label.NEXT in own and not paging.may_go_on(element, here):
+            draft.remove(index, Label.NEXT)
+        elif paging.offers_periods(element):
+            draft.set(index)
+    periods = paging.other_periods(draft.elements, here)
+    following = paging.next_period(periods, here)
+    for index, period in periods.items():
+        draft.set(index, *[Label.NEXT] * (period == following))
 
 
 def _known_links_lead_to_lists(draft: _Draft) -> None:

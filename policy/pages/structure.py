@@ -34,6 +34,8 @@ _RIVALS = {
 }
 BUYING = frozenset({Label.COUNT, Label.PLUS, Label.SEAT, Label.PROCEED, Label.PURCHASE, Label.CODE})
 _OF_A_PURCHASE = BUYING | {Label.MINUS, Label.TOTAL, Label.TICKETS, Label.ERROR, Label.CANCELLED}
+_A_PLACE = frozenset({Label.THEATRE, Label.CITY})
+_IN_A_TOWN = re.compile(r" \([A-Z][^\W\dA-Z][^\d()]*\)")
 _SUMS = frozenset({Label.TOTAL, Label.FEE, Label.TICKET_TYPE})
 _WITH_A_NAME = frozenset({*HOLDS, Label.CITY, Label.SOLD_OUT, Label.SEATS})
 
@@ -85,8 +87,15 @@ class _Listing:
             self.time_slots = [
                 own for own in lists if len(own) >= FEWEST_IN_A_LIST or self._are_on_sale(own)
             ][:1]
+        if not self.time_slots and (declared := sorted(filter(self._is_declared, clocks))):
+            self.time_slots = [declared]
         self.times = sorted(index for own in self.time_slots for index in own)
         self.anchors = Anchors(self.elements, self.times)
+
+    def _is_declared(self, index: int) -> bool:
+        """A link whose markup gives the day of the time that it shows."""
+        element = self.elements[index]
+        return bool(element.href) and element.moment[11:16] == time_in(element.text) != ""
 
     def _is_a_price(self, index: int) -> bool:
         """Such as "8.25", where the labeller says so."""
@@ -94,8 +103,11 @@ class _Listing:
         return is_called_one and not _PLAIN_TIME.search(self.elements[index].text)
 
     def _is_a_ruler(self, slot: list[int]) -> bool:
-        """The hours along the edge of a timetable: plain texts, side by side, in short and equal steps."""
-        if len(slot) < FEWEST_HOUR_MARKS or any(self.elements[i].kind != "text" for i in slot):
+        """The hours along the edge of a timetable: plain texts, side by side, in equal steps.
+
+        Long steps could be showtimes, unless the page's own showtimes are links.
+        """
+        if len(slot) < 2 or any(self.elements[i].kind != "text" for i in slot):
             return False
         times = [time_in(self.elements[index].text) for index in slot]
         if not all(time.endswith((":00", ":30")) for time in times):
@@ -103,7 +115,10 @@ class _Listing:
         minutes = [int(time[:2]) * 60 + int(time[3:]) for time in times]
         neighbours = [at for at in range(1, len(slot)) if slot[at] == slot[at - 1] + 1]
         steps = {(minutes[at] - minutes[at - 1]) % (24 * 60) for at in neighbours}
-        return steps in ({30}, {60}) and len(slot) >= FEWEST_HOUR_MARKS * (len(slot) - len(neighbours))
+        runs, linked = len(slot) - len(neighbours), [i for i in self.slots.clocks if self.elements[i].href]
+        if steps in ({120}, {180}):
+            return runs == 1 and bool(linked) and slot[-1] < min(linked) and minutes[0] % min(steps) == 0
+        return steps in ({30}, {60}) and len(slot) >= FEWEST_HOUR_MARKS * runs
 
     def _are_on_sale(self, times: list[int]) -> bool:
         """Too few to be a list, but each has a day and a way to book beside it."""
@@ -138,6 +153,8 @@ class _Listing:
         if not self.anchors.attach(sorted(settled[Label.MOVIE])):  # then the words beside each time do
             lines = {i for i in self.times if name_like_pieces(without_date(self.slots.texts[i]))}
             settled[Label.MOVIE] |= lines - settled[Label.THEATRE] if len(lines) == len(self.times) else set()
+        if not self.anchors.attach(sorted(settled[Label.THEATRE])):  # one theatre alone makes no pattern
+            settled[Label.THEATRE] |= {i for i in range(self.times[-1]) if self._is_a_place(i)}
         settled[Label.THEATRE] -= {
             i
             for i in settled[Label.MOVIE]
@@ -160,6 +177,9 @@ class _Listing:
         for label, indexes in settled.items():
             for index in indexes:
                 found[index].add(label)
+        if all(_IN_A_TOWN.search(self.slots.texts[index]) for index in settled[Label.THEATRE]):
+            for index in settled[Label.THEATRE]:
+                found[index].add(Label.CITY)
         return tuple(map(frozenset, found))
 
     def _members(self, label: Label, least: float = 0) -> set[int]:
@@ -206,12 +226,12 @@ class _Listing:
     def _may_be(self, label: Label, index: int) -> bool:
         text, films, theatres = self.slots.texts[index], self.directory.films, self.directory.theatres
         if label is Label.DATE:
+            is_wordy = len(re.findall(r"[^\W\d]+", without_date(text))) > 2
+            if is_wordy and index > self.times[-1] and label not in self.guesses[index]:
+                return False  # such as an advertisement for a later event
             return bool(date_in(text, ANY_DAY)) and (text not in films or any(map(str.isdigit, text)))
         own, others = (films, theatres) if label is Label.MOVIE else (theatres, films)
-        is_a_place = (
-            {Label.THEATRE, Label.CITY} <= self.guesses[index] and "," not in text and "(" not in text
-        )
-        if label is Label.MOVIE and is_a_place and len(name_like_pieces(text)) == 2:
+        if label is Label.MOVIE and self._is_a_place(index):
             return any(has_name(text, name) for name in own)  # two names are a theatre's and its town's
         if index in self.times and not name_like_pieces(without_date(text)):  # it names at most a screen
             return label is Label.MOVIE and any(has_name(text, name) for name in own)
@@ -219,6 +239,15 @@ class _Listing:
         return text in own or not (
             text in others or is_a_format or SITE_WORDS.fullmatch(text) or LISTING_WORDS.fullmatch(text)
         )
+
+    def _is_a_place(self, index: int) -> bool:
+        text = self.slots.texts[index]
+        has_two_names = _IN_A_TOWN.search(text) or ("," not in text and len(name_like_pieces(text)) == 2)
+        return self.guesses[index] >= _A_PLACE and bool(has_two_names)
+
+    def _is_a_slogan(self, index: int) -> bool:
+        """Several words, in a place of the template that is used once."""
+        return [index] in self.slots.members and len(self.elements[index].text.split()) > 2
 
     def _booking_controls(self) -> set[int]:
         timed = {index for index in self.times if self.elements[index].kind != "text"}
@@ -237,12 +266,8 @@ class _Listing:
         guessed = {index for index, own in enumerate(self.guesses) if Label.FORMAT in own}
         beside = {i for i in guessed if elements[i].kind == "text" and elements[i].region in ("", "main")}
         possible = self._members(Label.FORMAT, LAST_RESORT).union(self.times, beside)
-        slogans = {
-            own[0] for own in self.slots.members if not own[1:] and len(elements[own[0]].text.split()) > 2
-        }
-        named = {
-            i for i in possible - slogans.difference(guessed, self.times) if format_named(elements[i].text)
-        }
+        named = {index for index in possible if format_named(elements[index].text)}
+        named -= {index for index in named.difference(guessed, self.times) if self._is_a_slogan(index)}
         tags = {index for index in named - names if len(elements[index].text) <= LONGEST_TAG}
         return tags | (named & sure) | (guessed & (sure | named.intersection(self.times)))
 

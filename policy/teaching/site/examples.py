@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from policy.checkout.seats import seats_named
-from policy.checkout.tickets import type_name
 from policy.language.names import fold
 from policy.pages.labels import Label
 from policy.pages.scopes import shared_depth
 from policy.pages.shown import ShownElement, ShownStep, as_shown, mark_of, name_of, parts_of, slots_of
+from policy.pages.ticket_names import type_name
 from policy.pages.values import amounts_in
 from policy.teaching.site.demonstration import Demonstration, LessonError, Move
 from policy.teaching.site.patterns import Patterns

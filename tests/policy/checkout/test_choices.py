@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from policy.checkout.seats import are_together, pick_seats, seat_map, seats_named
-from policy.checkout.tickets import ages_in, type_name
+from policy.checkout.tickets import ages_in
 from policy.dialogue.party import lines_for, ordinary_type
 from policy.language.meaning import Guest
+from policy.pages.ticket_names import type_name
 from policy.schema.money import Money
 from policy.schema.order import Seat, TicketType
 from tests.support.marked import read
@@ -38,6 +39,7 @@ TYPES = (
         ("Standard (16 and over)", "Standard", (16, 120)),
         ("3 × Grown-ups at 950 Ft", "Grown-ups", None),
         ("Grown-ups for 800 JPY", "Grown-ups", None),
+        ("Under 14 £5.00", "Under 14", (0, 13)),
         ("VIP 2 £30", "VIP 2", None),
         ("Party pack (12 tickets)", "Party pack", None),
     ],

@@ -36,6 +36,11 @@ def test_a_full_checkout_is_filled_in_and_keeps_the_details_out_of_the_state(sma
     assert "imogen" not in (json.dumps(visit.dialogue.dump()) + repr(visit.steps)).lower()
 
 
+def test_the_sites_own_ticket_types_are_known_before_any_page_is_opened(small_desk):
+    desk = small_desk(ticket_types=True)
+    assert "Child" in Visit(desk.assistant, desk).dialogue.conversation.context().lexicon.ticket_types
+
+
 def test_seats_can_be_named_and_a_dropped_order_gives_them_back(small_desk):
     desk = small_desk(reserved_seats="on")
     first, second = Visit(desk.assistant, desk), Visit(desk.assistant, desk)

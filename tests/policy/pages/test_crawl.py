@@ -252,6 +252,13 @@ def test_another_view_of_a_list_is_followed_only_if_the_list_leaves_gaps(label):
         assert (("GET", f"/{THIRD}") in site.requests) == needed
 
 
+def test_another_view_of_a_schedule_adds_none_of_its_misreadings():
+    day = marked(TOMORROW, "date", "h2") + bill("Heat")
+    misread = day + marked("Roxy", "movie", "h2") + marked("21:00", "time")
+    site = Views({"/": marked("By hour", href="/?view=hours") + day, "/hours": misread})
+    assert read_from(crawled(site)) == {("Heat", "", TOMORROW, "19:30")}
+
+
 def test_undated_times_are_not_todays_if_their_links_have_another_day():
     programme = crawled(
         Pages({"/": f"<div>{film_list('Heat')}{showtime('19:30')}</div>", "/Heat": film_page("Heat")})

@@ -80,3 +80,10 @@ def test_a_bare_number_in_a_listing_is_no_count_of_seats_and_a_view_is_no_city()
 
     assert [showing(note).seats for note in ("4", "4 left")] == [None, 4]
     assert showing("4").city == ""
+
+
+def test_a_calendar_ends_on_its_last_cell_and_turns_to_the_next_month():
+    heads = "".join(marked(day, "date", "th") for day in ("Monday", "Tuesday"))
+    cells = "".join(f'<td><time datetime="2027-06-0{n}" data-role="date">{n}</time>' for n in (7, 8))
+    reading = read(f"{marked('July', 'next', href='/?m=2027-07')}<table><tr>{heads}<tr>{cells}</table>")
+    assert (reading.last_date, reading.later_dates) == ("2027-06-08", [0])

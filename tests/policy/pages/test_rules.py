@@ -138,7 +138,16 @@ def test_a_stepper_that_the_network_missed_follows_the_other_rows():
     assert rules.mended(reading.page, reading.labels, reading.directory) == (frozenset({Label.PLUS}),) * 2
 
 
-def test_a_link_to_another_part_of_the_site_is_no_next_page():
-    links = {"Site by Lantern": "/out/lantern", "More films": "/catalogue/2"}
+def test_a_next_page_needs_words_or_an_address_that_say_so():
+    links = {"Feed": "/events/feed/", "More films": "/catalogue", "Weiter": "/seite/2"}
     labels = mended("".join(marked(text, "next", href=href) for text, href in links.items()))
-    assert labels == {"Site by Lantern": "", "More films": "next"}
+    assert labels == {"Feed": "", "More films": "next", "Weiter": "next"}
+
+
+def test_weeks_are_turned_by_their_links_and_are_neither_days_nor_films():
+    options = "<option>7 June - 13 June<option>14 June - 20 June"
+    links = marked("Wk 22", "movie", href="/?from=2027-W22") + marked(
+        "Wk 24", "movie", href="/?from=2027-W24"
+    )
+    labels = mended(f'<select data-role="date">{options}</select>{links}')
+    assert labels == {"select": "", "Wk 22": "", "Wk 24": "next"}

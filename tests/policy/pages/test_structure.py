@@ -311,3 +311,34 @@ def test_a_format_written_like_the_title_is_no_film(reader):
     )
     reading = read(reader, f"<ul>{''.join(rows)}</ul>")
     assert (listed(reading), {row.format for row, _ in reading.rows}) == (EXPECTED, {"3d"})
+
+
+def certain(page, guesses, logit=9):
+    labels = by_structure(page, guesses, Directory(), lambda slots: np.full((len(slots), len(HOLDS)), logit))
+    return [(each.text, own) for each, own in zip(page.elements, labels, strict=True)]
+
+
+def test_hour_marks_three_hours_apart_are_no_showtimes_beside_linked_ones():
+    marks = "".join(f"<li>{hour}:00" for hour in (15, 18, 21))
+    page = parse_page(f"<ul>{marks}</ul><p><a href=/1>16:20</a><a href=/2>19:40</a>", URL)
+    labelled = certain(page, (frozenset({Label.TIME}),) * 5)
+    assert [text for text, own in labelled if Label.TIME in own] == ["16:20", "19:40"]
+
+
+def test_a_lone_link_whose_markup_dates_its_time_is_a_showtime():
+    page = parse_page('<a href=/1><time datetime="2027-06-09T19:30">19:30</time></a>', URL)
+    assert Label.TIME in certain(page, (frozenset(),), -9)[0][1]
+
+
+def test_an_advertisement_after_the_listing_dates_nothing():
+    page = parse_page(
+        "<p>9 June</p><a href=/1>16:20</a><a href=/2>19:40</a><p>Big quiz night on 30 June", URL
+    )
+    labelled = certain(page, tuple(map(frozenset, ({Label.DATE}, {Label.TIME}, {Label.TIME}, ()))))
+    assert [text for text, own in labelled if Label.DATE in own] == ["9 June"]
+
+
+def test_the_only_theatre_keeps_the_labellers_word_and_is_no_film():
+    html = "<p>Lumen North (Leeds)</p>" + "".join(f"<a href=/{hour}>{hour}:20</a> " for hour in (14, 16, 19))
+    place = frozenset({Label.THEATRE, Label.CITY})
+    assert certain(parse_page(html, URL), (place, *[frozenset({Label.TIME})] * 3), -3)[0][1] == place
