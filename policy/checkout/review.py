@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from policy.checkout.seats import seats_named
@@ -12,7 +13,7 @@ from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest, shared_depth
-from policy.pages.ticket_names import type_name
+from policy.pages.ticket_names import type_name, with_its_note
 from policy.pages.values import (
     amounts_in,
     date_in,
@@ -154,10 +155,9 @@ def _shows_lines(reading: Reading, order: Order) -> bool:
     """Each type with its count, no other type, and no unexplained sum that could be another ticket."""
     elements = reading.page.elements
     editable = counting_forms(reading) - {-1}
-    names = {
-        i: type_name(each.text) for i, each in enumerate(elements) if each.text and each.form not in editable
-    }
     wanted = Counter({line.type.name: line.count for line in order.lines})
+    texts = {i: each.text for i, each in enumerate(elements) if each.text and each.form not in editable}
+    names = {index: _type_among(wanted, text) for index, text in texts.items()}
     labelled = [i for i in reading.having(Label.TICKET_TYPE) if i in names]
     unlabelled = wanted.keys() - {names[i] for i in labelled}
     named = sorted([*labelled, *(i for i in names if names[i] in unlabelled)])
@@ -174,13 +174,27 @@ def _shows_lines(reading: Reading, order: Order) -> bool:
     )
 
 
+def _type_among(wanted: Collection[str], text: str) -> str:
+    name = type_name(text)
+    return noted if (noted := with_its_note(name, text)) in wanted else name
+
+
+def as_billed(reading: Reading, lines: Sequence[Line]) -> tuple[Line, ...]:
+    """Brackets that the review page repeats beside a type are part of its name."""
+    editable = counting_forms(reading) - {-1}
+    listed = (reading.page.elements[index] for index in reading.having(Label.TICKET_TYPE))
+    texts = {type_name(each.text): each.text for each in listed if each.form not in editable}
+    billed = ((line, with_its_note(line.type.name, texts.get(line.type.name, ""))) for line in lines)
+    return tuple(replace(line, billed_as=name * (name != line.type.name)) for line, name in billed)
+
+
 def _is_repeated(elements: Sequence[Element], named: Sequence[int]) -> bool:
     return len({elements[index].region for index in named}) > 1
 
 
 def _count_beside(elements: Sequence[Element], index: int, name: str, named: Sequence[int]) -> int:
     """The count in the type's own text, else the nearest bare one in its row, else one ticket."""
-    words = without_amounts(_AGES.sub("", elements[index].text).replace(name, " "))
+    words = without_amounts(_AGES.sub("", elements[index].text.replace(name, " ")))
     if (own := tickets_in(words)) is not None:
         return own
     near = range(max(index - _ROW_LENGTH, 0), min(index + _ROW_LENGTH, len(elements)))

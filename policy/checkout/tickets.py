@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest
-from policy.pages.ticket_names import type_name
+from policy.pages.ticket_names import names_of_types
 from policy.pages.values import count_in
 from policy.schema.money import Money, without_amounts
 from policy.schema.order import TicketType
@@ -56,11 +56,11 @@ def ticket_rows(reading: Reading) -> list[TicketRow]:
     ):
         parts.setdefault(nearest(elements, index, names), []).append(index)
     rows: dict[str, TicketRow] = {}
+    spelled = names_of_types(reading)
     for index in names:
         own = parts.get(index, [])
         controls = tuple(i for i in own if not reading.labels[i].isdisjoint(COUNTING))
-        name = type_name(elements[index].text or elements[index].label)
-        if controls and name:
+        if controls and (name := spelled.get(index)):
             beside = " ".join(each.text for each in elements[index : max(controls[0], index + 1)])
             prices = (Money.parse(elements[i].text) for i in own if Label.PRICE in reading.labels[i])
             kind = TicketType(name, next(filter(None, prices), None), ages_in(beside))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from policy.cached import cached_property
 from policy.checkout.form import CheckoutForm
 from policy.checkout.guard import can_be_sent, is_dead_end, purchase_controls
-from policy.checkout.review import fees_in, seats_listed, values_missing
+from policy.checkout.review import as_billed, fees_in, seats_listed, values_missing
 from policy.dialogue.cart import filled
 from policy.dialogue.party import lines_for, party_of
 from policy.dialogue.query import Query
@@ -139,7 +139,7 @@ class View:
             replace(showing, theatre=showing.theatre or reading.first(Label.THEATRE), seats=None),
             self.order.tickets,
             total,
-            self.lines,
+            as_billed(reading, self.lines),
             tuple(seats_listed(reading)) or cart.seats,
             fees_in(reading, self.lines, total),
             cart.contact,

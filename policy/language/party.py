@@ -25,6 +25,8 @@ _COMPANIONS = (
     r"(?: (?:- )?in (?:- )?laws?)?|buddies|folks|boss|family"
 )
 _ONLY_ADULTS = r"(?:tickets )?, (?=adults?(?:$| [.!]| please| only))"
+# As a shop writes them after a type's name. They are nobody's age.
+_LIMITS = r" \( (?=[^)]*\d)(?=[^)]*(?:\d - \d|\bto\b|under|over|\+|older|younger))[^)]{1,24}\)"
 _PAIRS = phrase("(?:grand)?parents|twins|folks")
 _PLURAL = re.compile(r"(?:[^s]s|children|family)$")
 _YEARS = r"(?:- )?(?:(?:year|yr)s? (?:- )?olds?|yo|y / o)"
@@ -63,7 +65,7 @@ def _guest(types: tuple[str, ...]) -> str:
         r"(?:(?:my|our|the|his|her|best|little|older|younger) )*"
         rf"(?:(?P<age>\d\d?) {_YEARS}(?: (?:{noun}))?"
         rf"|(?:(?:{noun}|people) )?(?P<limit>under|over) (?:- )?(?P<edge>\d\d?)(?: s)?"
-        rf"|(?P<noun>{noun})(?P<rate> (?:rate|price)s?)?"
+        rf"|(?P<noun>{noun})(?P<rate> (?:rate|price)s?)?(?:{_LIMITS})?"
         r"(?: (?:, |\( )?(?:aged|ages?|who are|\(|,(?= \d\d? and \d\d? ,)) "
         r"(?P<ages>\d\d?(?: (?:,|and) \d\d?(?! (?:adult|senior|student|tickets)))*)(?: \))?)?)"
     )

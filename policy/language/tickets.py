@@ -50,7 +50,7 @@ def with_named_types(tagged: Tagged, lexicon: Lexicon) -> Tagged:
     words = Words(tagged.text, [span for span in tagged.spans if span.slot not in (*_SLOTS, *_LIKE_A_TYPE)])
     for match, at in words.find(party.pattern(types), "tickets"):
         is_counted = re.match(r"\d|an? ", match.group()) and words.text.startswith(" tickets", match.end())
-        is_own = is_counted and any(match.group().endswith(f" {Words(name).text}") for name in types)
+        is_own = is_counted and any(f" {Words(name).text}" in match.group() for name in types)
         is_list = len(party.read(match.group(), types)) > 1
         mistaken = [span for span in rivals if overlap(span, at) and (is_own or span.slot == "format")]
         if mistaken and (is_own or is_list):

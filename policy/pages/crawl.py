@@ -18,7 +18,7 @@ from policy.pages.listing import Listing, read_listing
 from policy.pages.onward import Onward
 from policy.pages.programme import Programme
 from policy.pages.reading import Labeller, Reading
-from policy.pages.ticket_names import type_names
+from policy.pages.ticket_names import names_of_types
 from policy.pages.visits import NotVisitedError, Tab, Visit, Way
 from policy.schema.showing import Place, Showing
 from worker.page import Browser
@@ -269,7 +269,8 @@ class _Crawl:
         directory = directory.learn({}, {name: zones[name] for name in zones.keys() & directory.theatres})
         if not booking:
             return directory
-        return replace(directory, limit=_ticket_limit(booking), ticket_types=type_names(booking))
+        types = tuple(dict.fromkeys(names_of_types(booking).values()))
+        return replace(directory, limit=_ticket_limit(booking), ticket_types=types)
 
     def _only_theatre(self) -> dict[str, dict[str, str]]:
         """Listings that name no theatre are those of the one on the booking page, or on the masthead."""

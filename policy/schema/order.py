@@ -1,6 +1,6 @@
 """An order, from its summary on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from policy.schema.money import Money
@@ -20,6 +20,11 @@ class Line:
     type: TicketType
     count: int
     is_ordinary: bool = False  # the full price, listed first: what a plain ticket means
+    billed_as: str = field(default="", compare=False)  # where the review page has more of the type's name
+
+    @property
+    def name(self) -> str:
+        return self.billed_as or self.type.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +62,7 @@ class Order:
         """The order as acts carry it. Personal details are placeholders."""
         optional = {
             "currency": self.total.currency != "USD" and self.total.currency,
-            "types": self.has_other_types and {line.type.name: line.count for line in self.lines},
+            "types": self.has_other_types and {line.name: line.count for line in self.lines},
             "seats": list(self.seats),
             "fees": self.fees and self.fees.figure,
             **{slot: SLOT[slot].placeholder for slot in self.contact},

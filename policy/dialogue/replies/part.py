@@ -128,9 +128,9 @@ def order_in_words(order: Order, query: Query) -> str:
     day = phrase.exact_day(showing.date, query.state.now.date())
     tickets = phrase.counted(order.tickets, "ticket")
     if order.has_other_types and len(order.lines) == 1:
-        tickets = phrase.counted(order.tickets, f"{order.lines[0].type.name.removesuffix(' ticket')} ticket")
+        tickets = phrase.counted(order.tickets, f"{order.lines[0].name.removesuffix(' ticket')} ticket")
     elif order.has_other_types:
-        tickets += f" ({', '.join(f'{line.count} {line.type.name}' for line in order.lines)})"
+        tickets += f" ({', '.join(f'{line.count} {line.name}' for line in order.lines)})"
     seats = f", {'seats' if order.seats[1:] else 'seat'} {phrase.listed(order.seats)}" if order.seats else ""
     return (
         f"{tickets} for {showing.movie} ({phrase.screen_format(showing.format)})"

@@ -49,6 +49,8 @@ def meaning_of(marked, context, *acts):
         ("only [tickets one] ticket, adult", (), "1", "1 adult"),
         ("[tickets 3] [time early bird] tickets", (), "3", "3 Early Bird"),
         ("[tickets 2 general admission tickets and a child]", (), "3", "2 adult, 1 child"),
+        ("[tickets 2 concession] ([time 14-18]) tickets", (), "2", "2 Concession"),
+        ("[tickets a child (under 12) ticket and 2 seniors (65+)]", (), "3", "1 child, 2 senior"),
         ("[tickets me] too", ("add",), "+1", ""),
         ("[tickets add a] student", (), "+1", "1 student"),
         ("drop [tickets the child's]", ("remove",), "-1", "1 child"),
