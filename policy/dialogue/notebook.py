@@ -65,6 +65,9 @@ class Notebook:
             old = records.get(new.key)
             known = replace(new, price=new.price or old.price, seats=new.seats or old.seats) if old else new
             records[new.key] = known
+        if not all(each.theatre for each in records.values()):  # one page may leave out what another names
+            for placed in [each for each in records.values() if each.theatre]:
+                records.pop(replace(placed, theatre="", city="").key, None)
         self.showings = [records[key] for key in sorted(records)]
 
     def covers(self, place: Place) -> bool:

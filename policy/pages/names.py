@@ -25,9 +25,11 @@ _NO_FORMAT = re.compile(
     r"(?:screen|auditorium|room|hall) \w{1,2}|[\W\d]*|(?:book|buy|sold|tickets?|full)\b.*|.{41,}"
     r"|.*\b(?:captions|wheelchair|audio description)\b.*"
 )
+SCREEN = re.compile(r"(?i)(?:screen|auditorium|room|hall) \w{1,2}(?:, .*)?")
 # What stands beside showtimes as a name would.
 NO_NAME = re.compile(
-    r"(?i)(?:screen|auditorium|room|hall) \w{1,2}(?:, .*)?|(?:theat(?:re|er) )?\d{1,2}"
+    rf"{SCREEN.pattern}|"
+    r"(?:theat(?:re|er) )?\d{1,2}"
     r"|morning|afternoon|evening|matin[eé]es?|late|subtitled"
     r"|(?:show ?)?times:?|book(?: now)?|buy|(?:book |buy |get )?tickets|sold out|full"
     r"|.*\b(?:left|available|mins?)"
@@ -213,6 +215,7 @@ def city_in(text: str, labels: Collection[Label], known: Collection[str]) -> str
         r"\d,|, .* \d|, .*[a-z]\.$|the .*,", text
     ):
         return _known_name_in(text, known, alone=True) or re.sub(r"^(?:.* in|[Ii]n) |\s*\(\d+\)$", "", text)
+    text = " · ".join(piece for piece in _SEPARATOR.split(text) if not SCREEN.fullmatch(piece.strip()))
     pieces = _wordy(re.split(rf"[(),]| in |{_SEPARATOR.pattern}", text))
     pieces = [_POSTCODE.sub("", piece.rstrip(".")).removeprefix("in ") for piece in pieces]
     places = [piece for piece in pieces if piece[:1].isupper() and not re.search(r"\d|^[A-Z]{2}$", piece)]

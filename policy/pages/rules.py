@@ -125,10 +125,15 @@ def _a_form_of_times_is_a_picker(draft: _Draft) -> None:
         _label_groups(draft, [index - 1 for index in picks if elements[index - 1].tag == "legend"])
 
 
+def _sounds_like_a_place(name: str) -> bool:
+    """A screen is none."""
+    return bool(_PLACE_WORD.search(name)) and not NO_NAME.fullmatch(name)
+
+
 def _label_groups(draft: _Draft, legends: list[int]) -> None:
     """Groups of times are by theatre if half of their legends sound like places."""
     names = [draft.elements[index].text for index in legends]
-    sounding = sum(bool(_PLACE_WORD.search(name)) and not NO_NAME.fullmatch(name) for name in names)
+    sounding = sum(map(_sounds_like_a_place, names))
     for index in legends if sounding * 2 >= len(names) > 1 else ():
         draft.labels[index] = draft.labels[index] or frozenset({Label.THEATRE})
 
@@ -224,7 +229,7 @@ def _a_slot_names_one_kind(draft: _Draft) -> None:
         # Flat addresses don't tell a list of films from the list of theatres after it.
         href = elements[members[0]].href
         is_flat = bool(href) and urlsplit(href).path.count("/") < 2 and "?" not in href
-        sounding = sum(bool(_PLACE_WORD.search(name)) and name not in films for name in names)
+        sounding = sum(_sounds_like_a_place(name) and name not in films for name in names)
         if sounding * 2 >= len(names) > 1 and any(draft.labels[index] == {Label.MOVIE} for index in members):
             places += members
         elif kind := _name_over_times(draft, members):

@@ -8,7 +8,7 @@ import numpy as np
 from policy.language.names import format_named
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.pages.names import LISTING_WORDS, SITE_WORDS, SOLD_OUT, has_name, name_like_pieces
+from policy.pages.names import LISTING_WORDS, SCREEN, SITE_WORDS, SOLD_OUT, has_name, name_like_pieces
 from policy.pages.pickers import offers_times
 from policy.pages.reading import Labels
 from policy.pages.scopes import Anchors, owner_of
@@ -36,6 +36,7 @@ BUYING = frozenset({Label.COUNT, Label.PLUS, Label.SEAT, Label.PROCEED, Label.PU
 _OF_A_PURCHASE = BUYING | {Label.MINUS, Label.TOTAL, Label.TICKETS, Label.ERROR, Label.CANCELLED}
 _A_PLACE = frozenset({Label.THEATRE, Label.CITY})
 _IN_A_TOWN = re.compile(r" \([A-Z][^\W\dA-Z][^\d()]*\)")
+_ASKS_TO_CHOOSE = re.compile(r"(?i)(?:choose|select|pick) (?:an?|your) ")
 _SUMS = frozenset({Label.TOTAL, Label.FEE, Label.TICKET_TYPE})
 _WITH_A_NAME = frozenset({*HOLDS, Label.CITY, Label.SOLD_OUT, Label.SEATS})
 
@@ -204,6 +205,8 @@ class _Listing:
         guessed = {
             i for i, own in enumerate(self.guesses) if label in own and self._may_be(label, i)
         } - chosen
+        if label is Label.MOVIE:
+            chosen |= self._stray_titles(guessed, chosen, depths)
         if label is Label.DATE and not depths and len(self.times) < FEWEST_IN_A_LIST:
             # So few showtimes give the model no pattern, and with no day they would be taken for today's.
             chosen |= {i for i in guessed if any(abs(i - time) <= NEARBY for time in self.times)}
@@ -214,6 +217,23 @@ class _Listing:
             boxes = {self.anchors.reach(index) for index in intruders}
             guessed = {index for index in guessed if self.anchors.reach(index) not in boxes}
         return chosen | guessed
+
+    def _stray_titles(self, guessed: set[int], chosen: set[int], depths: dict[int, int]) -> set[int]:
+        """Where a row's parts have no classes, one more or fewer of them moves its title to another slot."""
+        elements = self.elements
+        peers = {(elements[i].tag, len(elements[i].path)) for i in chosen}
+        likely = (
+            index
+            for index in sorted(guessed)
+            if elements[index].text in self.directory.films
+            or (elements[index].tag, len(elements[index].path)) in peers
+        )
+        in_rows = [i for i in likely if len(self.anchors.inside[self.anchors.reach(i)[1]]) == 1]
+        return {
+            note
+            for time, note in self.anchors.attach(in_rows).items()
+            if abs(time - note) <= NEARBY and self._depth(time, note) > depths.get(time, -1)
+        }
 
     def _is_borne_out(self, label: Label, index: int) -> bool:
         """Whether the labeller takes it for a film's, or a theatre's, and a known one is in it."""
@@ -235,9 +255,16 @@ class _Listing:
             return any(has_name(text, name) for name in own)  # two names are a theatre's and its town's
         if index in self.times and not name_like_pieces(without_date(text)):  # it names at most a screen
             return label is Label.MOVIE and any(has_name(text, name) for name in own)
-        is_a_format = " " not in text and format_named(text)
-        return text in own or not (
-            text in others or is_a_format or SITE_WORDS.fullmatch(text) or LISTING_WORDS.fullmatch(text)
+        return text in own or not (text in others or self._is_no_name(label, index))
+
+    def _is_no_name(self, label: Label, index: int) -> bool:
+        """A format, a screen, the site's own words, or a caption that the labeller took for no name."""
+        text = self.slots.texts[index]
+        is_caption = self.elements[index].tag == "label" or _ASKS_TO_CHOOSE.match(text)
+        return bool(
+            (" " not in text and format_named(text))
+            or any(words.fullmatch(text) for words in (SITE_WORDS, LISTING_WORDS, SCREEN))
+            or (label not in self.guesses[index] and (is_caption or SOLD_OUT.search(text)))
         )
 
     def _is_a_place(self, index: int) -> bool:

@@ -1,6 +1,7 @@
 """The stored state, and the tracker under any sequence of meanings."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 
 from policy.cinema.conversation import MOST_STEPS
 from policy.cinema.features import SITUATION, observe
+from policy.dialogue.notebook import Notebook
 from policy.dialogue.storage import StateError, dump_state, load_state
 from policy.env.episode import Episode, World
 from policy.env.teacher import teach
 from policy.language.meaning import FACTS, Intent, Meaning, Mention
+from policy.schema.showing import Showing
 
 
 def test_a_conversation_stored_in_format_1_goes_on(desk, visit):
@@ -86,3 +89,9 @@ def test_any_meanings_get_a_valid_reply_and_a_state_that_round_trips(seed, data)
     stored = json.loads(json.dumps(dump_state(conversation.state)))
     assert load_state(stored) == conversation.state
     assert episode.site.orders() == []
+
+
+def test_a_showing_read_with_and_without_its_theatre_is_one():
+    placed, notebook = Showing("Up", "Roxy", "Bath", "2027-06-09", "19:30"), Notebook()
+    notebook.add([replace(placed, theatre="", city=""), placed])
+    assert notebook.showings == [placed]

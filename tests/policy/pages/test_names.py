@@ -119,3 +119,7 @@ def test_no_text_or_labels_make_a_parser_fail(parts, extra):
 @pytest.mark.parametrize(("text", "known"), [("HEAT", "Heat"), ("Heat", "HEAT"), ("the Thing", "The Thing")])
 def test_a_name_in_another_case_is_the_same_name(text, known):
     assert name_in(text, Label.MOVIE, labels("movie"), [known], ()) == known
+
+
+def test_a_screens_facilities_are_no_city():
+    assert city_in("(Leeds) | 19:30 | Screen 2, Captions", {Label.CITY, Label.TIME}, ()) == "Leeds"

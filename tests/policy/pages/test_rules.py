@@ -151,3 +151,11 @@ def test_weeks_are_turned_by_their_links_and_are_neither_days_nor_films():
     )
     labels = mended(f'<select data-role="date">{options}</select>{links}')
     assert labels == {"select": "", "Wk 22": "", "Wk 24": "next"}
+
+
+def test_screens_are_no_theatres():
+    rows = zip(("Heat", "Up"), ("Screen 1", "Screen 2"), ("movie", ""), strict=True)
+    html = "".join(
+        f"<div>{marked(film, 'movie', 'h3')}{marked(screen, roles)}</div>" for film, screen, roles in rows
+    )
+    assert "theatre" not in mended(html).values()

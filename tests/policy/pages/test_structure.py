@@ -342,3 +342,19 @@ def test_the_only_theatre_keeps_the_labellers_word_and_is_no_film():
     html = "<p>Lumen North (Leeds)</p>" + "".join(f"<a href=/{hour}>{hour}:20</a> " for hour in (14, 16, 19))
     place = frozenset({Label.THEATRE, Label.CITY})
     assert certain(parse_page(html, URL), (place, *[frozenset({Label.TIME})] * 3), -3)[0][1] == place
+
+
+def test_a_title_that_one_row_holds_in_another_place_still_names_that_row(reader):
+    def row(number, film, day, time):
+        extra = "<em>Captions</em>" * (number == 0)
+        return f"<li>{extra}<em>{film}</em><em>{day}</em><a href={href(film, day, time)}>{time}</a>"
+
+    page = parse_page(
+        FRAME.format(f"<ul>{''.join(row(n, *each) for n, each in enumerate(SHOWINGS))}</ul>"), URL
+    )
+    known = Directory({film: {} for film in FILMS})
+    guesses = tuple(frozenset({Label.MOVIE} if each.text in FILMS else ()) for each in page.elements)
+    labels = by_structure(page, guesses, known, reader.slots.score)
+    assert [row.movie for row, _ in Reading(page, labels, known, TODAY).rows] == [
+        each[0] for each in SHOWINGS
+    ]
