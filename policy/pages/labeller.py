@@ -1,5 +1,6 @@
 """The network that labels what each element of a page shows or does."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -19,6 +20,8 @@ PART = "labeller"
 LABELS = tuple(Label)
 _AXES = {"labels.1.weight": Axis("labels", 0), "labels.1.bias": Axis("labels", 0, NEVER)}
 UNKNOWN_WORD = 0
+_DETAILS = (Label.NAME, Label.EMAIL, Label.PHONE)
+_NO_DETAIL = re.compile(r"(?i)code|card|number|address|street|zip|city|town|company|birth|captcha")
 
 
 class EncodedPage(NamedTuple):
@@ -76,8 +79,22 @@ class ElementLabeller(Frozen):
 
     def predict(self, page: Page, directory: Directory) -> Labels:
         found: list[list[Label]] = [[] for _ in page.elements]
-        for element, label in np.argwhere(
-            self.logits(self.encode(page_features(page, directory))) > 0
-        ).tolist():
+        logits = self.logits(self.encode(page_features(page, directory)))
+        for element, label in np.argwhere(logits > 0).tolist():
             found[element].append(LABELS[label])
+        if (field := _unexplained_field(page, found)) is not None:
+            lacking = [label for label in _DETAILS if not any(label in own for own in found)]
+            found[field] += sorted(lacking, key=lambda label: -logits[field, LABELS.index(label)])[:1]
         return tuple(map(frozenset, found))
+
+
+def _unexplained_field(page: Page, found: list[list[Label]]) -> int | None:
+    """The one required line of text without a label, in a checkout that seems to ask for no name."""
+    shown = set().union(*found)
+    if Label.NAME in shown or shown.isdisjoint((Label.PROCEED, Label.PURCHASE)):
+        return None
+    required = (i for i, each in enumerate(page.elements) if each.required and each.input_type == "text")
+    match [index for index in required if not found[index]]:
+        case [index] if not _NO_DETAIL.search(page.elements[index].label):
+            return index
+    return None

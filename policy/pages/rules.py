@@ -241,7 +241,8 @@ def _a_slot_names_one_kind(draft: _Draft) -> None:
             and (href or 0 < elements[members[0]].heading < 7)
         ):
             for index in members:
-                if not (is_flat and draft.labels[index]):
+                is_a_place = draft.labels[index] >= {Label.THEATRE, Label.CITY}
+                if not (is_a_place or (is_flat and draft.labels[index])):
                     draft.labels[index] = usual
     for index in draft.having(Label.THEATRE) if places and draft.having(Label.TIME) else ():
         text = elements[index].text

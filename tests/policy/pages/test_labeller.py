@@ -8,6 +8,7 @@ from policy.pages.directory import Directory
 from policy.pages.element_features import FLAG_COUNT, page_features
 from policy.pages.labels import Label
 from policy.pages.reader import Reader
+from policy.pages.saved import parse_page
 from policy.training.labeller import LabellerNetwork, collate
 from policy.training.reader import ReaderSettings, gather_vocabulary, train_reader
 from policy.training.run import Run
@@ -45,6 +46,17 @@ def test_the_shipped_reader_labels_varied_pages_and_carts(reader):
         *(o for _, ls, _ in pages for o in ls)
     )
     assert share_wrong(reader, pages) < 0.04
+
+
+@pytest.mark.parametrize(("caption", "labels"), [("Whose party is it?", {Label.NAME}), ("Postcode", set())])
+def test_a_checkouts_one_unexplained_field_is_the_detail_that_is_left(reader, monkeypatch, caption, labels):
+    fields = f'<input aria-label="{caption}" required><input type=email required><input type=tel required>'
+    page = parse_page(f"<form method=post>{fields}<button>Next</button></form>", "https://lumen.example/")
+    logits = np.full((4, len(Label)), -1.0)
+    for index, label in enumerate((Label.EMAIL, Label.PHONE, Label.PROCEED), 1):
+        logits[index, list(Label).index(label)] = 1
+    monkeypatch.setattr(reader.elements, "logits", lambda _: logits)
+    assert reader.elements.predict(page, Directory())[0] == labels
 
 
 def test_a_page_is_read_alike_when_served_alone_and_in_a_training_batch(reader):

@@ -159,3 +159,8 @@ def test_screens_are_no_theatres():
         f"<div>{marked(film, 'movie', 'h3')}{marked(screen, roles)}</div>" for film, screen, roles in rows
     )
     assert "theatre" not in mended(html).values()
+
+
+def test_a_theatre_with_its_town_does_not_follow_the_films_that_look_like_it():
+    html = "".join(marked(film, "movie", "h3") for film in ("Heat", "Up", "Nope"))
+    assert mended(html + marked("Roxy, Bath", "theatre city", "h3"))["Roxy, Bath"] == "city theatre"

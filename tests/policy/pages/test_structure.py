@@ -344,17 +344,10 @@ def test_the_only_theatre_keeps_the_labellers_word_and_is_no_film():
     assert certain(parse_page(html, URL), (place, *[frozenset({Label.TIME})] * 3), -3)[0][1] == place
 
 
-def test_a_title_that_one_row_holds_in_another_place_still_names_that_row(reader):
-    def row(number, film, day, time):
-        extra = "<em>Captions</em>" * (number == 0)
-        return f"<li>{extra}<em>{film}</em><em>{day}</em><a href={href(film, day, time)}>{time}</a>"
-
-    page = parse_page(
-        FRAME.format(f"<ul>{''.join(row(n, *each) for n, each in enumerate(SHOWINGS))}</ul>"), URL
-    )
-    known = Directory({film: {} for film in FILMS})
-    guesses = tuple(frozenset({Label.MOVIE} if each.text in FILMS else ()) for each in page.elements)
-    labels = by_structure(page, guesses, known, reader.slots.score)
-    assert [row.movie for row, _ in Reading(page, labels, known, TODAY).rows] == [
-        each[0] for each in SHOWINGS
-    ]
+def test_titles_that_the_slot_model_misses_are_taken_from_their_rows_if_they_are_known():
+    rows = (f"<li><em>{film}</em><a href=/{n}>{14 + n}:20</a>" for n, film in enumerate(FILMS))
+    page, known = parse_page(f"<ul>{''.join(rows)}</ul>", URL), Directory({film: {} for film in FILMS})
+    guesses = (frozenset({Label.MOVIE}), frozenset({Label.TIME})) * len(FILMS)
+    logits = [9 if label is Label.TIME else -20 for label in HOLDS]
+    labels = by_structure(page, guesses, known, lambda slots: np.tile(logits, (len(slots), 1)))
+    assert [row.movie for row, _ in Reading(page, labels, known, TODAY).rows] == FILMS
