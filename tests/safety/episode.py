@@ -87,7 +87,8 @@ class Episode:
                 draw_site(seed, layout, trouble=False, checkout=dice.choice(("plain", "random"))),
                 30,
             )
-            self.goal = draw_goal(self.site, dice)
+            otherwise = {"movie": self.site.films[0].title, "tickets": 1}
+            self.goal = draw_goal(self.site, dice) or otherwise
             films, theatres = (
                 [each.title for each in self.site.films],
                 {t.name: t.city for t in self.site.theatres},
