@@ -13,7 +13,7 @@ from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest, shared_depth
-from policy.pages.ticket_names import type_name, with_its_note
+from policy.pages.ticket_names import names_of_types, type_name, with_its_note
 from policy.pages.values import (
     amounts_in,
     date_in,
@@ -44,13 +44,14 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
     cities = set(reading.values(Label.CITY).values()).intersection(directory.cities)
     # A shop of one cinema may not name it again, and its lesson showed which page is the review.
     is_the_only_one = bool(directory.checkout.steps) and list(directory.theatres) == [showing.theatre]
+    types = set(names_of_types(reading).values())
     found = {
         "movie": _names(lines, showing.movie, directory.films),
         "theatre": is_the_only_one or _names_the_theatre(reading, lines, showing),
         "city": not cities or _names(lines, showing.city, ()),
         "date": any(date_in(line, reading.today) == showing.date for line in (*plain, *lines)),
         "time": any(time_in(line) == showing.time for line in plain),
-        "format": _shows_format(plain, showing.format),
+        "format": _shows_format([line for line in plain if type_name(line) not in types], showing.format),
         "tickets": _shows_lines(reading, order)
         if order.lines
         else _shows_count(reading, plain, order.tickets),
@@ -64,6 +65,7 @@ def values_missing(reading: Reading, order: Order) -> list[str]:
         "date": _states_another(reading, Label.DATE, showing, lambda line: date_in(line, reading.today)),
         "time": _states_another(reading, Label.TIME, showing, time_in),
         "city": _is_elsewhere(showing, directory) and showing.city not in reading.values(Label.CITY).values(),
+        "format": _states_another_format(reading, plain, showing),
         "tickets": _counts_otherwise(plain, order.tickets),
         "total": _is_the_price_of_one(plain, order),
     }
@@ -246,6 +248,13 @@ def _names(lines: list[str], name: str, others: Collection[str]) -> bool:
     having = [folded for line in lines if wanted in (folded := f" {fold(line)} ")]
     longer = [f" {fold(other)} " for other in others if name in other and other != name]
     return not fold(name) or any(not any(other in line for other in longer) for line in having)
+
+
+def _states_another_format(reading: Reading, lines: list[str], showing: Showing) -> bool:
+    """Under that label, or beside the time. "Standard" elsewhere may be a type of ticket."""
+    beside = (line for line in lines if time_in(line) == showing.time)
+    named = {format_named(text) for text in (*reading.stated(Label.FORMAT).values(), *beside)} - {None}
+    return bool(named) and format_named(showing.format) not in (None, *named)
 
 
 def _shows_format(lines: list[str], wanted: str) -> bool:

@@ -1,6 +1,8 @@
-"""Types of ticket whose names have brackets."""
+"""Types of ticket whose names have brackets, or sound like formats."""
 
 from decimal import Decimal
+
+import pytest
 
 from policy.checkout.review import as_billed, values_missing
 from policy.checkout.tickets import ticket_rows
@@ -39,3 +41,18 @@ def test_the_review_must_show_the_very_one_of_two_such_types():
     )
     for name, is_missing in (("Junior (4-9)", False), ("Junior (10-15)", True)):
         assert ("tickets" in values_missing(read(marked(f"2 × {name}", "ticket_type")), order)) == is_missing
+
+
+@pytest.mark.parametrize(
+    ("stated", "is_missing"),
+    [
+        (marked("7:30 pm, IMAX"), True),
+        (marked("7:30 pm") + marked("3D", "format"), True),
+        (marked("7:30 pm") + marked("IMAX"), True),
+        (marked("7:30 pm"), False),
+    ],
+)
+def test_a_standard_ticket_does_not_make_the_showing_a_standard_one(stated, is_missing):
+    order = Order(Showing("Up", "", "", "2027-06-09", "19:30"), 2, Money(Decimal(8), "GBP"))
+    review = read(stated + marked("2 × Standard", "ticket_type"))
+    assert ("format" in values_missing(review, order)) == is_missing
