@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from worker import dom
 from worker.addresses import resolve
 from worker.dom import HEADINGS, MAX_DEPTH, TEXT, UNREAD, Attributes, Node
+from worker.forms import Forms, with_content
 from worker.metadata import events_in, moment_in
-from worker.page import Element, Form, Kind, Page, digest
+from worker.page import Element, Kind, Page, digest
+from worker.tables import Table, rows_of
 
 # A page is cut off here, so that no site can exhaust a worker.
 MAX_ELEMENTS = 20_000
 _LONGEST_MARKUP = 100
-_MAX_SPAN = 100
 
 _REGIONS = frozenset(("header", "nav", "main", "aside", "footer", "dialog"))
+_CELLS = frozenset(("td", "th"))
 _CONTROLS = frozenset(("a", "button", "input", "select", "textarea"))
 _NOTABLE_TAGS = _REGIONS | _CONTROLS | {*HEADINGS, "form", "label", "table", "tr", "fieldset", "img"}
 _NOTABLE_ATTRIBUTES = frozenset(("hidden", "inert", "onclick", "role"))
@@ -36,12 +37,6 @@ class Reading(NamedTuple):
     nodes: Sequence[Node]  # for each element: the control, or the text's parent
 
 
-@dataclass(slots=True)
-class _Table:
-    heads: dict[int, int] = field(default_factory=dict)  # column -> element
-    rows_left: dict[int, int] = field(default_factory=dict)  # column -> rows that a cell above still fills
-
-
 class _Scope(NamedTuple):
     """What an element inherits from its ancestors."""
 
@@ -51,7 +46,7 @@ class _Scope(NamedTuple):
     form: str = ""  # the key of the enclosing form
     label: str = ""
     disabled: bool = False
-    table: _Table | None = None
+    table: Table | None = None
     card: Element | None = None  # the link or button whose texts are being split
 
 
@@ -66,7 +61,14 @@ def read_page(
     reader.walk(body, "body", body.attributes, (), _Scope())
     elements = reader.labelled_elements()
     page = Page(
-        *(digest(url, elements), url, dom.fold(title), elements, reader.forms(), status),
+        *(
+            digest(url, elements),
+            url,
+            dom.fold(title),
+            elements,
+            reader.forms.by_index(url, reader.absolute),
+            status,
+        ),
         boxes=reader.markups(),
         events=tuple(e._replace(url=e.url and reader.absolute(e.url)) for e in events_in(linked_data)),
         truncated=len(reader.elements) > MAX_ELEMENTS,
@@ -87,10 +89,7 @@ class _Reader:
         self.day_tabs: dict[str, str] = {}  # their texts, by the id of the box that each opens
         self.labels: dict[str, str] = {}  # by the id that they are for
         self.labellable: list[int] = []
-        self.form_attributes: dict[str, Attributes] = {}
-        self.hidden_fields: dict[str, list[tuple[str, str]]] = {}
-        # A button with its own method or action makes a form of its own.
-        self.form_indexes: dict[tuple[str, str, str], int] = {}
+        self.forms = Forms()
 
     def labelled_elements(self) -> tuple[Element, ...]:
         for index in self.labellable:
@@ -115,21 +114,8 @@ class _Reader:
         path, following = self.elements[index].path, self.elements[index + 1 : index + 2]
         return next((each.text for each in following if each.kind == "text" and each.path == path), "")
 
-    def forms(self) -> tuple[Form, ...]:
-        forms = []
-        for key, own_method, own_action in self.form_indexes:
-            attributes = self.form_attributes.get(key, {})
-            method = "post" if (own_method or attributes.get("method") or "").lower() == "post" else "get"
-            action = own_action or attributes.get("action")
-            address = self.absolute(action).partition("#")[0] if action else self.url
-            forms.append(Form(method, address, tuple(self.hidden_fields.get(key, ()))))
-        return tuple(forms)
-
     def absolute(self, href: str) -> str:
         return self.root + href if href[:1] == "/" and href[1:2] != "/" else resolve(self.base, href)
-
-    def form_index(self, key: str, method: str = "", action: str = "") -> int:
-        return self.form_indexes.setdefault((key, method, action), len(self.form_indexes)) if key else -1
 
     def walk(
         self, node: Node, tag: str, attributes: Attributes, path: tuple[int, ...], scope: _Scope
@@ -176,7 +162,7 @@ class _Reader:
             self.walk(node, tag, attributes, (*path, self.count), scope)
             return
         if dom.is_hidden(tag, attributes) or dom.control_type(tag, attributes) == "hidden":
-            self.note_unseen(node, scope.form, len(path))
+            self.forms.note_unseen(node, scope.form, len(path))
             return
         self.count += 1
         if tag in _CONTROLS or "onclick" in attributes or attributes.get("role") == "button":
@@ -202,9 +188,9 @@ class _Reader:
         if tag in _REGIONS:
             return scope._replace(region=tag)
         if tag == "form":
-            return scope._replace(form=self.note_form(attributes))
+            return scope._replace(form=self.forms.note(attributes))
         if tag == "table":
-            return scope._replace(table=_Table())
+            return scope._replace(table=Table())
         if tag == "label":
             words = dom.words_in(node) or dom.Words()
             text = words.text or dom.fold(words.alt)
@@ -214,49 +200,17 @@ class _Reader:
         return scope._replace(disabled=True) if tag == "fieldset" and "disabled" in attributes else scope
 
     def walk_row(self, row: Node, path: tuple[int, ...], scope: _Scope) -> None:
-        table = scope.table or _Table()
-        children = list(row.iter())
-        tags = [child.tag for child in children if child.tag in ("td", "th")]
-        heads_columns = len(tags) > 1 and "td" not in tags[1:]  # its corner may be a plain cell
-        if heads_columns:
-            table.heads.clear()
-        column = 0
+        table, children = scope.table or Table(), list(row.iter())
+        table.start_row([child.tag for child in children if child.tag in _CELLS])
         for child in children:
-            if child.tag not in ("td", "th"):
+            if child.tag not in _CELLS:
                 self.visit(child, child.tag or "", path, scope)
                 continue
-            while table.rows_left.get(column):
-                column += 1
             first, attributes = len(self.elements), child.attributes
             # A cell that spans rows belongs to all of them, so it stands outside the first.
-            within = path[:-1] if _span(attributes.get("rowspan")) > 1 else path
-            self.visit(child, child.tag, within, scope._replace(column=table.heads.get(column, -1)))
-            for _ in range(_span(attributes.get("colspan"))):
-                table.rows_left[column] = _span(attributes.get("rowspan"))
-                if heads_columns and len(self.elements) > first:
-                    table.heads[column] = first
-                column += 1
-        table.rows_left = {column: rows - 1 for column, rows in table.rows_left.items() if rows > 1}
-
-    def note_form(self, attributes: Attributes) -> str:
-        key = attributes.get(":form") or attributes.get("id") or f" {len(self.form_attributes)}"
-        self.form_attributes[key] = attributes
-        return key
-
-    def note_hidden_field(self, attributes: Attributes, form: str) -> None:
-        if (name := attributes.get("name")) and "disabled" not in attributes:
-            fields = self.hidden_fields.setdefault(_owner(attributes, form), [])
-            fields.append((name, attributes.get("value") or ""))
-
-    def note_unseen(self, node: Node, form: str, depth: int) -> None:
-        """Forms and their hidden fields count wherever they are."""
-        if node.tag == "form":
-            form = self.note_form(node.attributes)
-        elif node.tag == "input" and dom.control_type("input", node.attributes) == "hidden":
-            self.note_hidden_field(node.attributes, form)
-        if depth < MAX_DEPTH:
-            for child in node.iter():
-                self.note_unseen(child, form, depth + 1)
+            within = path[:-1] if rows_of(attributes) > 1 else path
+            self.visit(child, child.tag, within, scope._replace(column=table.start_cell()))
+            table.end_cell(attributes, first if len(self.elements) > first else None)
 
     def add_text(
         self, parent: Node, tag: str, attributes: Attributes, text: str, path: tuple[int, ...], scope: _Scope
@@ -291,7 +245,7 @@ class _Reader:
                 False,
                 current,
             )
-            form = self.form_index(scope.form) if scope.form else -1
+            form = self.forms.index(scope.form) if scope.form else -1
         place = (scope.heading, scope.column, scope.region, form, self.moment)
         self.elements.append(_new_tuple(Element, (*fields, *place)))
         self.nodes.append(parent)
@@ -331,7 +285,7 @@ class _Reader:
             element = self.control(tag, "button", text, attributes, path, scope, attributes.get("alt") or "")
         else:
             element = self.control(tag, "field", "", attributes, path, scope, "")
-            element = _with_content(element, node, attributes, scope.label)
+            element = with_content(element, node, attributes, scope.label)
             self.labellable.append(len(self.elements))
         self.elements.append(element)
         self.nodes.append(node)
@@ -350,43 +304,16 @@ class _Reader:
         label = get("aria-label") or get("placeholder") or get("title") or alt
         disabled = get("aria-disabled") == "true"
         if kind == "link":
-            href, input_type, form = self.absolute(get("href") or ""), "", self.form_index(scope.form)
+            href, input_type, form = self.absolute(get("href") or ""), "", self.forms.index(scope.form)
         else:
             href, input_type = "", dom.control_type(tag, attributes)
-            form = self.form_index(
-                _owner(attributes, scope.form), get("formmethod") or "", get("formaction") or ""
-            )
+            form = self.forms.index_for(attributes, scope.form)
             disabled = disabled or scope.disabled or "disabled" in attributes or "readonly" in attributes
         naming = (label and dom.fold(label), get("id") or "", get("class") or "", href)
         state = ((), input_type, "", False, disabled, _is_current(attributes))
         place = (scope.heading, scope.column, scope.region, form, self.moment)
         element: Element = _new_tuple(Element, (tag, kind, text, path, "", "", *naming, *state, *place))
         return element
-
-
-def _with_content(element: Element, node: Node, attributes: Attributes, label: str) -> Element:
-    element = element._replace(label=label or element.label, required="required" in attributes)
-    if element.tag == "select":
-        options = dom.options_of(node)
-        chosen, served = dom.chosen_option(attributes, options), dom.served_option(options)
-        return element._replace(
-            kind="select",
-            value=chosen.text if chosen else "",
-            served=served.text if served else "",
-            options=tuple(option.text for option in options if option.enabled),
-        )
-    if element.input_type in ("radio", "checkbox"):
-        value = dom.choice_value(attributes)
-        return element._replace(kind="choice", value=value, served=value, current=dom.is_checked(attributes))
-    return element._replace(
-        value=dom.field_value(node, attributes),
-        served=dom.served_value(node, attributes),
-        maximum=attributes.get("max") or "",
-    )
-
-
-def _owner(attributes: Attributes, enclosing: str) -> str:
-    return attributes.get(":form") or attributes.get("form") or enclosing
 
 
 def _box_opened_by(attributes: Attributes) -> str:
@@ -399,7 +326,3 @@ def _is_current(attributes: Attributes) -> bool:
         attributes.get("aria-current") or attributes.get("aria-selected") or attributes.get("aria-pressed")
     )
     return state not in (None, "", "false")
-
-
-def _span(stated: str | None) -> int:
-    return max(1, min(int(stated[:6]), _MAX_SPAN)) if stated and stated.isdecimal() else 1
