@@ -113,13 +113,12 @@ def _title_set_off(node: Node, text: str) -> str:
 def _gather(
     node: Node, parts: list[str], alts: list[str], moments: list[str], unless_card: bool, depth: int = 0
 ) -> bool:
+    wordless = UNREAD if node.tag == "a" else _NO_WORDS  # a link may be dressed as a button
     for child in node.iter(True):
         tag = child.tag
         if tag == TEXT:
             parts.append(child.text_content or "")
-        elif (
-            depth < MAX_DEPTH and tag not in _NO_WORDS and not is_hidden(tag, attributes := child.attributes)
-        ):
+        elif depth < MAX_DEPTH and tag not in wordless and not is_hidden(tag, attributes := child.attributes):
             moments.append(moment_in(attributes))
             if tag == "img":
                 alts.append(attributes.get("alt") or "")

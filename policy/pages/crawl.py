@@ -278,7 +278,16 @@ class _Crawl:
         for index, name in booking.values(Label.THEATRE).items() if booking else ():
             if booking and Label.MOVIE not in booking.labels[index]:
                 return {name: {"city": city} if (city := booking.first(Label.CITY)) else {}}
-        mastheads = [each.text for each in home.elements[:2] if each.text and each.text in home.title]
+        written = (
+            each.text for each in home.elements[:2] if each.region != "nav" or each is home.elements[0]
+        )
+        # A logo may style the halves of one word apart.
+        mastheads = [
+            name
+            for text in written
+            for name in (text, "".join(text.replace("·", "").split()))
+            if name and name in home.title
+        ]
         return {name: {} for name in mastheads[:1] if name not in self._known.films}
 
     def _samples(self, showings: list[Showing]) -> tuple[Showing, ...]:

@@ -16,7 +16,7 @@ _THEATRE_CAPTION = re.compile(
 )
 # The words around a name that is not known yet; they must be ones that no title has.
 _STOCK_WORDS = re.compile(
-    r"^(?i:show ?times|showings|screenings|times|tickets) for "
+    r"^(?i:show ?times|show(?:ing)?s|screenings|times|tickets) for "
     r"|^(?i:what['’]s on|(?:now )?(?:showing|playing)|show ?times|showings|this week|films|movies) at "
     r"|^at | [-–—|·] (?i:show ?times|tickets|listings|programme)$"
 )
@@ -52,9 +52,9 @@ _STANDARD = re.compile(r"(?:(?:standard|regular|normal|digital|2d) ?)+")
 _POSTCODE = re.compile(r"\s+(?:[A-Z]{2} )?\d{5}(?:-\d{4})?$|\s+[A-Z]{1,2}\d\w? \d[A-Z]{2}$")
 # What a heading puts around a name: "Showtimes for X", "Book X", "X tickets".
 _AROUND_A_NAME = re.compile(
-    r"(?i)^(?:\W|\b(?:show ?times?|showings?|screenings?|sessions?|times|tickets?|book|buy|get|see|for|at|in"
-    r"|what's|on|now|playing|showing|films?|movies?|programme|listings|schedule|choose|select|pick|a|your"
-    r"|cinemas?|theat(?:re|er)s?|date|day|time|about|more|details|info|view|welcome|to)\b)*$"
+    r"(?i)^(?:\W|\b(?:show ?times?|showings?|shows|screenings?|sessions?|times|tickets?|book|buy|get|see"
+    r"|for|at|in|what's|on|now|playing|showing|films?|movies?|programme|listings|schedule|choose|select|pick"
+    r"|a|your|cinemas?|theat(?:re|er)s?|date|day|time|about|more|details|info|view|welcome|to)\b)*$"
 )
 _YEAR_OR_RATING = re.compile(r"\s*[(\[](?:(?:19|20)\d\d|G|PG|PG-13|R|NC-17|NR|U|12A?|15|18)[)\]]$")
 _CERTIFICATE = re.compile(r"\s*[(\[](?:G|PG|PG-13|R|NC-17|NR|U|12A?|15|18|TBC)\*?[)\]]$")
@@ -100,6 +100,17 @@ def _known_name_in(text: str, known: Collection[str], alone: bool) -> str:
         ):  # "Heat 2" is not "Heat"
             return name
     return ""
+
+
+def is_only_a_heading(text: str) -> bool:
+    """Such as "Movie showtimes": the words that stand around a name, and no name among them."""
+    return bool(LISTING_WORDS.search(text) and _AROUND_A_NAME.match(text))
+
+
+def is_called_a_theatre(text: str) -> bool:
+    """By the page's own caption, as in "Venue: Roxy"."""
+    name = _THEATRE_CAPTION.sub("", text)
+    return name != text and name[:1].isupper() and len(name) > 2 and not NO_NAME.fullmatch(name)
 
 
 def in_the_chain(page: Page, town: str) -> str:

@@ -77,7 +77,10 @@ class ShownCheckout:
         return element.kind == "button" and any(each.name == name_of(element) for each in buttons)
 
     def label(self, page: Page, guesses: Labels) -> Labels:
-        labels = found[1] if (found := self.step_of(page)) else guesses
+        found = self.step_of(page)
+        if found and _only_picks_a_showing(found[1], guesses):
+            found = None
+        labels = found[1] if found else guesses
         if found:
             seen, slots = set(found[0].outline.split()), slots_of(page)
             labels = tuple(
@@ -186,6 +189,14 @@ def _labels(step: ShownStep, page: Page, seen: Sequence[ShownElement]) -> Labels
             labels[index] = frozenset(example.labels)
             taken.add(index)
     return tuple(labels)
+
+
+def _only_picks_a_showing(taught: Labels, guesses: Labels) -> bool:
+    """A list of showings within a checkout is no step: which of its links goes on depends on the order."""
+    books = {index for index, own in enumerate(guesses) if Label.BOOK in own}
+    return len(books) > 1 and all(
+        i in books and own == {Label.PROCEED} for i, own in enumerate(taught) if own
+    )
 
 
 def _is_called(shown: ShownElement, example: ShownElement) -> bool:

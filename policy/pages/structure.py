@@ -8,7 +8,16 @@ import numpy as np
 from policy.language.names import format_named
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
-from policy.pages.names import LISTING_WORDS, SCREEN, SITE_WORDS, SOLD_OUT, has_name, name_like_pieces
+from policy.pages.names import (
+    LISTING_WORDS,
+    SCREEN,
+    SITE_WORDS,
+    SOLD_OUT,
+    has_name,
+    is_called_a_theatre,
+    is_only_a_heading,
+    name_like_pieces,
+)
 from policy.pages.pickers import offers_times
 from policy.pages.reading import Labels
 from policy.pages.scopes import Anchors, owner_of
@@ -264,13 +273,14 @@ class _Listing:
         return bool(
             (" " not in text and format_named(text))
             or any(words.fullmatch(text) for words in (SITE_WORDS, LISTING_WORDS, SCREEN))
+            or (label is Label.THEATRE and is_only_a_heading(text))
             or (label not in self.guesses[index] and (is_caption or SOLD_OUT.search(text)))
         )
 
     def _is_a_place(self, index: int) -> bool:
         text = self.slots.texts[index]
         has_two_names = _IN_A_TOWN.search(text) or ("," not in text and len(name_like_pieces(text)) == 2)
-        return self.guesses[index] >= _A_PLACE and bool(has_two_names)
+        return is_called_a_theatre(text) or (self.guesses[index] >= _A_PLACE and bool(has_two_names))
 
     def _is_a_slogan(self, index: int) -> bool:
         """Several words, in a place of the template that is used once."""
@@ -279,6 +289,9 @@ class _Listing:
     def _booking_controls(self) -> set[int]:
         timed = {index for index in self.times if self.elements[index].kind != "text"}
         controls = {i for i in self._members(Label.BOOK) if self.elements[i].kind != "text"} | timed
+        if not controls:  # then a slot that the model only doubts will do, if the labeller is for it
+            doubted = (own for _, own in self._ranked(Label.BOOK, LAST_RESORT) if len(own) > 1)
+            controls = {i for own in doubted if all(Label.BOOK in self.guesses[i] for i in own) for i in own}
         return {index for index in controls if not self.elements[index].disabled}
 
     def _prices(self) -> set[int]:

@@ -177,3 +177,10 @@ def test_a_currency_sign_that_is_styled_apart_stays_with_its_figure():
         """<p>2<p><sup>$</sup><b>9.50</b><p>7,00 <i>€</i><p>£<!-- -->6<div><p><i>$</i></div><p>4"""
     )
     assert page.text.split("\n") == ["2", "$9.50", "7,00 €", "£6", "4"]
+
+
+def test_a_link_dressed_as_a_button_has_the_buttons_words_but_a_label_does_not():
+    _, page = visit(
+        "<a href=/7><button>Pick seats</button></a><label>Code <input><button>Apply</button></label>"
+    )
+    assert (page.elements[0].text, page.elements[2].label) == ("Pick seats", "Code")

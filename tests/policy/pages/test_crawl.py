@@ -306,3 +306,8 @@ def test_a_title_with_a_word_of_buying_is_opened_but_a_button_taken_for_a_title_
     site = Pages({"/": home, "/film/green-book": film_page("Green Book")})
     assert [each.movie for each in crawled(site).showings] == ["Green Book"]
     assert not [path for _, path in site.requests if path.startswith(("/go", "/order"))]
+
+
+def test_the_only_theatre_is_named_by_the_masthead_and_not_by_the_menu():
+    top = "<title>Start | StarLite</title><a href=/>Star<span>Lite</span></a><nav><a href=/>Start</a></nav>"
+    assert list(crawled(Pages({"/": top + film_page("Heat")})).directory.theatres) == ["StarLite"]

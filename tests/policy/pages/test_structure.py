@@ -351,3 +351,27 @@ def test_titles_that_the_slot_model_misses_are_taken_from_their_rows_if_they_are
     logits = [9 if label is Label.TIME else -20 for label in HOLDS]
     labels = by_structure(page, guesses, known, lambda slots: np.tile(logits, (len(slots), 1)))
     assert [row.movie for row, _ in Reading(page, labels, known, TODAY).rows] == FILMS
+
+
+@pytest.mark.parametrize(
+    ("caption", "is_one"),
+    [("Venue: Lumen North", True), ("Where: Screen 2", False), ("Note: Bring ID", False)],
+)
+def test_the_pages_own_caption_names_its_only_theatre(caption, is_one):
+    html = f"<p>{caption}</p>" + "".join(f"<a href=/{hour}>{hour}:20</a> " for hour in (14, 16, 19))
+    labelled = certain(parse_page(html, URL), (frozenset(), *[frozenset({Label.TIME})] * 3), -3)
+    assert (Label.THEATRE in labelled[0][1]) == is_one
+
+
+def test_a_heading_of_stock_words_is_no_theatre():
+    page = parse_page("<h1>Cinema screenings</h1><a href=/1>16:20</a><a href=/2>19:40</a>", URL)
+    assert Label.THEATRE not in certain(page, (frozenset(), *[frozenset({Label.TIME})] * 2))[0][1]
+
+
+@pytest.mark.parametrize(("guess", "expected"), [({Label.BOOK}, ["/0", "/1", "/2"]), (set(), ["", "", ""])])
+def test_plain_times_get_the_links_that_the_labeller_is_for(guess, expected):
+    page = parse_page("".join(f"<li><b>{14 + n}:20</b><a href=/{n}>Go in</a>" for n in range(3)), URL)
+    logits = [9 if label is Label.TIME else -3 if label is Label.BOOK else -20 for label in HOLDS]
+    guesses = (frozenset({Label.TIME}), frozenset(guess)) * 3
+    labels = by_structure(page, guesses, Directory(), lambda slots: np.tile(logits, (len(slots), 1)))
+    assert [row.url[-2:] for row, _ in Reading(page, labels, Directory(), TODAY).rows] == expected

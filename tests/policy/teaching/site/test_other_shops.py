@@ -139,3 +139,13 @@ def test_a_route_that_was_never_fetched_is_a_read_and_each_labelled_field_is_a_t
         (name, Money.parse(f"PLN {price}"), count)
         for name, price, count in (("Full", 9, 1), ("Pupil", 6, 0), ("Infant", 2, 0))
     ]
+
+
+def test_a_list_of_showings_after_the_details_is_left_to_the_reader():
+    page = parse_page("".join(f"<li>{hour}:30 <a href=/{hour}>Seats</a>" for hour in (17, 20)), URL)
+    taught = ShownCheckout(
+        (ShownStep("/book", (ShownElement("link", "li > a", (Label.PROCEED,), "seats"),)),)
+    )
+    guesses = (frozenset({Label.TIME}), frozenset({Label.BOOK})) * 2
+    assert taught.label(page, guesses) == guesses
+    assert taught.label(page, (frozenset(),) * 4)[1] == {Label.PROCEED}
