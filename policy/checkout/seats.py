@@ -12,6 +12,7 @@ from worker.page import Element
 BEST_DEPTH = 0.65  # of the way from the screen to the back wall
 _DEPTHS = {"front": 0.0, "middle": 0.5, "back": 1.0}
 _ROW = re.compile(r"(?i)\brow\s*([a-z]{1,2}|\d\d?)\b")
+_ROW_LETTER = re.compile(r"(?:Row )?([A-Z])")
 _NUMBER = re.compile(r"(?i)\b(?:seat|place|space|no\.?|number)\s*(\d{1,3})\b")
 _SHORT = re.compile(r"\b([A-Z]{1,2})[-/ ]?(\d{1,3})\b")
 _KINDS = {
@@ -39,12 +40,17 @@ def is_picked(element: Element) -> bool:
 
 
 def seat_map(reading: Reading) -> dict[int, Seat]:
-    """By element. Seats that name no row take their box's place in the alphabet."""
+    """By element. Seats that name no row take their box's letter, or else its place in the alphabet."""
     elements = reading.page.elements
     seats: dict[int, Seat] = {}
     boxes: dict[tuple[int, ...], str] = {}
     indexes = reading.having(Label.SEAT)
     depth = _depth_of_rows([elements[index].path for index in indexes])
+    lettered = {
+        each.path[:depth]: found[1]
+        for each in elements
+        if each.kind == "text" and (found := _ROW_LETTER.fullmatch(each.text))
+    }
     for index in indexes:
         element = elements[index]
         words = f"{element.label} {element.text} {element.value}"
@@ -55,7 +61,7 @@ def seat_map(reading: Reading) -> dict[int, Seat]:
             place = short[1], int(short[2])
         else:
             letter = boxes.setdefault(element.path[:depth], chr(ord("A") + len(boxes) % 26))
-            letter = row[1].upper() if row else letter
+            letter = row[1].upper() if row else lettered.get(element.path[:depth], letter)
             in_row = 1 + sum(seat.row == letter for seat in seats.values())
             figures = re.findall(r"\d+", element.text or _ROW.sub("", element.label))
             place = letter, int(next(iter(figures), in_row))

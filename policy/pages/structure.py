@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from policy.language.names import format_named
+from policy.pages.captions import caption_of, is_a_caption, is_called_no_start
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.names import (
@@ -71,7 +72,8 @@ def by_structure(page: Page, guesses: Labels, directory: Directory, score: Score
 def _has_several_times(page: Page, guesses: Labels, slots: list[list[int]]) -> bool:
     """A checkout's prices, such as "9.50" and "12.00", can pass for times, but are few."""
     for own in slots:
-        texts = [page.elements[index].text for index in own if guesses[index].isdisjoint(_SUMS)]
+        starts = (index for index in own if not is_called_no_start(page.elements, index))
+        texts = [page.elements[index].text for index in starts if guesses[index].isdisjoint(_SUMS)]
         times, plain = ({*map(time_in, each)} - {""} for each in (texts, filter(_PLAIN_TIME.search, texts)))
         if len(plain) > 1 or len(times) > MOST_PRICES:
             return True
@@ -88,6 +90,7 @@ class _Listing:
         self.slots, self.guesses, self.directory, self.logits = slots, guesses, directory, logits
         self.elements = slots.page.elements
         clocks = set(slots.clocks).difference(*filter(self._is_a_ruler, slots.members))
+        clocks = {index for index in clocks if not is_called_no_start(self.elements, index)} or clocks
         if any(_PLAIN_TIME.search(self.elements[index].text) for index in clocks):
             clocks -= {index for index in clocks if self._is_a_price(index)}
         likely = ([i for i in own if i in clocks] for _, own in self._ranked(Label.TIME, 0))
@@ -164,7 +167,7 @@ class _Listing:
             lines = {i for i in self.times if name_like_pieces(without_date(self.slots.texts[i]))}
             settled[Label.MOVIE] |= lines - settled[Label.THEATRE] if len(lines) == len(self.times) else set()
         if not self.anchors.attach(sorted(settled[Label.THEATRE])):  # one theatre alone makes no pattern
-            settled[Label.THEATRE] |= {i for i in range(self.times[-1]) if self._is_a_place(i)}
+            settled[Label.THEATRE] |= {i for i in self._up_to_the_last_row() if self._is_a_place(i)}
         settled[Label.THEATRE] -= {
             i
             for i in settled[Label.MOVIE]
@@ -191,6 +194,13 @@ class _Listing:
             for index in settled[Label.THEATRE]:
                 found[index].add(Label.CITY)
         return tuple(map(frozenset, found))
+
+    def _up_to_the_last_row(self) -> range:
+        """With what follows the last time in its own box."""
+        last = self.times[-1]
+        box = self.elements[last].path[:-1]
+        after = range(last, min(last + NEARBY, len(self.elements)))
+        return range(max(i for i in after if self.elements[i].path[: len(box)] == box) + 1)
 
     def _members(self, label: Label, least: float = 0) -> set[int]:
         return {index for _, own in self._ranked(label, least) for index in own}
@@ -269,7 +279,7 @@ class _Listing:
     def _is_no_name(self, label: Label, index: int) -> bool:
         """A format, a screen, the site's own words, or a caption that the labeller took for no name."""
         text = self.slots.texts[index]
-        is_caption = self.elements[index].tag == "label" or _ASKS_TO_CHOOSE.match(text)
+        is_caption = self.elements[index].tag == "label" or _ASKS_TO_CHOOSE.match(text) or is_a_caption(text)
         return bool(
             (" " not in text and format_named(text))
             or any(words.fullmatch(text) for words in (SITE_WORDS, LISTING_WORDS, SCREEN))
@@ -280,7 +290,8 @@ class _Listing:
     def _is_a_place(self, index: int) -> bool:
         text = self.slots.texts[index]
         has_two_names = _IN_A_TOWN.search(text) or ("," not in text and len(name_like_pieces(text)) == 2)
-        return is_called_a_theatre(text) or (self.guesses[index] >= _A_PLACE and bool(has_two_names))
+        is_captioned = is_called_a_theatre(f"{caption_of(self.elements, index)} {text}".strip())
+        return is_captioned or (self.guesses[index] >= _A_PLACE and bool(has_two_names))
 
     def _is_a_slogan(self, index: int) -> bool:
         """Several words, in a place of the template that is used once."""

@@ -70,7 +70,8 @@ _LONGEST_VALUE = 300
 _LONGEST_CAPTION = 20
 _NO_START = re.compile(
     r"(?i)\b(?:end(?:s|ing)?|finish(?:es)?|until|till?|doors?|opens?|closes?|admission|entry|out by|before"
-    r"|after|run(?:ning)? ?time|duration|length)(?: (?:at|by|from|time|approx\w*|around|opens?))*\W*$"
+    r"|after|run(?:ning)? ?time|duration|length|(?:pre-?|on )?sales?)"
+    r"(?: (?:at|by|from|time|approx\w*|around|opens?|starts?))*\W*$"
 )
 
 

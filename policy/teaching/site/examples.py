@@ -206,22 +206,24 @@ class Examples:
         elements, labels = step.page.elements, step.labels
         if (total := _total(elements)) is not None:
             labels[total] = labels[total] - {Label.PRICE} | {Label.TOTAL}
-        for index, element in (
-            enumerate(elements)
-            if any(Label.SEAT in each.labels for s in self.steps for each in s.used)
-            else ()
-        ):
-            if (
-                element.kind == "text"
-                and not labels.get(index)
-                and len(seats_named(element.text)) == self._order.tickets
-            ):
+        if any(Label.SEAT in control.labels for each in self.steps for control in each.used):
+            for index in self._seat_list(step):
                 labels[index].add(Label.SEAT_LIST)
         if not any(Label.TICKET_TYPE in own for each in self.steps for own in each.labels.values()):
             return
         if not any(Label.TICKET_TYPE in own for own in labels.values()):
             for index in self._lines(step.page):
                 labels[index].add(Label.TICKET_TYPE)
+
+    def _seat_list(self, step: Step) -> Iterator[int]:
+        """The texts that name as many seats as were booked, each alone or with the others of its slot."""
+        by_slot: dict[str, dict[int, int]] = defaultdict(dict)
+        for index, (element, slot) in enumerate(zip(step.page.elements, slots_of(step.page), strict=True)):
+            if element.kind == "text" and not step.labels.get(index) and (named := seats_named(element.text)):
+                by_slot[slot][index] = len(named)
+        for counts in by_slot.values():
+            is_whole = sum(counts.values()) == self._order.tickets
+            yield from (index for index, count in counts.items() if is_whole or count == self._order.tickets)
 
     def _lines(self, page: Page) -> Iterator[int]:
         """The names of the types, in the first slot that has them all."""

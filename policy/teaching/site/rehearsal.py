@@ -15,10 +15,11 @@ from policy.dialogue.state import State
 from policy.language.meaning import Guest, Intent, Meaning, Mention
 from policy.pages.labels import Label
 from policy.pages.programme import Programme
-from policy.pages.reading import Labeller, Reading
+from policy.pages.reading import Labeller
 from policy.schema.order import Order
 from policy.schema.showing import Showing
 from policy.schema.slots import SHOWING_SLOTS, SLOT
+from policy.teaching.site.sharing import page_that_is_shared
 from worker.page import Browser
 
 # Reserved for examples, so that they reach nobody.
@@ -89,28 +90,13 @@ class Rehearser:
         return signed_in(browser, self.programme.directory.checkout, self.account)
 
     def _shared_with_others(self, conversation: Conversation) -> str:
-        """With one account for all, a second session must see neither this cart nor earlier orders."""
-        checkout, review, order = (
-            self.programme.directory.checkout,
-            conversation.state.page,
-            conversation.view.checkout,
-        )
-        if not (checkout.sign_in and review and order and order.tickets > 1):
+        review, order = conversation.reading, conversation.view.checkout
+        # The total for one ticket is its price, which any page may show.
+        if not (self.programme.directory.checkout.sign_in and review and order and order.tickets > 1):
             return ""
-        receipts = [step.path for step in checkout.steps if step.named([Label.CODE]) and "*" not in step.path]
         with self.open_browser() as other:
-            browser = self._signed_in(other)
-            for url in (review.url, *receipts):
-                page = browser.open(url)
-                reading = Reading(
-                    page,
-                    checkout.label(page, (frozenset(),) * len(page.elements)),
-                    self.programme.directory,
-                    self.now.date(),
-                )
-                if reading.amount(Label.TOTAL) == order.total or reading.first(Label.CODE):
-                    return f"{url} shows one session's cart or orders to another session of the same account"
-        return ""
+            url = page_that_is_shared(review, conversation.state.rules, self._signed_in(other))
+        return url and f"{url} shows one session's cart or orders to another session of the same account"
 
     def _one(self, showing: Showing, browser: Browser, mixed: bool) -> Rehearsal | None:
         programme = self.programme.with_checkout(replace(self.programme.directory.checkout, fault=""))

@@ -4,13 +4,14 @@ import re
 
 from policy.pages.labels import Label
 from policy.pages.shown import parts_of, slots_of
-from policy.pages.values import count_in, numbers_in
+from policy.pages.values import ANY_DAY, count_in, date_in, numbers_in
 from policy.teaching.site.demonstration import Booked, Move
 from worker.page import Page
 
 _FEWEST_SEATS = 10
 LESS = re.compile(r"(?i)^\W*[-−–]\W*$|decreas|minus|fewer|less|remove|-dec\b")
 _SEAT_NAME = re.compile(r"(?i)[a-z]{0,2}[- ]?\d{0,3}|.*\b(seat|row)\b.*")
+_WITH_ITS_CLASS = re.compile(r"(?i)[a-z]{0,2}[- ]?\d{1,3}\W+[a-z]{3,10}")  # as "4 VIP"
 
 
 def role_of(move: Move, order: Booked) -> Label | None:
@@ -69,13 +70,19 @@ def same_element(move: Move, page: Page) -> int | None:
 
 def seats_like(page: Page, index: int) -> list[int]:
     tags, own = [parts_of(slot)[0] for slot in slots_of(page)], page.elements[index]
-    if not _SEAT_NAME.fullmatch(own.text or own.label):
+    if not _may_name_a_seat(own.text or own.label):
         return []
     return [
         at
         for at, each in enumerate(page.elements)
-        if tags[at] == tags[index] and each.kind == own.kind and _SEAT_NAME.fullmatch(each.text or each.label)
+        if tags[at] == tags[index] and each.kind == own.kind and _may_name_a_seat(each.text or each.label)
     ]
+
+
+def _may_name_a_seat(text: str) -> bool:
+    return bool(
+        _SEAT_NAME.fullmatch(text) or (_WITH_ITS_CLASS.fullmatch(text) and not date_in(text, ANY_DAY))
+    )
 
 
 def counter_of(move: Move) -> int | None:

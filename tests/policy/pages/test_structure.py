@@ -375,3 +375,26 @@ def test_plain_times_get_the_links_that_the_labeller_is_for(guess, expected):
     guesses = (frozenset({Label.TIME}), frozenset(guess)) * 3
     labels = by_structure(page, guesses, Directory(), lambda slots: np.tile(logits, (len(slots), 1)))
     assert [row.url[-2:] for row, _ in Reading(page, labels, Directory(), TODAY).rows] == expected
+
+
+def test_captions_tell_a_cards_venue_and_its_other_times_from_its_start(reader):
+    def card(at, film, venue):
+        lines = {
+            "Starts": f"9 June, {at}:15",
+            "Cinema": venue,
+            "Length": "1:50",
+            "Sales start": "8 June, 10:00",
+        }
+        fields = "".join(f"<p><b>{name}:</b> {value}</p>" for name, value in lines.items())
+        return f"<article><h2>{film}</h2>{fields}<a href=/book/{at}>Buy tickets</a></article>"
+
+    shown = list(zip((14, 17, 20), FILMS, ("Kranich", "Speicher", "Kranich"), strict=False))
+    rows = read(reader, "".join(card(*each) for each in shown)).rows
+    assert [(int(row.time[:2]), row.movie, row.theatre) for row, _ in rows] == shown
+
+
+def test_the_times_of_the_sale_do_not_make_a_booking_page_a_listing():
+    notes = "<p>Presale starts at <b>09:00</b><p>Presale ends at <b>18:30</b><p>It begins at <b>19:30</b>"
+    page = parse_page(f"{notes}<p><input type=number>", URL)
+    guesses = (*map(frozenset, ((), {Label.TIME}) * 3), frozenset({Label.COUNT}))
+    assert [own for _, own in certain(page, guesses)] == list(guesses)

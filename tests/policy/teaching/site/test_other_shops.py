@@ -8,7 +8,8 @@ import pytest
 from policy.checkout.details import PrivateBrowser
 from policy.checkout.guard import purchase_controls
 from policy.checkout.receipt import order_code
-from policy.checkout.review import values_missing
+from policy.checkout.review import seats_listed, values_missing
+from policy.checkout.seats import seat_map
 from policy.checkout.tickets import ticket_rows
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
@@ -149,3 +150,31 @@ def test_a_list_of_showings_after_the_details_is_left_to_the_reader():
     guesses = (frozenset({Label.TIME}), frozenset({Label.BOOK})) * 2
     assert taught.label(page, guesses) == guesses
     assert taught.label(page, (frozenset(),) * 4)[1] == {Label.PROCEED}
+
+
+def test_ticked_seats_with_a_class_are_named_by_their_rows_and_found_one_by_one_on_the_review():
+    def plan(*ticked):
+        def seat(row, number):
+            return (
+                f"<label><input type=checkbox {'checked' * ((row, number) in ticked)}>{number} Gold</label>"
+            )
+
+        rows = "".join(f"<div><b>{row}</b>{''.join(seat(row, n) for n in range(1, 7))}</div>" for row in "KJ")
+        return parse_page(f"<main>{rows}</main><button>Next</button>", f"{URL}/7")
+
+    review = parse_page("<ul><li>K1<li>K2</ul><p>Total $18</p><button>Take</button>", f"{URL}/7/review")
+    receipt = parse_page("<p>Booking number: KQ72XW</p>", "https://shop.example/thanks")
+    one, two = plan(("K", 1)), plan(("K", 1), ("K", 2))
+    moves = (
+        Move(1, plan(), Action("click", element=1), one),
+        Move(2, one, Action("click", element=3), two),
+        Move(3, two, Action("click", element=len(two.elements) - 1), review),
+        Move(4, review, Action("click", element=3), receipt, (Sent("POST", review.url, "form", status=303),)),
+    )
+    steps = learn(Demonstration(URL, Booked(movie="Heat", types={"Full": 2}), moves)).checkout.steps
+    first, second = (
+        Reading(page, step.labels_of(page), Directory(), date.min)
+        for step, page in zip(steps, (two, review), strict=False)
+    )
+    assert [seat.name for seat in seat_map(first).values()][5:7] == ["K6", "J1"]
+    assert seats_listed(second) == ["K1", "K2"]
