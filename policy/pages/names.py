@@ -63,6 +63,7 @@ _POSTER = re.compile(
 )
 SOLD_OUT = re.compile(
     r"(?i)\bsold.?out\b|^\W*full\W*$|\bfully booked\b|\bhouse full\b|\bagotad|\bausverkauft"
+    r"|^\W*(?:join (?:the )?)?wait(?:ing)?.?list\W*$"
 )
 _A_VIEW = re.compile(r"(?i)(?:by |this )?(?:day|week|month|year|list|grid|map|calendar)(?: view)?")
 _FILLER = re.compile(r"(?i)\W*(?:at|on|from|to|[A-Z]{1,2}[SD]T|GMT)?\W*")

@@ -25,7 +25,7 @@ from worker.page import Browser
 # Reserved for examples, so that they reach nobody.
 STAND_INS = {"email": "rehearsal@example.com", "name": "Usher Rehearsal", "phone": "+1 201 555 0123"}
 SHOWINGS = 2
-MOST_TRIES = 4  # a showing that turns out to be full or gone proves nothing
+MOST_TRIES = 5  # a showing that turns out to be full or gone proves nothing
 _MOST_TURNS = 6
 _NOTICE = timedelta(hours=2)
 
@@ -37,6 +37,7 @@ class Rehearsal:
     showing: Showing
     fault: str = ""  # the step that broke, and how
     is_held: bool = False  # the shop has no way to give the cart back, so it will expire
+    is_begun: bool = True  # its page was one of the checkout's
 
 
 class _NoLedger:
@@ -67,10 +68,14 @@ class Rehearser:
         done: list[Rehearsal] = []
         for showing in list(self._showings(besides))[:MOST_TRIES]:
             with self.open_browser() as browser:
-                done += filter(None, [self._one(showing, browser, mixed=not done)])
-            if len(done) == SHOWINGS or any(each.fault for each in done):
+                done += filter(
+                    None, [self._one(showing, browser, mixed=not any(each.is_begun for each in done))]
+                )
+            begun = [each for each in done if each.is_begun]
+            if len(begun) == SHOWINGS or any(each.fault for each in begun):
                 break
-        return done
+        # One that is not on sale yet has no checkout. After a redesign, none has.
+        return [each for each in done if each.is_begun] or done
 
     def _showings(self, besides: tuple[str, str, str] | None) -> Iterator[Showing]:
         """Each film's last showing, which has the most seats to spare; the lesson's film comes last."""
@@ -125,7 +130,11 @@ class Rehearser:
         fault = "" if conversation.view.checkout else customer.where_it_broke()
         fault = fault or self._shared_with_others(conversation)
         customer.say(Meaning(intents=frozenset({Intent.CANCEL})))
-        return None if fault and is_gone else Rehearsal(showing, fault, customer.holds)
+        return (
+            None
+            if fault and is_gone
+            else Rehearsal(showing, fault, customer.holds, customer.has_begun or not fault)
+        )
 
 
 @dataclass
@@ -150,6 +159,10 @@ class _Customer:
                 return conversation.state.talk.asked
             self._note(step)
         return ""
+
+    @property
+    def has_begun(self) -> bool:
+        return self._furthest[0] > 0
 
     def where_it_broke(self) -> str:
         number, cause = self._furthest

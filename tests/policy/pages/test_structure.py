@@ -398,3 +398,11 @@ def test_the_times_of_the_sale_do_not_make_a_booking_page_a_listing():
     page = parse_page(f"{notes}<p><input type=number>", URL)
     guesses = (*map(frozenset, ((), {Label.TIME}) * 3), frozenset({Label.COUNT}))
     assert [own for _, own in certain(page, guesses)] == list(guesses)
+
+
+def test_a_waiting_list_in_place_of_tickets_means_sold_out():
+    page = parse_page(
+        "<li><a href=/1>16:20</a><i>Join the waitlist</i><li><a href=/2>19:40</a><i>Book</i>", URL
+    )
+    labelled = certain(page, (frozenset({Label.TIME}), frozenset()) * 2)
+    assert [text for text, own in labelled if Label.SOLD_OUT in own] == ["Join the waitlist"]

@@ -129,6 +129,20 @@ def test_a_rehearsal_stops_at_the_purchase_and_names_the_step_that_a_redesign_br
     assert (len(shop.holds), shop.orders) == (1, [])
 
 
+def test_a_showing_that_is_not_on_sale_fails_a_rehearsal_only_if_no_other_is(shop, profile):
+    taught = programme(shop.url).with_checkout(profile.checkout)
+    closed = replace(taught.showings[0], url=shop.url.rstrip("/") + "/door")
+
+    def rehearsed(*showings):
+        opening = partial(shop.chromium.browser, profile.rules)
+        return Rehearser(replace(taught, showings=showings), misread, teach, opening, NOW).rehearse()
+
+    assert [(each.showing.movie, each.fault) for each in rehearsed(closed, taught.showings[1])] == [
+        ("Local Hero", "")
+    ]
+    assert fault_in(rehearsed(closed))
+
+
 def test_seat_buttons_that_book_at_once_are_never_preparations(shop):
     opening = RecordedStep(type="navigate", url=shop.url.rstrip("/") + "/quick")
     with pytest.raises(LessonError, match=r"step 2 .* and step 3 .* more than one request"):
