@@ -141,6 +141,7 @@ def _style(dice: Dice, unseen: bool) -> CheckoutStyle:
         cancel_link=dice.odds(0.5),
         wording=dice.randrange(1, 2**31),
         unseen=unseen,
+        release_at_review=dice.odds(0.6),
     )
 
 

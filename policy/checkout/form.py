@@ -82,14 +82,14 @@ class CheckoutForm:
 
     @cached_property
     def _placeholders(self) -> dict[int, str]:
-        """Two fields for the name take a part each."""
+        """Each pair of fields for the name takes a part each."""
         elements = self.reading.page.elements
         found = {index: SLOT[slot].placeholder for index, slot in self.detail_fields.items()}
         names = [index for index, slot in self.detail_fields.items() if slot == "name"]
         last = [
             index for index in names if _FAMILY_NAME.search(f"{elements[index].label} {elements[index].id}")
         ]
-        if len(names) == 2 and len(last) == 1:
+        if len(names) == 2 * len(last):
             found |= {index: FAMILY_NAME if index in last else GIVEN_NAME for index in names}
         return found
 

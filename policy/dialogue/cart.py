@@ -1,6 +1,7 @@
 """Keeps track of what a checkout's steps have put in the site's cart."""
 
 from dataclasses import replace
+from textwrap import shorten
 
 from policy.checkout.form import CheckoutForm
 from policy.checkout.tickets import counting_forms
@@ -9,18 +10,24 @@ from policy.pages.labels import Label
 from policy.pages.reading import Reading
 from policy.pages.scopes import nearest
 
+_LONGEST_TERMS = 600  # characters
+
 
 def filled(cart: Cart, form: CheckoutForm) -> Cart:
     """The cart, with what this page adds to it."""
     reading = form.reading
     links = (reading.page.elements[index].href for index in reading.having(Label.TERMS_LINK))
-    terms = next(filter(None, links), reading.page.url) if reading.having(Label.TERMS) else ""
+    boxes = [reading.page.elements[index].label for index in reading.having(Label.TERMS)]
+    terms = next(filter(None, links), "") if boxes else ""
     return replace(
         cart,
         seats=tuple(seat.name for seat in form.picked) or cart.seats,
         seat_map=tuple(form.seats.values()) or cart.seat_map,
         contact=tuple(dict.fromkeys((*cart.contact, *form.detail_fields.values()))),
         terms=terms or cart.terms,
+        # The page itself belongs to the bot's session, so the customer could not open it.
+        terms_text=shorten(" ".join(boxes), _LONGEST_TERMS, placeholder=" …") * (not terms)
+        or cart.terms_text,
     )
 
 

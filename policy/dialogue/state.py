@@ -63,6 +63,7 @@ class Cart:
     terms: str = ""
     release_at: str = ""  # the address of a page that can give it back
     is_left: bool = False
+    terms_text: str = ""
 
 
 @dataclass

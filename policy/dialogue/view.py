@@ -144,6 +144,7 @@ class View:
             fees_in(reading, self.lines, total),
             cart.contact,
             cart.terms,
+            terms_text=cart.terms_text,
         )
         return None if values_missing(reading, order) else order
 

@@ -38,6 +38,7 @@ class Habits:
     digression: float = 0.2  # before any message
     vagueness: float = 0.2  # of a wish, the first time that it is said
     cancelling: float = 0.03
+    cold_feet: float = 0.0  # the chance of dropping the first order at its summary
     second_thoughts: float = 0.0  # the chance of cancelling, changing or repeating a placed order
     parties: float = 0.0  # of bringing children, seniors or students, or minding where they sit
     rivals: float = 0.0  # of others buying the last seats just before their yes
@@ -139,7 +140,8 @@ class Customer:
         if self._digressions < MOST_DIGRESSIONS and self.rng.random() < restless:
             return self._digress(opening)
         self._messages += 1
-        if self._cancels and len(self._said) > 2 and not self.wanted:
+        balks = "confirm" in by_name and self.habits.cold_feet and self.rng.random() < self.habits.cold_feet
+        if (balks or (self._cancels and len(self._said) > 2)) and not self.wanted:
             return self._cancel()
         if (
             summary := by_name.get("confirm")

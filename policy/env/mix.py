@@ -9,7 +9,9 @@ UNSEEN_LAYOUTS = tuple(layout.name for layout in HELD_OUT)
 # Mostly layouts drawn at random, with extra weight on the default one.
 TRAINING_WORLD = World(
     (*["random"] * 14, *["classic"] * 4, *(layout.name for layout in DRAWN)),
-    habits=Habits(detour=0.7, digression=0.25, second_thoughts=0.35, parties=0.35, rivals=0.12),
+    habits=Habits(
+        detour=0.7, digression=0.25, cold_feet=0.05, second_thoughts=0.35, parties=0.35, rivals=0.12
+    ),
     crawls=0.5,
     customers_a_site=4,
     checkouts=("plain", "random"),

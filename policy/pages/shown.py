@@ -188,6 +188,11 @@ def _labels(step: ShownStep, page: Page, seen: Sequence[ShownElement]) -> Labels
         ) >= 0:
             labels[index] = frozenset(example.labels)
             taken.add(index)
+        if example.name and not DETAIL_LABELS.isdisjoint(
+            example.labels
+        ):  # a shop may ask once for each ticket
+            for index in set(called) - taken:
+                labels[index] = labels[index] or frozenset(example.labels)
     return tuple(labels)
 
 

@@ -53,6 +53,7 @@ class Order:
     url: str = ""
     practice: bool = False  # the site never got it
     cancelled: bool = False
+    terms_text: str = ""  # the words beside the box that a yes ticks, where they link to no terms
 
     @property
     def has_other_types(self) -> bool:
@@ -67,6 +68,7 @@ class Order:
             "fees": self.fees and self.fees.figure,
             **{slot: SLOT[slot].placeholder for slot in self.contact},
             "terms": self.terms,
+            "terms_text": self.terms_text,
             "code": self.code,
             "cancelled": self.cancelled,
         }

@@ -32,6 +32,7 @@ class CheckoutStyle:
     validates: bool = True  # the browser checks the fields before the site does
     bill: Literal["table", "lines", "items"] = "table"
     cancel_link: bool = False
+    release_at_review: bool = True  # else a cart is given back only from the steps before
 
     wording: int = 0  # 0 takes the first of each phrase; any other number is a seed
     unseen: bool = False  # the phrases are those that training never draws

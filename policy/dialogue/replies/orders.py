@@ -52,6 +52,7 @@ def confirm(view: View) -> Part | None:
         *_shortfalls(view, order),
         f"It's for {contact}." * bool(contact),
         f"A yes accepts the cinema's terms: {order.terms}\n" * bool(order.terms),
+        f"A yes also accepts this: “{order.terms_text}”" * bool(order.terms_text),
         question,
     )
     plan = state.cart.seat_map if state.cart else ()

@@ -72,5 +72,6 @@ export function orderDetails({ order, timezone, minutes, terms = order.terms }) 
     ),
     total && element("p", { class: "total" }, element("span", {}, "Total"), total),
     termsLink && element("p", { class: "aside" }, termsLink),
+    order.terms_text && element("p", { class: "aside" }, `“${order.terms_text}”`),
   ];
 }

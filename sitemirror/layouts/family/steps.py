@@ -40,6 +40,7 @@ def step_page(out: HtmlWriter, page: StepPage) -> Html:
         _ways_back(out, page) if page.step else purchase.way_back(out, showing),
         out.form("undo", "post", addresses.release(showing), release, extra=_sending(out))
         if page.minutes
+        and (out.layout.checkout.release_at_review or not (page.step and "review" in page.parts))
         else NOTHING,
     )
 

@@ -5,12 +5,15 @@ from datetime import date
 
 import pytest
 
-from policy.checkout.details import PrivateBrowser
+from policy.checkout.details import FAMILY_NAME, GIVEN_NAME, PrivateBrowser
+from policy.checkout.form import CheckoutForm
 from policy.checkout.guard import purchase_controls
 from policy.checkout.receipt import order_code
 from policy.checkout.review import seats_listed, values_missing
 from policy.checkout.seats import seat_map
 from policy.checkout.tickets import ticket_rows
+from policy.dialogue.cart import filled
+from policy.dialogue.state import Cart
 from policy.pages.directory import Directory
 from policy.pages.labels import Label
 from policy.pages.reading import Reading
@@ -178,3 +181,25 @@ def test_ticked_seats_with_a_class_are_named_by_their_rows_and_found_one_by_one_
     )
     assert [seat.name for seat in seat_map(first).values()][5:7] == ["K6", "J1"]
     assert seats_listed(second) == ["K1", "K2"]
+
+
+@pytest.mark.parametrize("link", ["", "https://shop.example/rules"])
+def test_terms_with_no_link_are_quoted_since_only_the_bot_can_open_their_page(link):
+    box = Element("input", "choice", "", (), label="No refunds, I understand.")
+    page = reading(
+        [(box, Label.TERMS), *[(Element("a", "link", "Rules", (), href=link), Label.TERMS_LINK)] * bool(link)]
+    )
+    cart = filled(Cart(""), CheckoutForm(page, 1, (), (), (), is_counted=True))
+    assert (cart.terms, cart.terms_text) == (link, "" if link else box.label)
+
+
+def test_a_name_that_is_asked_for_each_ticket_is_typed_for_more_tickets_than_the_lesson_had():
+    pair = "<p><label>First name<input required></label><label>Last name<input required></label>"
+    page = parse_page(pair * 3, URL)
+    shown = (
+        ShownElement("field", "p > label > input", (Label.NAME,), name)
+        for name in ("first name", "last name")
+    )
+    labels = ShownStep("/book", tuple(shown)).labels_of(page)
+    form = CheckoutForm(Reading(page, labels, Directory(), date.min), 3, (), (), {"name"}, is_counted=True)
+    assert list(form.entries.values()) == [GIVEN_NAME, FAMILY_NAME] * 3
