@@ -5,6 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from policy.cinema.decide import Policy
+from policy.env.customer import Habits
+from policy.env.episode import Episode, World
 from tests.support.desk import Visit
 
 SHOWING = "Up at Orpheum 8 tomorrow at 8pm"
@@ -90,3 +93,19 @@ def test_a_kind_of_guest_without_a_number_stands_for_the_whole_party(small_desk)
     desk = small_desk(ticket_types=True)
     summary = Visit(desk.assistant, desk).say(f"3 tickets for {SHOWING}", "they are all children")
     assert summary.order["types"] == {"Child": 3}
+
+
+def test_an_order_dropped_at_its_summary_is_given_back_from_an_earlier_page(shipped):
+    habits = Habits(detour=0, digression=0, cancelling=0, cold_feet=1)
+    policy, world, dropped = Policy(shipped[0].decider), World(habits=habits, checkouts=("random",)), 0
+    for episode in (Episode(seed, world) for seed in range(24)):
+        conversation, is_elsewhere = episode.conversation, not episode.site.layout.checkout.release_at_review
+        while is_elsewhere and not (episode.done or conversation.view.cart_is_stale):
+            episode.apply(policy.decide([conversation])[0].choice)
+        if conversation.view.subgoal and conversation.view.subgoal.releases:
+            assert episode.site.ledger.carts
+            while conversation.state.cart:
+                episode.apply(policy.decide([conversation])[0].choice)
+            assert not episode.site.ledger.carts
+            dropped += 1
+    assert dropped >= 3
