@@ -8,7 +8,7 @@ from policy.dialogue.state import State, Task
 from policy.dialogue.view import View
 from policy.dialogue.wishes import exactly
 from policy.language.meaning import Intent
-from policy.schema.acts import Link, Offer, Request, Summary, Unavailable
+from policy.schema.acts import Inform, Link, Offer, Request, Summary, Unavailable
 from policy.schema.order import Order
 
 _REFUSALS = frozenset({Intent.DENY, Intent.CHANGE})
@@ -35,6 +35,9 @@ def note_reply(view: View, tokens: Sequence[str], parts: Sequence[Part], text: s
         talk.topic_theatre = offered[0]
     if asked == "movie" and len(offered) == 1:
         talk.topic_movie = offered[0]
+    for act in acts:
+        if isinstance(act, Inform) and act.slot == "compare" and act.value:  # "that one" is the winner
+            talk.topic_movie, talk.topic_is_fresh = str(act.value), True
     if "handoff" in tokens:
         talk.stalls = 0
     unbroken = any(token in talk.last_reply for token in tokens if token.startswith("confirm"))

@@ -41,6 +41,7 @@ class Habits:
     cold_feet: float = 0.0  # the chance of dropping the first order at its summary
     second_thoughts: float = 0.0  # the chance of cancelling, changing or repeating a placed order
     parties: float = 0.0  # of bringing children, seniors or students, or minding where they sit
+    odd_kinds: float = 0.0  # of calling one of a party by a word that the site's tickets lack
     rivals: float = 0.0  # of others buying the last seats just before their yes
 
 
@@ -101,9 +102,10 @@ class Customer:
         if not (meaning and counts) or meaning.agrees:
             return meaning
         seats = (mention_of("seats", self.party.seats),) * bool(self.party.seats)
-        return replace(
-            meaning, mentions=meaning.mentions + seats, party=self.party.of(int(counts[0].values[0]))
-        )
+        guests = self.party.of(int(counts[0].values[0]))
+        if guests and self.habits.odd_kinds and self.rng.random() < self.habits.odd_kinds:
+            guests = (*guests[:-1], Guest(guests[-1].count, "veteran"))
+        return replace(meaning, mentions=meaning.mentions + seats, party=guests)
 
     def _respond(self, acts: Sequence[Json]) -> Meaning | None:
         by_name = {act["act"]: act for act in acts}

@@ -10,7 +10,13 @@ UNSEEN_LAYOUTS = tuple(layout.name for layout in HELD_OUT)
 TRAINING_WORLD = World(
     (*["random"] * 14, *["classic"] * 4, *(layout.name for layout in DRAWN)),
     habits=Habits(
-        detour=0.7, digression=0.25, cold_feet=0.05, second_thoughts=0.35, parties=0.35, rivals=0.12
+        detour=0.7,
+        digression=0.25,
+        cold_feet=0.05,
+        second_thoughts=0.35,
+        parties=0.35,
+        odd_kinds=0.25,
+        rivals=0.12,
     ),
     crawls=0.5,
     customers_a_site=4,

@@ -14,7 +14,7 @@ from itertools import product
 from pathlib import Path
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-WRITTEN = ("orders", "choosing", "loose", "spoken")  # whole messages, which may label their own words
+WRITTEN = ("orders", "choosing", "loose", "spoken", "reasons")  # whole messages, which label their own words
 _DATA = Path(__file__).parent / "data"
 
 _Sequence = tuple["str | list[_Sequence]", ...]

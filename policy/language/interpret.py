@@ -55,6 +55,7 @@ _NEGATION_AFTER = re.compile(
 )
 _ALTERNATIVE = re.compile(r"(?:, )?(?:or|nor|and|/)(?: (?:maybe|else|at|on|in|the|an?|for))*")
 _CLAUSE_OR_CLOCK = re.compile(r"$|[,!?]| at | \d\d?:")
+_BOTH = re.compile(r"(?i)\b(?:both|each|all)(?= (?:at|on|in|for)\b)")  # what follows holds for two orders
 _REPAIR = phrase("no|sorry|actually|meant?|wait|rather")
 
 
@@ -76,7 +77,10 @@ def interpret(tagged: Tagged, context: Context) -> Meaning:
     acts = (Intent.BOOK, *[Intent.SAME] * all(span.slot != "movie" for span in after))
     second = interpret(Tagged(" " * joint.end + tagged.text[joint.end :], tuple(after), acts), context)
     first = _one_order(Tagged(tagged.text[: joint.start], before, tagged.acts), context)
-    return replace(first, agrees=False, acknowledges=False, then=second)
+    both = _BOTH.search(tagged.text, joint.end)
+    shared = {span.slot for span in after if both and span.start >= both.end()} - {s.slot for s in before}
+    mentions = (*first.mentions, *(each for each in second.mentions if each.slot in shared))
+    return replace(first, mentions=mentions, agrees=False, acknowledges=False, then=second)
 
 
 def _one_order(tagged: Tagged, context: Context) -> Meaning:
@@ -256,6 +260,8 @@ def _merged(earlier: _Found, later: _Found, gap: str, compares: bool) -> Mention
         return replace(new, values=(str(int(old.values[0]) + int(new.values[0])),))  # "1 for me and 1 for Jo"
     if new.slot == "tickets" and old.values and new.shift:
         return old  # "4 tickets, so one more"
+    if new.slot in ("seats", "access") and not new.values:
+        return old
     one_kind = new.slot == "genre" and (not gap or not {*old.values, *new.values}.isdisjoint(RATINGS))
     adds_up = new.slot in ("seats", "access") and not _REPAIR.search(gap)
     if (

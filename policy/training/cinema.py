@@ -19,6 +19,7 @@ from policy.pages.reader import Reader
 from policy.training import reinforcement
 from policy.training.imitation import Example, corrections, demonstrations, fit
 from policy.training.labeller import LabellerNetwork
+from policy.training.off_script import off_script
 from policy.training.reader import ReaderSettings, gather_vocabulary, train_reader
 from policy.training.real_pages import RealPage
 from policy.training.reinforcement import PPOSettings
@@ -29,6 +30,7 @@ from policy.training.tagger_cinema import train_cinema_taggers
 STAGES = ("cloning", "dagger", "ppo")
 SEEDS_A_RUN = 10**7
 SEEDS_A_PURPOSE = 10**5
+OFF_SCRIPT_MESSAGES = 0.4  # of those in such an episode
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Settings:
     dagger_epochs: float = 1.6
     wander: float = 0.03  # the share of the learner's actions that are replaced by random ones
     correction_weight: int = 3  # how many times a state that the learner got wrong is repeated
+    off_script: float = 0.3  # the share of DAgger episodes whose customers stray from their script
     through_tagger: float = 0.2  # the share of DAgger episodes that are put into words
     # That tagger is trained briefly and on templates alone: it makes mistakes, and needs no corpus.
     tagger_messages: int = 6000
@@ -113,9 +116,13 @@ class Training:
 
     def _episodes(self, purpose: int, count: int) -> Iterator[Episode]:
         wordy_world = replace(TRAINING_WORLD, listen=self._listener)
+        wayward_world = replace(
+            TRAINING_WORLD, listen=off_script(OFF_SCRIPT_MESSAGES, random.Random(purpose))
+        )
         for seed in _seeds(self.seed, purpose, count):
-            wordy = random.Random(seed).random() < self.settings.through_tagger
-            yield Episode(seed, wordy_world if wordy else TRAINING_WORLD)
+            shares = (self.settings.through_tagger, self.settings.off_script)
+            worlds = (wordy_world, wayward_world, TRAINING_WORLD)
+            yield Episode(seed, random.Random(seed).choices(worlds, (*shares, 1 - sum(shares)))[0])
 
     @cached_property
     def _demonstrations(self) -> list[Example]:

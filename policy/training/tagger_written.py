@@ -8,6 +8,7 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from policy.language.acts import AGREE
 from policy.language.grammar import WRITTEN, sections, template
@@ -44,11 +45,7 @@ _ASIDES = re.compile(r"ask_|wish asked:any|human|remark")
 
 def written_messages(count: int, others: Sequence[Labelled], rng: random.Random) -> Iterator[Labelled]:
     """Some are joined to each other, or to one of `others`."""
-    lines = [
-        (heading, line)
-        for heading, section in sections(*WRITTEN, macros_from="wishes").items()
-        for line in section
-    ]
+    lines = _lines()
     # A line with many wordings needs more draws before they have all been seen.
     weights = [min(template(line).size(), 3000) ** 0.2 for _, line in lines]
     asides = [each for each in lines if _ASIDES.match(each[0])]
@@ -61,6 +58,20 @@ def written_messages(count: int, others: Sequence[Labelled], rng: random.Random)
             aside = rng.choice(asides if rng.random() < 0.85 else [e for e in asides if e[0] == "remark"])
             message = _joined(first, _message(*aside, first[1], rng), rng) or message
         yield message
+
+
+def written_answer(context: Context, rng: random.Random) -> Tagged:
+    """One that fits the question of the moment, with the context's own names."""
+    answered = {"", "any", context.asked}
+    fitting = [each for each in _lines() if answered.intersection(each[0].partition(" asked:")[2].split(","))]
+    return _message(*rng.choice(fitting), context, rng)[0]
+
+
+@cache
+def _lines() -> list[tuple[str, str]]:
+    """Each with its heading."""
+    headed = sections(*WRITTEN, macros_from="wishes")
+    return [(heading, line) for heading, section in headed.items() for line in section]
 
 
 def _message(heading: str, line: str, context: Context, rng: random.Random) -> Labelled:

@@ -69,10 +69,12 @@ def listings(price="11.00"):
 
 
 class Desk:
-    def __init__(self, folder, shipped, city="", rows=None, header=HEADER, now=NOW, **preferences):
+    def __init__(
+        self, folder, shipped, city="", rows=None, header=HEADER, now=NOW, layout="classic", **preferences
+    ):
         self.header = header
         offset = (now - datetime.now(UTC)).total_seconds()
-        self.cinema = Cinema(SiteSettings(f"sqlite:///{folder}/site.db", clock_offset=offset))
+        self.cinema = Cinema(SiteSettings(f"sqlite:///{folder}/site.db", layout=layout, clock_offset=offset))
         self.cinema.prefer(preferences)
         self.sell(rows or listings())
         self.assistant = CinemaAssistant(*shipped, Surroundings(lambda: now, city))

@@ -43,8 +43,21 @@ def _listed(query: Query) -> tuple[dict[str, str], int, str]:
             RANKED_AT_ONCE,
             f"Starting soonest{place}",
         )
-    lacks = f"The site doesn't let me tell which is the {ranking.word}. " if ranking else ""
+    wants_cheap = Intent.CHEAPEST in state.turn.intents
+    if wants_cheap and (said := _by_price(query)):
+        return said, RANKED_AT_ONCE, f"The lowest prices that I've seen{place}"
+    word = ranking.word if ranking else "cheapest" * wants_cheap
+    lacks = f"The site doesn't let me tell which is the {word}. " if word else ""
     return {title: title for title in titles}, FILMS_AT_ONCE, lacks + _heading(query, kind, place)
+
+
+def _by_price(query: Query) -> dict[str, str]:
+    """Each film with its cheapest showing, cheapest first."""
+    said: dict[str, str] = {}
+    priced = ((each.price, each) for each in query.matches if each.price)
+    for price, each in sorted(priced, key=lambda pair: (pair[0], pair[1].key)):
+        said.setdefault(each.movie, f"{each.movie} ({price} at {phrase.clock(each.time)})")
+    return said
 
 
 def _heading(query: Query, kind: str, place: str) -> str:

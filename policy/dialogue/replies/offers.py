@@ -173,7 +173,7 @@ def _time(view: View) -> Part | None:
     if order.matches:
         heading = f"{_yes(order)}{order.movie} is playing{place} {when(order)} at"
     else:
-        heading = f"{phrase.sentence_case(when(order))}{place} you can see it at"
+        heading = f"{phrase.sentence_case(when(order, order.day))}{place} you can see it at"
     question = "Would that work?" if len(times) == 1 else "Which time would you like?"
     text = f"{preface}{heading} {times_in_words(shown)}{', with more to choose from' * more}. {question}"
     return with_more(offer(view, "time", in_order(shown), text, shown), more)

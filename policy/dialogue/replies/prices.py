@@ -43,7 +43,10 @@ def price(view: View) -> Part:
         if side.movie
         else "It depends on the showing: the tickets I've seen are"
     )
-    return inform("price", priced[0][0].figure, f"{subject} {phrase.listed(spans)}.")
+    text, types = f"{subject} {phrase.listed(spans)}.", state.directory.ticket_types
+    if len(types) > 1 and state.turn.question and state.turn.question.party:
+        text += f" That's the ordinary price; the cinema sells {phrase.listed(types)} tickets."
+    return inform("price", priced[0][0].figure, text)
 
 
 def _price_by_type(view: View) -> Part | None:

@@ -31,7 +31,10 @@ def _ask_for_a_film(view: View) -> str:
     state = view.state
     if state.talk.unanswered:
         return "Which film do you have in mind?"
-    if state.talk.topic_is_fresh and state.talk.topic_movie:
+    has_tickets = any(
+        each.showing.movie == state.talk.topic_movie and not each.cancelled for each in state.orders
+    )
+    if state.talk.topic_is_fresh and state.talk.topic_movie and not has_tickets:
         return (
             f"Would you like tickets for {state.talk.topic_movie}, or is there another film you have in mind?"
         )

@@ -70,8 +70,10 @@ def _kinds(state: State, meaning: Meaning, said: dict[str, Wish]) -> list[str]:
 
 def _repeats(question: Question, meaning: Meaning, said: dict[str, Wish]) -> bool:
     """Whether this is a "what about Y?" whose Y can take the place of the question's subject."""
-    if Intent.WHAT_ABOUT not in meaning.intents or Intent.BOOK in meaning.intents or not said:
+    if Intent.WHAT_ABOUT not in meaning.intents or Intent.BOOK in meaning.intents:
         return False
+    if not said:
+        return bool(meaning.party) and question.kinds == ("price",)
     if set(question.kinds) <= set(FILM_FACTS):
         return "movie" in said
     if question.kinds == ("address",):

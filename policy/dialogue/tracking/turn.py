@@ -14,6 +14,7 @@ from policy.language.meaning import FILM_FACTS, Intent, Meaning, Mention
 from policy.schema.slots import DETAILS, WISHES
 
 _ABOUT_FILMS = ("person", "age", "access", "ends", "near")
+_STEERING = frozenset({Intent.BOOK, Intent.CHANGE, Intent.DENY, Intent.CANCEL, Intent.RESTART, Intent.HUMAN})
 _PAGES_BEFORE_A_STALL = 3  # of films, each turned down
 # These are no failed answers, so they never count towards calling a person.
 _PLEASANTRIES = frozenset(
@@ -24,6 +25,7 @@ _PLEASANTRIES = frozenset(
 
 
 def track(state: State, meaning: Meaning, replies_seen: int | None = None) -> None:
+    meaning = _sparing_the_summary(state, meaning)
     talk, intents = state.talk, meaning.intents
     standing = state.turn.consent * only_thanks(meaning)
     untold = state.turn.outcome if state.turn.outcome != "refused" else ""  # no reply came between
@@ -86,6 +88,17 @@ def start_next_order(state: State) -> None:
         apply_mentions(state, meaning, mentions)
         apply_party(state, meaning, mentions)
         state.wants_more = True
+
+
+def _sparing_the_summary(state: State, meaning: Meaning) -> Meaning:
+    """There an unknown title may be a misheard remark, so it is at most a question."""
+    unknown = [each for each in meaning.mentions if each.slot == "movie" and each.text and not each.values]
+    if not (state.summary and unknown) or meaning.asks or meaning.intents & _STEERING:
+        return meaning
+    if others := tuple(each for each in meaning.mentions if each not in unknown):
+        is_a_remark = all(each.slot in ("seats", "access") for each in others)
+        return replace(meaning, mentions=others) if is_a_remark else meaning
+    return replace(meaning, intents=meaning.intents | {Intent.PLAYING})
 
 
 def _note_details(state: State, meaning: Meaning) -> bool:
@@ -167,7 +180,7 @@ def _note_progress(state: State, meaning: Meaning, mentions: list[Mention]) -> N
         any(each.slot in ("theatre", "city", "date", "genre", *_ABOUT_FILMS) for each in mentions)
         and not ordering
     )
-    turn.browsing = not state.wishes["movie"].values and (
+    turn.browsing = not (state.wishes["movie"].values or Intent.COMPARE in intents) and (
         narrows
         or state.wishes["movie"].anything
         or bool(

@@ -16,7 +16,8 @@ def undo_the_impossible(state: State, meaning: Meaning, mentions: list[Mention])
     """After an impossible wish, go back to what it replaced, unless this message tries something else."""
     blocked, said = state.talk.blocked, {mention.slot for mention in mentions}
     keeps = bool(meaning.intents & {Intent.KEEP, Intent.UNDO}) and not said
-    if keeps and Intent.UNDO in meaning.intents:
+    began_the_order = state.summary and not state.previous.get("movie", state.wishes["movie"]).stated
+    if keeps and Intent.UNDO in meaning.intents and not began_the_order:
         state.wishes |= state.previous
         state.party = state.previous_party
     for slot, wish in state.wishes.items():

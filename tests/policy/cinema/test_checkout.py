@@ -8,6 +8,7 @@ import pytest
 from policy.cinema.decide import Policy
 from policy.env.customer import Habits
 from policy.env.episode import Episode, World
+from policy.language.meaning import Meaning, Mention
 from tests.support.desk import Visit
 
 SHOWING = "Up at Orpheum 8 tomorrow at 8pm"
@@ -109,3 +110,39 @@ def test_an_order_dropped_at_its_summary_is_given_back_from_an_earlier_page(ship
             assert not episode.site.ledger.carts
             dropped += 1
     assert dropped >= 3
+
+
+def test_a_kind_of_ticket_that_the_site_lacks_is_asked_about(small_desk):
+    desk = small_desk(ticket_types=True)
+    visit = Visit(desk.assistant, desk)
+    assert visit.say(f"One adult and one veteran for {SHOWING}").values("types") == ["Adult", "Child"]
+    assert visit.say("2 adults").order["tickets"] == 2
+
+
+def test_an_unknown_title_at_the_summary_leaves_the_order_standing(small_desk):
+    desk = small_desk()
+    visit = Visit(desk.assistant, desk)
+    summary = visit.say(f"2 tickets for {SHOWING}").order
+    conversation = visit.dialogue.conversation
+    conversation.hear(Meaning((Mention("movie", "sore thumb"),)))
+    answer = visit.finish_turn()
+    assert "sore thumb" in answer.text
+    assert answer.order == summary
+
+
+def test_after_a_sale_the_film_just_bought_is_not_offered_again(small_desk):
+    desk = small_desk()
+    answer = Visit(desk.assistant, desk).say(f"2 tickets for {SHOWING}", "yes", "how long is Up?")
+    assert "tickets for Up" not in answer.text
+
+
+def test_undo_with_no_change_to_take_back_keeps_the_order(small_desk):
+    desk = small_desk()
+    visit = Visit(desk.assistant, desk)
+    summary = visit.say(f"2 tickets for {SHOWING}").order
+    assert visit.say("undo").order == summary
+
+
+def test_a_childs_price_with_no_film_yet_names_the_types_on_sale(small_desk):
+    desk = small_desk(ticket_types=True)
+    assert "Adult and Child tickets" in Visit(desk.assistant, desk).say("how much are child tickets?").text

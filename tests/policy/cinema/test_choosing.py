@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.desk import SMALL, SMALL_HEADER, Desk
+from tests.support.desk import SMALL, SMALL_HEADER, Desk, Visit
 
 PARKING = "There is free parking behind the building after six."
 
@@ -73,3 +73,21 @@ def test_each_question_beside_an_order_is_answered(visit):
     )
     assert answer.names == ["inform(director)", "inform(rating)", "confirm"]
     assert visit.say("make that 4, and what's the address?").order["tickets"] == 4
+
+
+def test_the_winner_of_a_comparison_is_that_one(visit):
+    visit.say("which is shorter, Alien or Up?")
+    assert visit.say("that one then, 2 for tomorrow at 8pm at Orpheum 8").order["movie"] == "Up"
+
+
+@pytest.mark.parametrize(
+    ("layout", "said"), [("arthouse", "Alien ($8.00 at 2:00 pm)"), ("classic", "doesn't let me tell")]
+)
+def test_the_cheapest_film_is_named_where_the_listings_have_prices(small_desk, layout, said):
+    desk = small_desk(layout=layout)
+    assert said in Visit(desk.assistant, desk).say("what's the cheapest film tomorrow?").text
+
+
+def test_what_is_said_of_both_orders_holds_for_the_first(visit):
+    answer = visit.say("2 for Up tomorrow at 2pm and 3 for Nope on Thursday at 8pm, both at The Majestic")
+    assert (answer.order["movie"], answer.order["theatre"]) == ("Up", "The Majestic")

@@ -35,6 +35,20 @@ def meaning_of(marked, context, *acts):
         ("[tickets 3] [format regular] tickets and a student ticket", (), "4", "3 adult, 1 student"),
         ("[party my wife is a pensioner]", (), "", "1 senior"),
         ("[party we're all students]", (), "", "0 student"),
+        ("[tickets my nephew and me], he's [age 6]", (), "2", "1, 1 aged 6"),
+        ("[tickets me and the twins], they're [age 4]", (), "3", "1, 2 aged 4"),
+        ("[tickets my two girls], the youngest is [age 3]", (), "2", "1, 1 aged 3"),
+        ("[tickets a child and 2 adults], she's [age 11]", (), "3", "1 child, 2 adult"),
+        ("[tickets 5] seats, the boys are [age 7 and 9]", (), "5", "1 aged 7, 1 aged 9"),
+        ("for [tickets my niece] who's [age 5], I'm [age 66]", (), "2", "1 aged 5, 1 aged 66"),
+        ("[tickets me and my wife], I'm [age 70]", (), "2", "1, 1 aged 70"),
+        ("and [tickets my dad], he's [age 80]", ("add",), "+1", "1 aged 80"),
+        ("something for a [age 6] year old", (), "", ""),
+        ("[tickets 6], [party half of them students]", (), "6", "3 student"),
+        ("[party seven of us,] [party one is a student]", (), "7", "1 student"),
+        ("[tickets 4] now, [tickets my aunt] is coming too", ("add",), "4", ""),
+        ("[tickets my sister's] out", ("remove",), "-1", ""),
+        ("a group of [tickets five, two seniors]", (), "5", "2 senior"),
         ("[tickets three couples]", (), "6", ""),
         ("[tickets me and two little ones]", (), "3", "1, 2 child"),
         ("[party the girls are 5 and 14]", (), "", "1 aged 5, 1 aged 14"),
@@ -60,7 +74,8 @@ def meaning_of(marked, context, *acts):
 def test_parties(marked, acts, count, party, context):
     context = replace(context, lexicon=replace(context.lexicon, ticket_types=("Early Bird", "Concession")))
     meaning = meaning_of(marked, context, *acts)
-    assert "".join(f"{each.shift:+}" if each.shift else each.values[0] for each in meaning.mentions) == count
+    counts = (each for each in meaning.mentions if each.slot != "age")
+    assert "".join(f"{each.shift:+}" if each.shift else each.values[0] for each in counts) == count
     guests = (
         f"{each.count} {each.kind or (f'aged {each.age}' if each.age else '')}" for each in meaning.party
     )
