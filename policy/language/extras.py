@@ -16,6 +16,7 @@ _ZONES = {
     "back": "back|rear|last row",
     "aisle": "aisles?|end",
 }
+_YOUNGEST = {"toddler": 1, "preschool": 3, "tween": 9, "teen": 13}
 _SEAT = re.compile(r"(?:(to|-) )?\b(?:(?!to |of |in |at )([a-z]{1,2}) (?:, )?(?:seats? )?)?(\d\d?)\b")
 _POSTCODE = re.compile(r"\d{5}(?:-\d{4})?|[a-z]{1,2}\d[a-z\d]?(?: ?\d[a-z][a-z\d])?", re.IGNORECASE)
 
@@ -46,8 +47,10 @@ def _access(text: str) -> tuple[str, ...]:
 
 
 def _age(text: str) -> tuple[str, ...]:
-    ages = re.findall(r"\b\d\d?\b", Words(text).text)
-    return (str(min(map(int, ages))),) if ages else ()
+    words = Words(text).text
+    ages = [int(age) for age in re.findall(r"\b\d\d?\b", words)]
+    ages = ages or [age for group, age in _YOUNGEST.items() if group in words]
+    return (str(min(ages)),) if ages else ()
 
 
 _READERS: dict[str, Callable[[str], tuple[str, ...]]] = {

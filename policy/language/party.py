@@ -35,6 +35,7 @@ _ME = phrase("me|myself|i")
 _REWRITES = tuple(
     (re.compile(pattern), plain)
     for pattern, plain in (
+        (r"\b(?:(?:a|our|my) )?family of (?=\d)", ""),
         (r"\b(\d) couples\b", lambda found: f"{2 * int(found[1])} others"),
         (r"(?:\w+ are|theyre) (\d\d?) and (\d\d?)$", r"\1 yo and \2 yo"),
         (r"\b(?:i have|ive got) an? (?=\w+ (?:card|id)\b)", "1 "),

@@ -49,6 +49,7 @@ def meaning_of(marked, context, *acts):
         ("[tickets 4] now, [tickets my aunt] is coming too", ("add",), "4", ""),
         ("[tickets my sister's] out", ("remove",), "-1", ""),
         ("a group of [tickets five, two seniors]", (), "5", "2 senior"),
+        ("[tickets a family of five,] [party three children]", (), "5", "3 child"),
         ("[tickets three couples]", (), "6", ""),
         ("[tickets me and two little ones]", (), "3", "1, 2 child"),
         ("[party the girls are 5 and 14]", (), "", "1 aged 5, 1 aged 14"),
@@ -125,3 +126,10 @@ def test_a_move_keeps_the_old_value_apart(context):
         ("2027-03-05",),
         ("2027-03-07",),
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "age"), [("our teenagers", "13"), ("a toddler", "1"), ("a teen of 15", "15")]
+)
+def test_an_age_group_stands_for_its_youngest(words, age, context):
+    assert meaning_of(f"a film for [age {words}]", context).mentions[0].values == (age,)
