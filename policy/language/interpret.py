@@ -69,7 +69,8 @@ class _Found:
 def interpret(tagged: Tagged, context: Context) -> Meaning:
     tagged = respelled(tagged)
     joint = next((span for span in tagged.spans[1:-1] if span.slot == "then"), None)
-    if joint is None:
+    # More tickets for no other showing belong to the same order.
+    if joint is None or not any(each.slot in SHOWING_SLOTS and each.end > joint.end for each in tagged.spans):
         return replace(_one_order(tagged, context), unsure=tagged.unsure)
     before = tuple(span for span in tagged.spans if span.end <= joint.start)
     after = [span for span in tagged.spans if span.start >= joint.end]

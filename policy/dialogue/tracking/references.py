@@ -84,7 +84,9 @@ def _without_strays(state: State, meaning: Meaning, mentions: list[Mention]) -> 
 
 
 def _may_be_stray(mention: Mention, meaning: Meaning) -> bool:
-    is_asked_for = Intent.BOOK in meaning.intents and " " in mention.text and mention.text.istitle()
+    is_like_a_name = sum(word[0].isupper() for word in mention.text.split()) > 1
+    is_a_whole_order = any(each.slot == "tickets" for each in meaning.mentions) and len(meaning.mentions) > 2
+    is_asked_for = Intent.BOOK in meaning.intents and (is_like_a_name or is_a_whole_order)
     return bool(Wish.of(mention).unknown) and not (mention.negated or is_asked_for)
 
 

@@ -91,3 +91,10 @@ def test_the_cheapest_film_is_named_where_the_listings_have_prices(small_desk, l
 def test_what_is_said_of_both_orders_holds_for_the_first(visit):
     answer = visit.say("2 for Up tomorrow at 2pm and 3 for Nope on Thursday at 8pm, both at The Majestic")
     assert (answer.order["movie"], answer.order["theatre"]) == ("Up", "The Majestic")
+
+
+@pytest.mark.parametrize("title", ["Glass Rivers of Oslo", "dune"])
+def test_a_whole_order_for_an_unknown_film_is_not_taken_for_the_last_one(visit, title):
+    answer = visit.say("2 for Alien tomorrow", f"book one ticket for {title} at Orpheum 8 at 8pm")
+    assert title in answer.text
+    assert "confirm" not in answer.names

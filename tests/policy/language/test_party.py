@@ -133,3 +133,7 @@ def test_a_move_keeps_the_old_value_apart(context):
 )
 def test_an_age_group_stands_for_its_youngest(words, age, context):
     assert meaning_of(f"a film for [age {words}]", context).mentions[0].values == (age,)
+
+
+def test_a_second_count_alone_is_no_second_order(context):
+    assert meaning_of("[tickets myself] [then plus] [tickets 2 friends]", context).then is None
