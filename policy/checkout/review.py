@@ -78,6 +78,10 @@ def _names_the_theatre(reading: Reading, lines: list[str], showing: Showing) -> 
     if name and not fold(without_clock(without_date(name))):
         return False
     own = [line for line in lines if name not in showing.movie or showing.movie not in line]
+    # A chain's name is in the title of every page, so it yields to the line that states the theatre.
+    stated = [reading.page.elements[index].text for index in reading.having(Label.THEATRE)]
+    if stated and _names([reading.page.title], name, ()):
+        return _names(stated, name, reading.directory.theatres)
     return _names([*own, reading.page.title], name, reading.directory.theatres)
 
 

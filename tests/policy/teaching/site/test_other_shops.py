@@ -203,3 +203,12 @@ def test_a_name_that_is_asked_for_each_ticket_is_typed_for_more_tickets_than_the
     labels = ShownStep("/book", tuple(shown)).labels_of(page)
     form = CheckoutForm(Reading(page, labels, Directory(), date.min), 3, (), (), {"name"}, is_counted=True)
     assert list(form.entries.values()) == [GIVEN_NAME, FAMILY_NAME] * 3
+
+
+@pytest.mark.parametrize(("theatre", "missing"), [("Roxy", []), ("Northern Screens", ["theatre"])])
+def test_a_chains_name_does_not_pass_for_the_theatre_that_the_review_states(theatre, missing):
+    lines = [(text(each),) for each in ("Northern Screens", "Heat", "9 June 2027, 19:30", "2 tickets")]
+    review = reading([*lines, (text("Roxy, Leeds"), Label.THEATRE), (text("$18.00"), Label.TOTAL)])
+    review = replace(review, page=replace(review.page, title="Basket | Northern Screens"))
+    order = Order(Showing("Heat", theatre, "", "2027-06-09", "19:30"), 2, Money.parse("$18.00"))
+    assert values_missing(review, order) == missing
